@@ -1,0 +1,26 @@
+package main
+
+import "strings"
+
+// CmdSays checks that the last command's output holds every text, or with ! none of them.
+func (s *scenario) CmdSays(neg bool, args []string) {
+	s.usage(len(args) > 0, "[!] says TEXT...")
+	for _, text := range args {
+		switch found := s.said(text); {
+		case found && neg:
+			s.Fatalf("the output has %q", text)
+		case !found && !neg:
+			s.Fatalf("the output lacks %q", text)
+		}
+	}
+}
+
+// said looks for text in the last command's stdout and stderr.
+func (s *scenario) said(text string) bool {
+	return strings.Contains(unwrapped(s.ReadFile("stdout")+"\n"+s.ReadFile("stderr")), unwrapped(text))
+}
+
+// unwrapped undoes Terraform's line wrapping and alignment, and drops the bar beside its diagnostics.
+func unwrapped(text string) string {
+	return strings.Join(strings.Fields(strings.ReplaceAll(text, "│", " ")), " ")
+}
