@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/tfshim/tfshim/internal/lab"
+	"github.com/tfshim/tfshim/internal/lab/mock"
 )
 
 // A server is one that the scenario started, and so one that its http command may call.
@@ -19,11 +20,18 @@ type server struct {
 
 // serve runs a mock on loopback until the scenario ends, and tells the script and Terraform where.
 func (s *scenario) serve(handler http.Handler) {
-	mock := httptest.NewServer(handler)
-	s.Defer(mock.Close)
-	s.servers = append(s.servers, server{mock.URL, mock.Client()})
-	s.Setenv("MOCK", mock.URL)
-	s.Setenv("TF_VAR_mock", mock.URL)
+	listening := httptest.NewServer(handler)
+	s.Defer(listening.Close)
+	s.servers = append(s.servers, server{listening.URL, listening.Client()})
+	s.Setenv("MOCK", listening.URL)
+	s.Setenv("TF_VAR_mock", listening.URL)
+}
+
+// CmdMock starts the mock of a cloud's API.
+func (s *scenario) CmdMock(neg bool, args []string) {
+	start := map[string]func() http.Handler{"aws": mock.AWS, "google": mock.Google}[strings.Join(args, " ")]
+	s.usage(!neg && start != nil, "mock aws|google")
+	s.serve(start())
 }
 
 // CmdKube gives the scenario a namespace on a shared kube-apiserver, or with -own on one that it has to itself.

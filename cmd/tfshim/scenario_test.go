@@ -95,7 +95,7 @@ func (s *suite) setup(env *testscript.Env, cli lab.Tool, script string) error {
 	current := &scenario{suite: s, t: env.T(), sandbox: sandbox}
 	env.Values[scenarioKey{}] = current
 	current.useCLI(cli, env.Setenv)
-	if !strings.Contains(script, "exec tfshim") && !exists(filepath.Join(s.lab.Root, "cmd/tfshim/main.go")) {
+	if !exists(filepath.Join(s.lab.Root, "cmd/tfshim/main.go")) {
 		return nil
 	}
 	tfshim := lab.Tfshim()

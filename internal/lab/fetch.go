@@ -46,7 +46,7 @@ func (l *Lab) Tool(spec string) (string, error) {
 		return l.fetch(tool, path)
 	})
 	if err != nil {
-		return "", fmt.Errorf("fetch %s: %w", tool.Name, err)
+		return "", err
 	}
 	return path, nil
 }
@@ -100,7 +100,14 @@ func (s releaseSite) download(tool Tool, dir string) error {
 		ApiBaseURL:       s.url,
 		ArmoredPublicKey: s.publicKey,
 	}
-	_, err := release.Install(context.Background())
+	if _, err := release.Install(context.Background()); err != nil {
+		return fmt.Errorf("download %s: %w", tool, err)
+	}
+	// hc-install drops the error when it refuses an archive, and only leaves it packed.
+	unpacked, err := os.ReadDir(dir)
+	if err == nil && len(unpacked) == 0 {
+		err = fmt.Errorf("download %s: the archive is cut off or does not match its checksum", tool)
+	}
 	return err
 }
 
