@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -90,7 +91,8 @@ func (s *suite) setup(env *testscript.Env, cli lab.Tool, script string) error {
 	}
 	env.Defer(func() { _ = os.RemoveAll(tmp) })
 	env.Vars = append(env.Vars, sandbox.Env()...)
-	env.Vars = append(env.Vars, "TMPDIR="+tmp, "MIRROR="+sandbox.Mirror, "PLUGIN_DIR="+sandbox.PluginDir)
+	env.Vars = append(env.Vars, "TMPDIR="+tmp, "MIRROR="+sandbox.Mirror, "PLUGIN_DIR="+sandbox.PluginDir,
+		"PLATFORM="+runtime.GOOS+"_"+runtime.GOARCH)
 
 	current := &scenario{suite: s, t: env.T(), sandbox: sandbox}
 	env.Values[scenarioKey{}] = current
