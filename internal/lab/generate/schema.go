@@ -54,7 +54,13 @@ func (g *Generator) field(at place) *schema.Field {
 	nested := at.depth > 0 && g.Chance(55)
 	if nested && at.blocks && g.Chance(55) {
 		nesting := pick(g, schema.Single, schema.Group, schema.List, schema.Set, schema.Map)
-		return schema.NestedBlock(nesting, g.fields(at.inside(nesting, true)))
+		inside := at.inside(nesting, true)
+		if nesting == schema.Map {
+			// Terraform fails on every value of a map of blocks that holds both kinds.
+			inside.dynamic = inside.dynamic && g.Chance(60)
+			inside.writeOnly = inside.writeOnly && !inside.dynamic
+		}
+		return schema.NestedBlock(nesting, g.fields(inside))
 	}
 	flags := pick(g,
 		schema.Field{Required: true}, schema.Field{Optional: true}, schema.Field{Optional: true},
