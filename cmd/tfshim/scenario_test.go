@@ -94,7 +94,7 @@ func (s *suite) setup(env *testscript.Env, cli lab.Tool, script string) error {
 	env.Vars = append(env.Vars, "TMPDIR="+tmp, "MIRROR="+sandbox.Mirror, "PLUGIN_DIR="+sandbox.PluginDir,
 		"PLATFORM="+runtime.GOOS+"_"+runtime.GOARCH)
 
-	current := &scenario{suite: s, t: env.T(), sandbox: sandbox}
+	current := &scenario{suite: s, t: env.T(), sandbox: sandbox, values: env.Values}
 	env.Values[scenarioKey{}] = current
 	current.useCLI(cli, env.Setenv)
 	if !exists(filepath.Join(s.lab.Root, "cmd/tfshim/main.go")) {
@@ -115,6 +115,7 @@ type scenario struct {
 	sandbox *lab.Sandbox
 	cli     lab.Tool
 	servers []server
+	values  map[any]any // what commands keep between calls, each under a key type of its own
 }
 
 type scenarioKey struct{}

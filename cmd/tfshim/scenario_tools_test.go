@@ -49,10 +49,12 @@ func (s *scenario) CmdFixture(neg bool, args []string) {
 	s.Setenv("UPSTREAM", path)
 }
 
-// CmdRebuildTfshim replaces the tfshim on PATH with one that has other build tags.
+// CmdRebuildTfshim replaces the tfshim on PATH with one that has build tags or the race detector.
 func (s *scenario) CmdRebuildTfshim(neg bool, args []string) {
-	s.usage(!neg && len(args) == 1, "rebuild-tfshim TAG[,TAG...]")
+	s.usage(!neg && len(args) == 1, "rebuild-tfshim -race|TAG[,TAG...]")
 	tfshim := lab.Tfshim()
-	tfshim.Tags = strings.Split(args[0], ",")
+	if tfshim.Race = args[0] == "-race"; !tfshim.Race {
+		tfshim.Tags = strings.Split(args[0], ",")
+	}
 	s.Check(s.sandbox.AddProgram(tfshim))
 }
