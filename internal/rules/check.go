@@ -1,0 +1,174 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfshim/tfshim/internal/schema"
+	"github.com/tfshim/tfshim/normalize"
+)
+
+// Check returns Mistakes for whatever in the rules could have no effect on this provider.
+// A part of a rule is right when it fits one of the rule's types, so only as many schemas are parsed as that takes.
+func (s Set) Check(provider schema.Provider) error {
+	c := &checker{provider: provider}
+	for _, rule := range s.Rules {
+		if len(c.diagnostics) < maxMistakes {
+			c.rule(rule)
+		}
+	}
+	switch {
+	case c.err != nil:
+		return c.err
+	case c.diagnostics.HasErrors():
+		return s.sources.explain(c.diagnostics)
+	default:
+		return nil
+	}
+}
+
+type checker struct {
+	provider    schema.Provider
+	diagnostics hcl.Diagnostics
+	err         error
+}
+
+func (c *checker) rule(rule *Rule) {
+	known := c.provider.Types(rule.Kind)
+	types := slices.DeleteFunc(slices.Clone(known), func(name string) bool { return !rule.Types.Matches(name) })
+	if len(types) == 0 {
+		c.diagnostics = append(c.diagnostics, mistake(rule.label, "No such type",
+			fmt.Sprintf("The provider has no %s type that matches %q.%s", rule.Kind, rule.Types, suggest(string(rule.Types), known))))
+		return
+	}
+	if rule.When != nil {
+		c.some(rule, types, func(_ string, fields schema.Object) hcl.Diagnostics {
+			return rule.When.check(fields.Type().AttributeTypes())
+		})
+	}
+	for _, verb := range rule.Verbs {
+		for _, path := range verb.Paths {
+			c.path(rule, types, verb, path)
+		}
+		switch {
+		case verb.From != "":
+			c.some(rule, types, verb.checkFrom)
+		case verb.Name == Align:
+			c.some(rule, types, func(name string, fields schema.Object) hcl.Diagnostics { return c.align(verb, name, fields) })
+		}
+	}
+}
+
+// some keeps what check says of the first type, unless there is a type that passes.
+func (c *checker) some(rule *Rule, types []string, check func(name string, fields schema.Object) hcl.Diagnostics) {
+	var first hcl.Diagnostics
+	for _, name := range types {
+		diagnostics := check(name, c.schema(rule.Kind, name))
+		if !diagnostics.HasErrors() {
+			return
+		}
+		if first == nil {
+			first = diagnostics
+		}
+	}
+	c.diagnostics = append(c.diagnostics, first...)
+}
+
+func (c *checker) schema(kind schema.Kind, name string) schema.Object {
+	fields, err := c.provider.Type(kind, name)
+	if err != nil {
+		c.err = err
+	}
+	return fields
+}
+
+func (c *checker) path(rule *Rule, types []string, verb *Verb, path Path) {
+	var unfit hcl.Diagnostics
+	var stuck string
+	var known []string
+	for _, name := range types {
+		fields := c.schema(rule.Kind, name)
+		reach := path.Reach(fields.Type())
+		for _, end := range reach.Ends {
+			if unfit = verb.checkEnd(fields, path, end); !unfit.HasErrors() {
+				return
+			}
+		}
+		// The name that is furthest into the path is the one that the fewest types get to.
+		if reach.Stuck != stuck && suggest(reach.Stuck, reach.Known) != "" && suggest(stuck, known) == "" || stuck == "" {
+			stuck, known = reach.Stuck, nil
+		}
+		if reach.Stuck == stuck {
+			known = append(known, reach.Known...)
+		}
+	}
+	if unfit == nil {
+		unfit = hcl.Diagnostics{mistake(path.source, "No such path", noSuchPath(rule, path, stuck, known))}
+	}
+	c.diagnostics = append(c.diagnostics, unfit...)
+}
+
+func noSuchPath(rule *Rule, path Path, stuck string, known []string) string {
+	owner := fmt.Sprintf("No type that matches %q has", rule.Types)
+	if rule.Types.IsLiteral() {
+		owner = fmt.Sprintf("%s does not have", rule.Types)
+	}
+	if stuck == "" {
+		return fmt.Sprintf("%s the path %s. It goes on past a plain value, or has an index where there is no list: the items of a set are [*].", owner, path)
+	}
+	return fmt.Sprintf("%s the path %s: there is no attribute or block named %q.%s", owner, path, stuck, suggest(stuck, known))
+}
+
+func (v *Verb) checkEnd(fields schema.Object, path Path, end normalize.End) hcl.Diagnostics {
+	if reason := v.misfit(fields, end); reason != "" {
+		return hcl.Diagnostics{mistake(path.source, fmt.Sprintf("Wrong kind of path for %s", v.Name), fmt.Sprintf("%s %s.", normalize.Format(end.Path), reason))}
+	}
+	if v.Where == nil {
+		return nil
+	}
+	item := cty.DynamicPseudoType
+	if end.Type.IsCollectionType() {
+		item = end.Type.ElementType()
+	}
+	return v.Where.check(map[string]cty.Type{Item: item})
+}
+
+func (v *Verb) checkFrom(name string, fields schema.Object) hcl.Diagnostics {
+	switch field := fields[v.From]; {
+	case field == nil:
+		return hcl.Diagnostics{mistake(v.from, "No such attribute", fmt.Sprintf("%s has no attribute named %q.%s", name, v.From, suggest(v.From, fields.Names())))}
+	case field.WriteOnly || !field.Block && !field.Required && !field.Optional:
+		return hcl.Diagnostics{mistake(v.from, "Invalid from", fmt.Sprintf("from must name an attribute that the configuration sets and the plan keeps, and %q is not one.", v.From))}
+	default:
+		return nil
+	}
+}
+
+func (c *checker) align(verb *Verb, name string, data schema.Object) hcl.Diagnostics {
+	if reason := WhyNotAligned(name, data, c.schema(schema.Resource, name)); reason != "" {
+		return hcl.Diagnostics{mistake(verb.block, "Data source cannot be aligned", reason)}
+	}
+	return nil
+}
+
+// WhyNotAligned says why align cannot give a data source the type of its resource, or nothing when it can.
+func WhyNotAligned(name string, data, resource schema.Object) string {
+	if resource == nil {
+		return fmt.Sprintf("The provider has no resource named %s to align the data source with.", name)
+	}
+	alignment := schema.Align(data, resource)
+	if alignment.Possible() {
+		return ""
+	}
+	reason := fmt.Sprintf("Some attributes of %s cannot be aligned.", name)
+	if len(alignment.Extra) > 0 {
+		reason += " Only the data source has: " + list(alignment.Extra) + "."
+	}
+	if len(alignment.Conflicting) > 0 {
+		reason += " The resource has another type for: " + list(alignment.Conflicting) + "."
+	}
+	return reason + " Choose between the attributes that you need instead, as in (c ? data.a.b.id : a.b.id)."
+}

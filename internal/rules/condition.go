@@ -1,0 +1,159 @@
+package rules
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/ext/tryfunc"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+	"github.com/zclconf/go-cty/cty/function"
+	"github.com/zclconf/go-cty/cty/function/stdlib"
+)
+
+// Item is the variable that a where condition sees.
+const Item = "item"
+
+// Condition is a when or a where.
+type Condition struct {
+	// Text is the condition as written.
+	Text string
+	// Names are the variables that it reads.
+	Names []string
+
+	expression hclsyntax.Expression
+	functions  *hcl.EvalContext
+}
+
+func (d *decoder) condition(block *hclsyntax.Block, name string) *Condition {
+	argument := block.Body.Attributes[name]
+	if argument == nil {
+		return nil
+	}
+	at := argument.Expr.Range()
+	c := &Condition{Text: string(at.SliceBytes(d.sources[at.Filename])), expression: argument.Expr, functions: &hcl.EvalContext{Functions: functions()}}
+	for _, reference := range argument.Expr.Variables() {
+		c.Names = append(c.Names, reference.RootName())
+	}
+	slices.Sort(c.Names)
+	c.Names = slices.Compact(c.Names)
+	if len(c.Names) == 0 {
+		d.fail(at, "Constant condition", fmt.Sprintf("This %s reads nothing, so it cannot select anything. Write it as an expression, without quotes around the whole.", name))
+	}
+	// try and can would swallow a misspelt function's error.
+	_ = hclsyntax.VisitAll(argument.Expr, func(node hclsyntax.Node) hcl.Diagnostics {
+		if call, ok := node.(*hclsyntax.FunctionCallExpr); ok {
+			if known := slices.Sorted(maps.Keys(c.functions.Functions)); !slices.Contains(known, call.Name) {
+				d.fail(call.NameRange, "Unknown function", "The functions are "+list(known)+"."+suggest(call.Name, known))
+			}
+		}
+		return nil
+	})
+	return c
+}
+
+// Judge returns cty.True, cty.False, or an unknown when the answer depends on one.
+// A test that cannot be made, as on an attribute that is missing, is false.
+func (c *Condition) Judge(variables map[string]cty.Value) cty.Value {
+	return judge(c.expression, c.scope(variables))
+}
+
+// Inputs returns the values that the condition reads, with null for those that are missing.
+func (c *Condition) Inputs(variables map[string]cty.Value) []cty.Value {
+	var inputs []cty.Value
+	for _, reference := range c.expression.Variables() {
+		value, diagnostics := reference.TraverseAbs(c.scope(variables))
+		if diagnostics.HasErrors() {
+			value = cty.NullVal(cty.DynamicPseudoType)
+		}
+		inputs = append(inputs, value)
+	}
+	return inputs
+}
+
+func (c *Condition) scope(variables map[string]cty.Value) *hcl.EvalContext {
+	scope := c.functions.NewChild()
+	scope.Variables = variables
+	return scope
+}
+
+// judge takes the logic apart, so that a missing attribute on one side of || does not spoil the other.
+func judge(expression hclsyntax.Expression, scope *hcl.EvalContext) cty.Value {
+	switch e := expression.(type) {
+	case *hclsyntax.ParenthesesExpr:
+		return judge(e.Expression, scope)
+	case *hclsyntax.UnaryOpExpr:
+		if e.Op == hclsyntax.OpLogicalNot {
+			return judge(e.Val, scope).Not()
+		}
+	case *hclsyntax.BinaryOpExpr:
+		switch e.Op {
+		case hclsyntax.OpLogicalAnd:
+			return judge(e.LHS, scope).And(judge(e.RHS, scope))
+		case hclsyntax.OpLogicalOr:
+			return judge(e.LHS, scope).Or(judge(e.RHS, scope))
+		}
+	}
+	value, diagnostics := expression.Value(scope)
+	if diagnostics.HasErrors() {
+		return cty.False
+	}
+	value, err := convert.Convert(value, cty.Bool)
+	if err != nil || value.IsNull() {
+		return cty.False
+	}
+	return value
+}
+
+// check evaluates the condition on unknown values of the given types, which finds what could never work.
+func (c *Condition) check(types map[string]cty.Type) hcl.Diagnostics {
+	variables := map[string]cty.Value{}
+	for _, reference := range c.expression.Variables() {
+		name := reference.RootName()
+		ty, ok := types[name]
+		if !ok {
+			hint := suggest(name, slices.Sorted(maps.Keys(types)))
+			if hint == "" {
+				hint = " when sees the resource's top-level attributes, and where sees item. Text goes in double quotes."
+			}
+			return hcl.Diagnostics{mistake(reference.SourceRange(), "Unknown name in condition", fmt.Sprintf("There is nothing named %q here.%s", name, hint))}
+		}
+		variables[name] = cty.UnknownVal(ty)
+	}
+	value, diagnostics := c.expression.Value(c.scope(variables))
+	if !diagnostics.HasErrors() && value.Type() != cty.Bool && value.Type() != cty.DynamicPseudoType {
+		return hcl.Diagnostics{mistake(c.expression.Range(), "Condition is not true or false", "This gives a "+value.Type().FriendlyName()+`. Compare it with something, as in name == "web".`)}
+	}
+	return diagnostics
+}
+
+func functions() map[string]function.Function {
+	return map[string]function.Function{
+		"can":         tryfunc.CanFunc,
+		"contains":    stdlib.ContainsFunc,
+		"endswith":    textTest(strings.HasSuffix),
+		"keys":        stdlib.KeysFunc,
+		"length":      stdlib.LengthFunc,
+		"lookup":      stdlib.LookupFunc,
+		"lower":       stdlib.LowerFunc,
+		"regex":       stdlib.RegexFunc,
+		"startswith":  textTest(strings.HasPrefix),
+		"strcontains": textTest(strings.Contains),
+		"try":         tryfunc.TryFunc,
+		"upper":       stdlib.UpperFunc,
+	}
+}
+
+func textTest(test func(text, part string) bool) function.Function {
+	return function.New(&function.Spec{
+		Params: []function.Parameter{{Name: "text", Type: cty.String}, {Name: "part", Type: cty.String}},
+		Type:   function.StaticReturnType(cty.Bool),
+		Impl: func(arguments []cty.Value, _ cty.Type) (cty.Value, error) {
+			return cty.BoolVal(test(arguments[0].AsString(), arguments[1].AsString())), nil
+		},
+	})
+}

@@ -1,0 +1,157 @@
+package rules
+
+import (
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/go-version"
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	tfaddr "github.com/hashicorp/terraform-registry-address"
+
+	"github.com/tfshim/tfshim/internal/schema"
+)
+
+// decoder collects every mistake instead of stopping at the first.
+type decoder struct {
+	sources     sources
+	diagnostics hcl.Diagnostics
+}
+
+func (d *decoder) fail(at hcl.Range, summary, detail string) {
+	d.diagnostics = append(d.diagnostics, mistake(at, summary, detail))
+}
+
+func (d *decoder) file(name string, text []byte) []*Provider {
+	d.sources[name] = text
+	body, diagnostics := parseBody(name, text)
+	if d.diagnostics = append(d.diagnostics, diagnostics...); body == nil {
+		return nil
+	}
+	var providers []*Provider
+	for _, block := range d.contents(body, "at the top of the file", nil, []string{"provider"}) {
+		if d.labelled(block, `provider "hashicorp/aws"`) {
+			providers = append(providers, d.provider(block))
+		}
+	}
+	return providers
+}
+
+// contents reports the arguments and blocks that do not belong in body, and returns the blocks that do.
+func (d *decoder) contents(body *hclsyntax.Body, place string, arguments, blocks []string) []*hclsyntax.Block {
+	if len(d.diagnostics) > maxMistakes {
+		return nil
+	}
+	for _, name := range slices.Sorted(maps.Keys(body.Attributes)) {
+		switch at := body.Attributes[name].NameRange; {
+		case slices.Contains(blocks, name):
+			d.fail(at, "Unsupported argument", fmt.Sprintf("%q is a block. Write it without \"=\".", name))
+		case !slices.Contains(arguments, name):
+			d.fail(at, "Unsupported argument", unexpected("An argument", name, place, arguments))
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(body.Blocks), func(block *hclsyntax.Block) bool {
+		if !slices.Contains(blocks, block.Type) {
+			d.fail(block.TypeRange, "Unsupported block", unexpected("A block", block.Type, place, blocks))
+		}
+		return !slices.Contains(blocks, block.Type)
+	})
+}
+
+func unexpected(what, name, place string, known []string) string {
+	hint := suggest(name, known)
+	if hint == "" && len(known) > 0 {
+		hint = " Expected: " + list(known) + "."
+	}
+	return fmt.Sprintf("%s named %q is not expected %s.%s", what, name, place, hint)
+}
+
+func (d *decoder) labelled(block *hclsyntax.Block, example string) bool {
+	switch {
+	case len(block.Labels) == 1:
+		return true
+	case len(block.Labels) == 0:
+		d.fail(block.TypeRange, "Missing label", fmt.Sprintf("This block needs one label, as in %s.", example))
+	case block.Type == string(schema.Resource):
+		d.fail(block.LabelRanges[1], "A rule cannot name one resource",
+			`A provider never sees a resource's name or address, so a rule selects by type and by value. Remove the second label, and narrow the rule with when, as in when = name == "web".`)
+	default:
+		d.fail(block.LabelRanges[1], "Extra label", fmt.Sprintf("This block takes one label, as in %s.", example))
+	}
+	return false
+}
+
+func (d *decoder) provider(block *hclsyntax.Block) *Provider {
+	provider := &Provider{Source: block.Labels[0]}
+	address, err := tfaddr.ParseProviderSource(provider.Source)
+	if err != nil || !strings.Contains(provider.Source, "/") {
+		d.fail(block.LabelRanges[0], "Invalid provider address",
+			`Write the source address from required_providers, as "NAMESPACE/TYPE" or "HOST/NAMESPACE/TYPE", such as "hashicorp/aws".`)
+		return provider
+	}
+	provider.Namespace, provider.Type = address.Namespace, address.Type
+	if strings.Count(provider.Source, "/") == 2 {
+		provider.Host = address.Hostname.ForDisplay()
+	}
+
+	blocks := d.contents(block.Body, "in a provider block", []string{"use", "upstream"}, []string{string(schema.Resource), string(schema.Data)})
+	if upstream, at, ok := d.text(block, "upstream"); ok {
+		if !filepath.IsAbs(upstream) {
+			upstream = filepath.Join(filepath.Dir(at.Filename), upstream)
+		}
+		if provider.Upstream, err = filepath.Abs(upstream); err != nil {
+			d.fail(at, "Invalid upstream", err.Error())
+		}
+	}
+	for name, at := range d.texts(block, "use") {
+		if !slices.Contains(provider.Presets, name) {
+			provider.Presets = append(provider.Presets, name)
+			provider.Rules = append(provider.Rules, d.preset(name, at, provider)...)
+		}
+	}
+	for _, block := range blocks {
+		if d.labelled(block, fmt.Sprintf(`%s "%s_*"`, block.Type, provider.Type)) {
+			provider.Rules = append(provider.Rules, d.rule(block))
+		}
+	}
+	return provider
+}
+
+func (d *decoder) rule(block *hclsyntax.Block) *Rule {
+	rule := &Rule{Kind: schema.Kind(block.Type), Types: Glob(block.Labels[0]), Origin: origin(block.TypeRange), label: block.LabelRanges[0]}
+	arguments := []string{"reason", "versions", "when"}
+	verbs := []string{
+		string(Computed), string(EmptyBlocks), string(Equivalent), string(Ignore), string(Unreturned),
+		string(Stable), string(ReadBack), string(TypedNulls), string(OnPlanError),
+	}
+	if rule.Kind == schema.Data {
+		// A schema is the same for every instance, so there is nothing for when to judge.
+		arguments, verbs = []string{"reason", "versions"}, []string{string(Align)}
+	}
+	for _, verb := range d.contents(block.Body, "in a "+block.Type+" block", arguments, verbs) {
+		rule.Verbs = append(rule.Verbs, d.verb(verb))
+	}
+	if len(block.Body.Blocks) == 0 {
+		d.fail(block.TypeRange, "Rule without a verb", "This rule would do nothing. Add a block: "+list(verbs)+".")
+	}
+
+	rule.Reason, _, _ = d.text(block, "reason")
+	rule.When = d.condition(block, "when")
+	if text, at, ok := d.text(block, "versions"); ok {
+		var err error
+		if rule.versions, err = version.NewConstraint(text); err != nil {
+			d.fail(at, "Invalid version range", `Write it as in required_providers, such as ">= 2.10, < 3".`)
+		}
+	}
+	hasSource := slices.ContainsFunc(rule.Verbs, func(v *Verb) bool { return v.From != "" })
+	for _, verb := range rule.Verbs {
+		if verb.Name == OnPlanError && !hasSource {
+			d.fail(verb.block, "on_plan_error needs computed with from",
+				"When the provider cannot plan, Apply gets your own input instead. Add a computed block with from to this rule.")
+		}
+	}
+	return rule
+}

@@ -1,0 +1,84 @@
+package rules
+
+import (
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfshim/tfshim/internal/schema"
+	"github.com/tfshim/tfshim/normalize"
+)
+
+// misfit says why the verb could do nothing at end, as the rest of a sentence about it, or nothing when it could.
+func (v *Verb) misfit(fields schema.Object, end normalize.End) string {
+	ty := end.Type
+	if field, _ := fields.At(end.Path); field != nil && field.WriteOnly {
+		return "is write-only, so it is in no plan and no state"
+	}
+	if ty == cty.DynamicPseudoType {
+		return ""
+	}
+	is := "is of type " + ty.FriendlyName()
+	switch {
+	case v.Name == EmptyBlocks && !itemType(ty).IsObjectType():
+		return is + `, not a block. For values, use equivalent "empty"`
+	case v.Name == TypedNulls && !ty.HasDynamicTypes():
+		return is + ", and only a dynamically typed value can hold an untyped null"
+	case v.Name == Equivalent && !holds(ty, v.Spelling.appliesTo):
+		return is + ", and holds nothing that can differ by " + string(v.Spelling)
+	case v.Where != nil && !isSequence(ty):
+		return is + ", and where needs a list or a set"
+	case v.HasKeys() && !itemType(ty).IsMapType() && !itemType(ty).IsObjectType():
+		return is + ", and keys need a map or an object. For the items of a list or a set, use where"
+	case v.Name == Ignore && !v.HasKeys() && v.Where == nil && isItem(end.Path):
+		return "is an item, whose position can change. Name the list or set, and choose its items with where"
+	default:
+		return ""
+	}
+}
+
+func (s Spelling) appliesTo(ty cty.Type) bool {
+	switch s {
+	case Zero:
+		return true
+	case Empty:
+		return ty != cty.Number && ty != cty.Bool
+	case Order:
+		return ty.IsListType() || ty.IsTupleType()
+	default:
+		return ty == cty.String
+	}
+}
+
+// holds reports whether ty, or a type below it, is wanted or could be.
+func holds(ty cty.Type, wanted func(cty.Type) bool) bool {
+	switch {
+	case ty == cty.DynamicPseudoType || wanted(ty):
+		return true
+	case ty.IsCollectionType():
+		return holds(ty.ElementType(), wanted)
+	case ty.IsTupleType():
+		return slices.ContainsFunc(ty.TupleElementTypes(), func(item cty.Type) bool { return holds(item, wanted) })
+	case ty.IsObjectType():
+		for _, attribute := range ty.AttributeTypes() {
+			if holds(attribute, wanted) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func isSequence(ty cty.Type) bool { return ty.IsListType() || ty.IsSetType() || ty.IsTupleType() }
+
+func itemType(ty cty.Type) cty.Type {
+	if ty.IsListType() || ty.IsSetType() {
+		return ty.ElementType()
+	}
+	return ty
+}
+
+func isItem(path cty.Path) bool {
+	last, ok := path[len(path)-1].(cty.IndexStep)
+	return ok && last.Key.Type() != cty.String
+}

@@ -1,0 +1,22 @@
+# Annotations and labels that GKE, Calico and Spinnaker put on your objects.
+provider "hashicorp/kubernetes" {
+  resource "*" {
+    reason = "A controller owns these keys. Without the rule each plan removes them, and an update deletes them."
+
+    # The provider hides *.kubernetes.io keys from Read, so those survive an update only when listed in full.
+    # kubernetes_manifest is not reached: server-side apply leaves other managers' keys alone.
+    ignore {
+      paths = [metadata.annotations, metadata.labels, "spec.**.metadata.annotations", "spec.**.metadata.labels"]
+      keys = [
+        "cloud.google.com/neg",
+        "cloud.google.com/neg-status",
+        "ingress.kubernetes.io/backends",
+        "ingress.kubernetes.io/forwarding-rule",
+        "ingress.kubernetes.io/target-proxy",
+        "ingress.kubernetes.io/url-map",
+        "cni.projectcalico.org/*",
+        "*.spinnaker.io/*",
+      ]
+    }
+  }
+}

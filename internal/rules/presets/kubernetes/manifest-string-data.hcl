@@ -1,0 +1,15 @@
+# A Secret's stringData in kubernetes_manifest, which the API server never returns. Hides drift in those keys.
+provider "hashicorp/kubernetes" {
+  resource "kubernetes_manifest" {
+    reason   = "The API server moves stringData into data, and never returns it."
+    versions = ">= 2.4"
+    when     = manifest.kind == "Secret" && manifest.stringData != null
+
+    unreturned { paths = [object.stringData] }
+
+    computed {
+      paths = [object.data]
+      on    = "change"
+    }
+  }
+}

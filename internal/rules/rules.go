@@ -1,0 +1,182 @@
+// Package rules reads a rules file and checks it against a provider's schema. HCL types stay inside it.
+package rules
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/go-version"
+	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfshim/tfshim/internal/schema"
+	"github.com/tfshim/tfshim/normalize"
+)
+
+// File is a rules file with its presets filled in.
+type File struct {
+	Path      string
+	Providers []*Provider
+
+	sources sources
+}
+
+// Provider is a provider block.
+type Provider struct {
+	// Source is the address as written. Host is empty when any host fits.
+	Source, Host, Namespace, Type string
+	// Upstream is the absolute path of the provider's binary, or empty when the lock file is to tell.
+	Upstream string
+	// Presets are the names in use. Their rules come first in Rules.
+	Presets []string
+	Rules   []*Rule
+}
+
+// Matches reports whether the block is for the provider at address, given as HOST/NAMESPACE/TYPE.
+func (p *Provider) Matches(address string) bool {
+	host, rest, _ := strings.Cut(address, "/")
+	return (p.Host == "" || strings.EqualFold(p.Host, host)) && strings.EqualFold(rest, p.Namespace+"/"+p.Type)
+}
+
+// Upstream returns the binary that the file names for the provider at address, if any. A nil File names none.
+func (f *File) Upstream(address string) string {
+	for _, provider := range f.providers(address) {
+		if provider.Upstream != "" {
+			return provider.Upstream
+		}
+	}
+	return ""
+}
+
+func (f *File) providers(address string) []*Provider {
+	if f == nil {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(f.Providers), func(p *Provider) bool { return !p.Matches(address) })
+}
+
+// Rule is a resource or data block.
+type Rule struct {
+	Kind  schema.Kind
+	Types Glob
+	// Origin is where the block starts, as FILE:LINE.
+	Origin string
+	Reason string
+	// When is nil when the rule is for every resource of its types.
+	When  *Condition
+	Verbs []*Verb
+
+	versions version.Constraints
+	label    hcl.Range
+}
+
+// Name is the name of a verb's block.
+type Name string
+
+// The verbs.
+const (
+	Align       Name = "align"
+	Computed    Name = "computed"
+	EmptyBlocks Name = "empty_blocks"
+	Equivalent  Name = "equivalent"
+	Ignore      Name = "ignore"
+	OnPlanError Name = "on_plan_error"
+	ReadBack    Name = "read_back"
+	Stable      Name = "stable"
+	TypedNulls  Name = "typed_nulls"
+	Unreturned  Name = "unreturned"
+)
+
+// Spelling is the label of an equivalent block.
+type Spelling string
+
+// The kinds of spelling.
+const (
+	Case       Spelling = "case"
+	Duration   Spelling = "duration"
+	Empty      Spelling = "empty"
+	JSON       Spelling = "json"
+	Order      Spelling = "order"
+	Quantity   Spelling = "quantity"
+	Whitespace Spelling = "whitespace"
+	Zero       Spelling = "zero"
+)
+
+// Spellings lists the kinds of spelling.
+func Spellings() []Spelling {
+	return []Spelling{Empty, Zero, Case, Whitespace, JSON, Order, Duration, Quantity}
+}
+
+// Verb is one claim. Only the settings of its own Name are filled in.
+type Verb struct {
+	Name Name
+	// Origin is where the block starts, as FILE:LINE.
+	Origin string
+	// Paths holds replace_on for on_plan_error.
+	Paths []Path
+
+	// computed
+	OnChange bool
+	From     string
+
+	// equivalent
+	Spelling Spelling
+
+	// ignore
+	Keys             []Glob
+	KeyRegex         []*regexp.Regexp
+	Where            *Condition
+	Resend           bool
+	EvenIfConfigured bool
+
+	// unreturned; cty.NilVal without one
+	Mask cty.Value
+
+	// on_plan_error
+	Message Glob
+
+	block, from hcl.Range
+}
+
+// Path is one entry of a verb's paths.
+type Path struct {
+	normalize.Pattern
+	// Attributes are the top-level attributes that the path can reach. Set.For fills them in.
+	Attributes []string
+
+	source hcl.Range
+}
+
+// HasKeys reports whether an ignore is narrowed to some keys.
+func (v *Verb) HasKeys() bool { return len(v.Keys)+len(v.KeyRegex) > 0 }
+
+// AcceptsKey reports whether keys or key_regex name key.
+func (v *Verb) AcceptsKey(key string) bool {
+	return slices.ContainsFunc(v.Keys, func(g Glob) bool { return g.Matches(key) }) ||
+		slices.ContainsFunc(v.KeyRegex, func(r *regexp.Regexp) bool { return r.MatchString(key) })
+}
+
+// Glob is a pattern for a whole text, in which * stands for any characters and nothing else is special.
+type Glob string
+
+// IsLiteral reports whether the glob matches one text only.
+func (g Glob) IsLiteral() bool { return !strings.Contains(string(g), "*") }
+
+// Matches reports whether the glob fits all of text.
+func (g Glob) Matches(text string) bool {
+	head, pattern, wild := strings.Cut(string(g), "*")
+	text, ok := strings.CutPrefix(text, head)
+	if !wild || !ok {
+		return ok && text == ""
+	}
+	for {
+		var part string
+		if part, pattern, wild = strings.Cut(pattern, "*"); !wild {
+			return strings.HasSuffix(text, part)
+		}
+		if _, text, ok = strings.Cut(text, part); !ok {
+			return false
+		}
+	}
+}

@@ -1,0 +1,93 @@
+package rules
+
+import (
+	"slices"
+
+	"github.com/hashicorp/go-version"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfshim/tfshim/internal/schema"
+	"github.com/tfshim/tfshim/normalize"
+)
+
+// Set is the rules for one version of one provider. The zero Set has none.
+type Set struct {
+	Rules []*Rule
+	// Inert are the rules whose versions leave this version out.
+	Inert []*Rule
+
+	sources sources
+}
+
+// Select returns the rules for the provider at address. A nil File has none.
+// When the version is not known, every rule applies: a rule that did nothing would give no sign of why.
+func (f *File) Select(address, providerVersion string) Set {
+	var set Set
+	installed, err := version.NewVersion(providerVersion)
+	for _, provider := range f.providers(address) {
+		set.sources = f.sources
+		for _, rule := range provider.Rules {
+			if err != nil || rule.versions.Check(installed.Core()) {
+				set.Rules = append(set.Rules, rule)
+			} else {
+				set.Inert = append(set.Inert, rule)
+			}
+		}
+	}
+	return set
+}
+
+// Names reports whether any rule is for the type.
+func (s Set) Names(kind schema.Kind, typeName string) bool {
+	return slices.ContainsFunc(s.Rules, func(r *Rule) bool { return r.names(kind, typeName) })
+}
+
+func (r *Rule) names(kind schema.Kind, typeName string) bool {
+	return r.Kind == kind && r.Types.Matches(typeName)
+}
+
+// For returns the rules for a type, cut down to the paths that its schema can hold.
+func (s Set) For(kind schema.Kind, typeName string, fields schema.Object) []*Rule {
+	var bound []*Rule
+	ty := fields.Type()
+	for _, rule := range s.Rules {
+		if !rule.names(kind, typeName) {
+			continue
+		}
+		cut := *rule
+		cut.Verbs = nil
+		for _, verb := range rule.Verbs {
+			if verb = verb.bind(fields, ty); verb != nil {
+				cut.Verbs = append(cut.Verbs, verb)
+			}
+		}
+		if len(cut.Verbs) > 0 {
+			bound = append(bound, &cut)
+		}
+	}
+	return bound
+}
+
+func (v *Verb) bind(fields schema.Object, ty cty.Type) *Verb {
+	bound := *v
+	bound.Paths = nil
+	for _, path := range v.Paths {
+		for _, end := range path.Reach(ty).Ends {
+			if v.misfit(fields, end) == "" {
+				path.Attributes = append(path.Attributes, topLevel(end))
+			}
+		}
+		if path.Attributes = slices.Compact(path.Attributes); len(path.Attributes) > 0 {
+			bound.Paths = append(bound.Paths, path)
+		}
+	}
+	if len(v.Paths) > 0 && len(bound.Paths) == 0 || v.From != "" && fields[v.From] == nil {
+		return nil
+	}
+	return &bound
+}
+
+func topLevel(end normalize.End) string {
+	name, _ := end.Path[0].(cty.GetAttrStep)
+	return name.Name
+}

@@ -1,0 +1,127 @@
+package rules
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+)
+
+func (d *decoder) verb(block *hclsyntax.Block) *Verb {
+	verb := &Verb{Name: Name(block.Type), Origin: origin(block.TypeRange), block: block.TypeRange}
+	if verb.Name != Equivalent && len(block.Labels) > 0 {
+		d.fail(block.LabelRanges[0], "Extra label", fmt.Sprintf("%s takes no label.", verb.Name))
+	}
+	switch verb.Name {
+	case Align:
+		d.arguments(block, nil)
+	case Computed:
+		d.computed(block, verb)
+	case EmptyBlocks:
+		d.emptyBlocks(block, verb)
+	case Equivalent:
+		d.equivalent(block, verb)
+	case Ignore:
+		d.ignore(block, verb)
+	case OnPlanError:
+		d.onPlanError(block, verb)
+	case Unreturned:
+		verb.Paths = d.pathsAnd(block, "mask")
+		verb.Mask = d.primitive(block, "mask")
+	case ReadBack, Stable, TypedNulls:
+		verb.Paths = d.pathsAnd(block)
+	}
+	return verb
+}
+
+func (d *decoder) arguments(block *hclsyntax.Block, required []string, optional ...string) {
+	before := len(d.diagnostics)
+	d.contents(block.Body, "in "+block.Type, slices.Concat(required, optional), nil)
+	for _, name := range required {
+		// A misspelt argument is one mistake, not two.
+		if block.Body.Attributes[name] == nil && len(d.diagnostics) == before {
+			d.fail(block.TypeRange, "Missing argument", fmt.Sprintf("%s needs the argument %q.", block.Type, name))
+		}
+	}
+}
+
+func (d *decoder) pathsAnd(block *hclsyntax.Block, optional ...string) []Path {
+	d.arguments(block, []string{"paths"}, optional...)
+	paths := d.paths(block, "paths")
+	if argument := block.Body.Attributes["paths"]; argument != nil && isEmptyList(argument.Expr) {
+		d.fail(argument.Expr.Range(), "No paths", "With no paths this block would do nothing.")
+	}
+	return paths
+}
+
+func (d *decoder) computed(block *hclsyntax.Block, verb *Verb) {
+	verb.Paths = d.pathsAnd(block, "on", "from")
+	if on, at, ok := d.text(block, "on"); ok {
+		triggers := []string{"unknown_input", "change"}
+		if verb.OnChange = on == "change"; !slices.Contains(triggers, on) {
+			d.fail(at, "Unknown trigger", `on is "unknown_input" or "change".`+suggest(on, triggers))
+		}
+	}
+	if from := block.Body.Attributes["from"]; from != nil {
+		verb.from = from.Expr.Range()
+		if verb.From = hcl.ExprAsKeyword(from.Expr); verb.From == "" && len(from.Expr.Variables()) > 0 {
+			d.fail(verb.from, "Invalid from", "from names one top-level attribute, as in from = manifest.")
+		} else if verb.From == "" {
+			verb.From, _, _ = d.text(block, "from")
+		}
+	}
+}
+
+func (d *decoder) emptyBlocks(block *hclsyntax.Block, verb *Verb) {
+	verb.Paths = d.pathsAnd(block)
+	for _, path := range verb.Paths {
+		if path.HasWildcard() {
+			d.fail(path.source, "Wildcard in empty_blocks",
+				`Name each block: elsewhere an empty block can mean "on". A name looks through lists, so a.b covers a[*].b.`)
+		}
+	}
+}
+
+func (d *decoder) equivalent(block *hclsyntax.Block, verb *Verb) {
+	verb.Paths = d.pathsAnd(block)
+	if !d.labelled(block, `equivalent "json"`) {
+		return
+	}
+	if verb.Spelling = Spelling(block.Labels[0]); !slices.Contains(Spellings(), verb.Spelling) {
+		d.fail(block.LabelRanges[0], "Unknown kind of spelling", "The kinds are "+list(Spellings())+"."+suggest(verb.Spelling, Spellings()))
+	}
+}
+
+func (d *decoder) ignore(block *hclsyntax.Block, verb *Verb) {
+	before := len(d.diagnostics)
+	verb.Paths = d.pathsAnd(block, "keys", "key_regex", "where", "resend", "even_if_configured")
+	verb.Resend = d.flag(block, "resend", true)
+	verb.EvenIfConfigured = d.flag(block, "even_if_configured", false)
+	verb.Where = d.condition(block, "where")
+	for key := range d.texts(block, "keys") {
+		verb.Keys = append(verb.Keys, Glob(key))
+	}
+	for text, at := range d.texts(block, "key_regex") {
+		if expression, err := regexp.Compile(text); err != nil {
+			d.fail(at, "Invalid regular expression", fmt.Sprintf("%s. key_regex takes RE2 syntax; keys takes globs.", err))
+		} else {
+			verb.KeyRegex = append(verb.KeyRegex, expression)
+		}
+	}
+	narrowed := block.Body.Attributes["keys"] != nil || block.Body.Attributes["key_regex"] != nil
+	switch {
+	case narrowed && verb.Where != nil:
+		d.fail(block.TypeRange, "Both keys and where", "keys and key_regex are for maps, and where is for lists and sets. Use two ignore blocks.")
+	case narrowed && !verb.HasKeys() && len(d.diagnostics) == before:
+		d.fail(block.TypeRange, "No keys", "List at least one key, or leave keys and key_regex out to ignore the whole value.")
+	}
+}
+
+// onPlanError accepts an empty replace_on, which says that nothing forces a replacement.
+func (d *decoder) onPlanError(block *hclsyntax.Block, verb *Verb) {
+	d.arguments(block, []string{"message", "replace_on"})
+	message, _, _ := d.text(block, "message")
+	verb.Message, verb.Paths = Glob(message), d.paths(block, "replace_on")
+}
