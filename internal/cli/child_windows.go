@@ -1,0 +1,15 @@
+package cli
+
+import (
+	"os"
+	"syscall"
+)
+
+// processGroup has nothing to decide on Windows, where the console tells every process of Ctrl-C.
+type processGroup struct{}
+
+func chooseGroup() processGroup { return processGroup{} }
+
+func (processGroup) attributes() *syscall.SysProcAttr { return nil }
+
+func (processGroup) alreadyGot(os.Signal) bool { return true }

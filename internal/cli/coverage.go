@@ -1,0 +1,117 @@
+package cli
+
+import (
+	"cmp"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/tfshim/tfshim/internal/install"
+	"github.com/tfshim/tfshim/internal/rules"
+)
+
+// coverage is how the providers that the rules name meet those of a project.
+type coverage struct {
+	// present are the addresses that are in the lock file, or whose upstream the rules give.
+	present []string
+	// absent are the addresses that the others would have. One rules file may serve many root modules.
+	absent []string
+	// wrongHost maps an absent address to a locked one that differs from it only in the host.
+	wrongHost map[string]string
+}
+
+// site is a project, its rules and the running shim.
+type site struct {
+	coverage
+	project install.Project
+	rules   *rules.File
+	core    install.Core
+	shim    string
+}
+
+// survey fails if there are no rules. An empty core is told by the lock file.
+func (e environment) survey(dir string, core install.Core) (site, error) {
+	project, err := e.project(dir)
+	if err != nil {
+		return site{}, err
+	}
+	locked, err := project.Locked()
+	if err != nil {
+		return site{}, err
+	}
+	found := site{project: project, core: cmp.Or(core, install.CoreOf(locked))}
+	if found.rules, err = e.requireRules(project); err != nil {
+		return site{}, err
+	}
+	if found.shim, err = os.Executable(); err != nil {
+		return site{}, err
+	}
+	found.coverage, err = cover(found.rules, locked, found.core)
+	return found, err
+}
+
+// cover accepts nil rules, which name nothing.
+func cover(file *rules.File, locked []install.Locked, core install.Core) (coverage, error) {
+	covered := coverage{wrongHost: map[string]string{}}
+	if file == nil {
+		return covered, nil
+	}
+	for _, provider := range file.Providers {
+		address, err := core.Address(provider.Source)
+		if err != nil {
+			return coverage{}, err
+		}
+		matched, lookalike := false, ""
+		for _, candidate := range locked {
+			if provider.Matches(candidate.Address) {
+				matched, covered.present = true, append(covered.present, candidate.Address)
+			} else if withoutHost(candidate.Address) == withoutHost(address) {
+				lookalike = candidate.Address
+			}
+		}
+		switch {
+		case matched:
+		case provider.Upstream != "":
+			covered.present = append(covered.present, address)
+		default:
+			covered.absent = append(covered.absent, address)
+			if lookalike != "" {
+				covered.wrongHost[address] = lookalike
+			}
+		}
+	}
+	covered.present = sortedSet(covered.present)
+	covered.absent = slices.DeleteFunc(sortedSet(covered.absent), func(address string) bool {
+		return slices.Contains(covered.present, address)
+	})
+	return covered, nil
+}
+
+// explicitUpstream returns the `upstream` that the rules give for an address, or "". The rules may be nil.
+func explicitUpstream(file *rules.File, address string) string {
+	if file != nil {
+		for _, provider := range file.Providers {
+			if provider.Matches(address) && provider.Upstream != "" {
+				return provider.Upstream
+			}
+		}
+	}
+	return ""
+}
+
+func withoutHost(address string) string {
+	_, source, _ := strings.Cut(address, "/")
+	return source
+}
+
+func addressesOf(locked []install.Locked) []string {
+	var addresses []string
+	for _, provider := range locked {
+		addresses = append(addresses, provider.Address)
+	}
+	return addresses
+}
+
+func sortedSet(addresses []string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(addresses)))
+}

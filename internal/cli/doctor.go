@@ -1,0 +1,166 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tfshim/tfshim/internal/install"
+)
+
+// diagnosis is doctor's JSON output.
+type diagnosis struct {
+	OK        bool                `json:"ok"`
+	CLI       install.Core        `json:"cli,omitempty"`
+	Rules     string              `json:"rules,omitempty"`
+	Providers []providerDiagnosis `json:"providers"`
+	// Problems are those of no single provider.
+	Problems []install.Problem `json:"problems"`
+}
+
+type providerDiagnosis struct {
+	Address  string            `json:"address"`
+	Way      install.Way       `json:"way"`
+	Via      string            `json:"via,omitempty"`
+	Version  string            `json:"version,omitempty"`
+	Upstream string            `json:"upstream,omitempty"`
+	Problems []install.Problem `json:"problems"`
+}
+
+func doctorCommand(env environment) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "doctor",
+		Short: "Say whether a plain terraform goes through the shim, and how to mend it if not",
+		Long: `For each provider that the rules name, says whether a plain "terraform" or "tofu" would start
+the shim, by which way and with which upstream. It starts no provider and changes nothing
+in the project. It exits 1 if a provider would run without its rules.`,
+		Example: "  tfshim doctor\n  tfshim doctor --chdir prod --json",
+		Args:    cobra.NoArgs,
+	}
+	rulesFlag(cmd, &env)
+	dir, core, asJSON := chdirFlag(cmd), coreFlag(cmd), jsonFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		found := env.diagnose(*dir, *core)
+		if !*asJSON {
+			found.print(cmd)
+		} else if err := printJSON(cmd, found); err != nil {
+			return err
+		}
+		if !found.OK {
+			return errReported
+		}
+		return nil
+	}
+	return cmd
+}
+
+func (e environment) diagnose(dir string, core install.Core) diagnosis {
+	found := diagnosis{Providers: []providerDiagnosis{}, Problems: []install.Problem{}}
+	site, err := e.survey(dir, core)
+	var routes install.Routes
+	if err == nil {
+		routes, err = e.user.Routes(site.core, site.project, site.shim)
+	}
+	if err != nil {
+		found.Problems = append(found.Problems, install.Problem{Message: strings.TrimSpace(err.Error())})
+		return found
+	}
+	found.CLI, found.Rules = site.core, site.rules.Path
+	found.Problems = append(found.Problems, routes.ConfigProblems()...)
+	if e.disable {
+		found.Problems = append(found.Problems, install.Problem{Message: varDisable + " is set, so no rule applies", Fix: "Unset it."})
+	}
+	for _, address := range site.present {
+		found.Providers = append(found.Providers, e.diagnosePresent(site, routes, address))
+	}
+	for _, address := range site.absent {
+		found.Providers = append(found.Providers, diagnoseAbsent(site, routes, address))
+	}
+	found.OK = len(found.Problems) == 0
+	for _, provider := range found.Providers {
+		found.OK = found.OK && len(provider.Problems) == 0
+	}
+	return found
+}
+
+func (e environment) diagnosePresent(site site, routes install.Routes, address string) providerDiagnosis {
+	route := routes.To(address)
+	found := providerDiagnosis{Address: address, Way: route.Way, Via: route.Via, Problems: append([]install.Problem{}, route.Faults...)}
+	link, linked := e.linkOnPath(site.core)
+	switch {
+	case route.Way != install.None || len(route.Faults) > 0:
+	case linked:
+		found.Way, found.Via = install.Link, link
+	case len(route.Bypasses) > 0:
+		found.Problems = route.Bypasses
+	default:
+		found.Problems = append(found.Problems, install.Problem{
+			Message: fmt.Sprintf("a plain `%s` starts this provider without the shim", site.core),
+			Fix:     fmt.Sprintf("Use `tfshim run -- %s`, or run `tfshim install` on a laptop or `tfshim wrap` in CI.", site.core),
+		})
+	}
+	upstream, err := site.project.Installed(address, cmp.Or(explicitUpstream(site.rules, address), route.Theirs))
+	if err == nil {
+		found.Version, found.Upstream = upstream.Version, upstream.Path
+		_, err = upstream.Verify(e.cache)
+	}
+	if err != nil {
+		found.Problems = append(found.Problems, install.Problem{Message: err.Error()})
+	}
+	return found
+}
+
+func diagnoseAbsent(site site, routes install.Routes, address string) providerDiagnosis {
+	problem := install.Problem{
+		Message: fmt.Sprintf("the rules name this provider, and %s lacks it", site.project.LockFile()),
+		Fix:     fmt.Sprintf("Check the address against required_providers, and run `tfshim run -- %s init`.", site.core),
+	}
+	if actual, ok := site.wrongHost[address]; ok {
+		problem = install.Problem{Message: wrongHostMessage(address, actual)}
+	} else if routes.Overridden(address) {
+		problem.Message += ". From Terraform 1.15 on, a plain `init` drops a provider that is overridden"
+	}
+	return providerDiagnosis{Address: address, Way: install.None, Problems: []install.Problem{problem}}
+}
+
+// linkOnPath says whether the program that a shell would run for core is tfshim.
+func (e environment) linkOnPath(core install.Core) (string, bool) {
+	for _, dir := range e.searchPath {
+		if path, err := exec.LookPath(filepath.Join(absolute(dir), string(core))); err == nil {
+			return path, install.IsShim(path)
+		}
+	}
+	return "", false
+}
+
+func (d diagnosis) print(cmd *cobra.Command) {
+	if d.Rules != "" {
+		printf(cmd, "Rules: %s\nCLI:   %s\n", d.Rules, d.CLI)
+	}
+	printProblems(cmd, "", d.Problems)
+	for _, provider := range d.Providers {
+		printf(cmd, "\n%s\n", strings.TrimSpace(provider.Address+" "+provider.Version))
+		if provider.Way == install.None {
+			printf(cmd, "  shim:     not in the path\n")
+		} else {
+			printf(cmd, "  shim:     in the path, by the %s at %s\n", provider.Way, provider.Via)
+		}
+		if provider.Upstream != "" {
+			printf(cmd, "  upstream: %s\n", provider.Upstream)
+		}
+		printProblems(cmd, "  ", provider.Problems)
+	}
+}
+
+func printProblems(cmd *cobra.Command, indent string, problems []install.Problem) {
+	for _, problem := range problems {
+		printf(cmd, "%sproblem:  %s\n", indent, problem.Message)
+		if problem.Fix != "" {
+			printf(cmd, "%sfix:      %s\n", indent, problem.Fix)
+		}
+	}
+}

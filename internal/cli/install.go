@@ -1,0 +1,84 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tfshim/tfshim/internal/install"
+)
+
+func installCommand(env environment) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "install",
+		Short: "Put the shim in the path of a plain terraform, through your CLI config",
+		Long: `Adds dev_overrides entries for the providers that the rules name to your .terraformrc or
+.tofurc, and leaves the rest of the file as it was. The entries apply to all your projects;
+where there are no rules, the shim only forwards.`,
+		Example: "  tfshim install\n  tfshim install --cli tofu",
+		Args:    cobra.NoArgs,
+	}
+	rulesFlag(cmd, &env)
+	dir, chosen := chdirFlag(cmd), coreFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		site, err := env.survey(*dir, *chosen)
+		if err != nil {
+			return err
+		}
+		addresses := slices.Concat(site.present, site.absent)
+		if len(addresses) == 0 {
+			return fmt.Errorf("%s names no provider", site.rules.Path)
+		}
+		path, err := env.user.Install(site.core, addresses, site.shim)
+		if err != nil {
+			return err
+		}
+		for _, address := range addresses {
+			printf(cmd, "%s now goes through the shim, by an entry in %s\n", address, path)
+		}
+		printf(cmd, "\nFrom Terraform 1.15 on, a plain `init` skips an overridden provider and drops it from the lock file,\n"+
+			"in every project. Use `tfshim run -- terraform init`, or a link to tfshim named terraform.\n")
+		return nil
+	}
+	return cmd
+}
+
+func uninstallCommand(env environment) *cobra.Command {
+	return &cobra.Command{
+		Use:   "uninstall",
+		Short: "Take what \"install\" added out of your CLI config",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			changed, err := env.user.Uninstall()
+			for _, path := range changed {
+				printf(cmd, "Removed tfshim's entries from %s\n", path)
+			}
+			if err == nil && len(changed) == 0 {
+				printf(cmd, "The CLI config has no entries from `tfshim install`.\n")
+			}
+			return err
+		},
+	}
+}
+
+// coreValue is a flag that names a core.
+type coreValue struct{ core *install.Core }
+
+func (v coreValue) String() string { return "" }
+func (v coreValue) Type() string   { return "name" }
+
+func (v coreValue) Set(name string) error {
+	if *v.core = install.Core(name); *v.core != install.Terraform && *v.core != install.OpenTofu {
+		return fmt.Errorf("write %s or %s", install.Terraform, install.OpenTofu)
+	}
+	return nil
+}
+
+func coreFlag(cmd *cobra.Command) *install.Core {
+	core := new(install.Core)
+	cmd.Flags().Var(coreValue{core}, "cli", "whose config to use, by `NAME`: terraform or tofu (default: the one that wrote the lock file)")
+	_ = cmd.RegisterFlagCompletionFunc("cli",
+		cobra.FixedCompletions([]string{string(install.Terraform), string(install.OpenTofu)}, cobra.ShellCompDirectiveNoFileComp))
+	return core
+}

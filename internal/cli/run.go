@@ -1,0 +1,174 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tfshim/tfshim/internal/install"
+	"github.com/tfshim/tfshim/internal/report"
+)
+
+const tallyFile = "tally.jsonl"
+
+func runCommand(env environment) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "run [flags] -- terraform|tofu ARGS",
+		Short: "Run Terraform or OpenTofu with the shim in front of the providers that the rules name",
+		Long: `Runs one command of Terraform or OpenTofu with the shim in front of the providers that the
+rules name. Your CLI config stays as it is, and its mirrors and credentials still apply.
+Input, output, signals and the exit code are Terraform's; tfshim's own lines go to stderr.`,
+		Example: `  tfshim run -- terraform apply
+  tfshim run --report repairs.jsonl -- tofu -chdir=prod plan -out=plan
+  tfshim run --trace trace -- terraform apply`,
+		DisableFlagsInUseLine: true,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return usageError("name the command to run, as in: tfshim run -- terraform plan")
+			}
+			if env.traceValues && env.trace == "" && cmd.Flags().Changed("trace-values") {
+				return usageError("--trace-values needs --trace DIR")
+			}
+			return runner{env: env, stderr: cmd.ErrOrStderr()}.run(args[0], args[1:])
+		},
+	}
+	cmd.Flags().SetInterspersed(false)
+	rulesFlag(cmd, &env)
+	cmd.Flags().Var(pathValue{&env.trace}, "trace", "record every provider's calls in `DIR`; needs no rules (also "+varTrace+")")
+	cmd.Flags().BoolVar(&env.traceValues, "trace-values", env.traceValues, "keep values in the trace (also "+varTraceValues+")")
+	cmd.Flags().Var(pathValue{&env.report}, "report", "add a JSON line to `FILE` for each repair (also "+varReport+")")
+	_ = cmd.MarkFlagDirname("trace")
+	return cmd
+}
+
+// runner runs one command of core.
+type runner struct {
+	env    environment
+	stderr io.Writer
+	// linked says that we stand in for core on PATH, where projects with no rules are normal.
+	linked bool
+}
+
+func (r runner) run(program string, args []string) error {
+	call, err := newInvocation(program, args, r.env.searchPath)
+	if err != nil {
+		return err
+	}
+	// Signals wait from here on, so that none can end us while the session's folder exists.
+	signals := catchSignals()
+	defer signals.release()
+
+	session, err := r.session(call)
+	if err != nil {
+		return err
+	}
+	if session == nil {
+		return signals.run(call, r.variables(), func() {})
+	}
+	defer func() {
+		if err := session.Close(); err != nil {
+			say(r.stderr, "%v", err)
+		}
+	}()
+	variables := append(r.variables(), varConfigFile+"="+session.ConfigFile(), varTally+"="+session.File(tallyFile))
+	err = signals.run(call, variables, func() { install.SweepSessions(r.env.tempDir) })
+	r.summarize(session.File(tallyFile))
+	return err
+}
+
+// session returns nil where core can run with the user's own config.
+func (r runner) session(call invocation) (*install.Session, error) {
+	switch {
+	case call.installsProviders():
+		return r.env.user.Unoverride(call.core, r.env.tempDir)
+	case !call.startsProviders():
+		return nil, nil
+	}
+	project, err := r.env.project(call.dir)
+	if err != nil {
+		return nil, err
+	}
+	addresses, err := r.addresses(project, call.core)
+	if err != nil || len(addresses) == 0 {
+		return nil, err
+	}
+	shim, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	return r.env.user.Override(call.core, project, addresses, shim, r.env.tempDir)
+}
+
+// addresses lists the providers that the shim must stand in front of.
+func (r runner) addresses(project install.Project, core install.Core) ([]string, error) {
+	locked, err := project.Locked()
+	if err != nil {
+		return nil, err
+	}
+	file, err := r.env.loadRules(project)
+	if err != nil {
+		if !r.env.disable {
+			return nil, err
+		}
+		file = nil
+	}
+	covered, err := cover(file, locked, core)
+	if err != nil {
+		return nil, err
+	}
+	for _, address := range covered.absent {
+		if actual, ok := covered.wrongHost[address]; ok {
+			say(r.stderr, "%s", wrongHostMessage(address, actual))
+		}
+	}
+	// With the kill switch, a saved plan may hold envelopes from rules that no longer load.
+	if r.env.disable || r.env.trace != "" {
+		covered.present = sortedSet(slices.Concat(covered.present, addressesOf(locked)))
+	}
+	switch {
+	case len(covered.present) > 0 || r.linked:
+	case file == nil && r.env.trace == "":
+		say(r.stderr, "there is no .tfshim.hcl in %s or above it, so %s runs without the shim", project.Dir, core)
+	case len(locked) == 0:
+		say(r.stderr, "%s names no provider, so %s runs without the shim. Run `init` first; before Terraform 0.14, use `tfshim wrap --out`",
+			project.LockFile(), core)
+	default:
+		say(r.stderr, "no provider that %s names is in %s, so %s runs without the shim", file.Path, project.LockFile(), core)
+	}
+	return covered.present, nil
+}
+
+func wrongHostMessage(named, actual string) string {
+	return fmt.Sprintf("the rules name %s, but the project uses %s. Write %q to fit any host", named, actual, withoutHost(actual))
+}
+
+// variables passes our settings on with absolute paths, since plugins start in the root module.
+// Of two entries with one name, os/exec keeps the later.
+func (r runner) variables() []string {
+	variables := slices.Clone(r.env.variables)
+	for _, setting := range [][2]string{
+		{varRules, r.env.rules}, {varTrace, r.env.trace}, {varReport, r.env.report}, {varCache, string(r.env.cache)},
+	} {
+		if setting[1] != "" {
+			variables = append(variables, setting[0]+"="+setting[1])
+		}
+	}
+	if r.env.trace != "" {
+		variables = append(variables, fmt.Sprintf("%s=%t", varTraceValues, r.env.traceValues))
+	}
+	return variables
+}
+
+func (r runner) summarize(path string) {
+	tally, err := os.Open(path)
+	if err != nil {
+		return
+	}
+	defer func() { _ = tally.Close() }()
+	for _, line := range report.Summarize(tally) {
+		say(r.stderr, "%s", line)
+	}
+}

@@ -1,0 +1,144 @@
+package install
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Way is how a plain `terraform` comes to start the shim for a provider.
+type Way string
+
+// The ways into the path. None means that core starts the provider itself.
+const (
+	None     Way = "none"
+	Override Way = "override"
+	Wrap     Way = "wrap"
+	Link     Way = "link"
+)
+
+// Problem is something that keeps the shim out of the path or stops it working, and the cure.
+type Problem struct {
+	Message string `json:"message"`
+	Fix     string `json:"fix"`
+}
+
+// Route is what core does for one provider.
+type Route struct {
+	Way Way
+	// Via is the place in the CLI config or the package that leads to the shim.
+	Via string
+	// Theirs is the folder of an override that leads elsewhere.
+	Theirs string
+	// Bypasses are signs that the shim was meant to be in the path and is not.
+	Bypasses []Problem
+	// Faults stop core whichever way it is started.
+	Faults []Problem
+}
+
+// Routes reads the CLI config and the project's packages as core would.
+type Routes struct {
+	user     User
+	settings config
+	project  Project
+	shim     string
+}
+
+// Routes fails if the CLI config cannot be read.
+func (u User) Routes(core Core, project Project, shim string) (Routes, error) {
+	settings, err := u.config(core)
+	return Routes{user: u, settings: settings, project: project, shim: shim}, err
+}
+
+// ConfigProblems lists what is wrong with the CLI config as a whole.
+func (r Routes) ConfigProblems() []Problem {
+	all := r.settings.installations()
+	if len(all) == 0 {
+		return nil
+	}
+	var problems []Problem
+	for _, ignored := range all[1:] {
+		problems = append(problems, Problem{
+			Message: fmt.Sprintf("%s is a second provider_installation block, and only the one at %s counts", ignored.where(), all[0].where()),
+			Fix:     "Merge the two blocks into one.",
+		})
+	}
+	afterMethod := false
+	for _, method := range bodyOf(all[0].block).List.Items {
+		if nameOf(method) != overridesBlock {
+			afterMethod = true
+		} else if afterMethod {
+			problems = append(problems, Problem{
+				Message: fmt.Sprintf("in the block at %s, dev_overrides comes after another method, where it does not count", all[0].where()),
+				Fix:     "Move dev_overrides to the top of the block.",
+			})
+		}
+	}
+	return problems
+}
+
+// Overridden says whether the CLI config sends core to the shim for an address.
+func (r Routes) Overridden(address string) bool {
+	dir, ok := r.settings.overrides()[address]
+	return ok && r.user.isPlainShim(address, under(r.project.Dir, dir))
+}
+
+// To follows core to a provider. An override comes before the installed package.
+func (r Routes) To(address string) Route {
+	if dir, ok := r.settings.overrides()[address]; ok {
+		return r.overrideRoute(address, under(r.project.Dir, dir))
+	}
+	if upstream, err := r.project.Installed(address, ""); err == nil && upstream.Wrapped {
+		return Route{Way: Wrap, Via: upstream.contents}
+	}
+	route := Route{Way: None}
+	if _, undone := r.project.undoneWrap(address, r.shim); undone {
+		route.Bypasses = append(route.Bypasses, Problem{
+			Message: "the lock file has the checksum of a wrap, but `init` has put the bare provider back",
+			Fix:     "Run `tfshim wrap` after every `init`.",
+		})
+	}
+	for i, block := range r.settings.installations() {
+		for _, entry := range block.overrides(r.settings.core) {
+			if problem, ok := r.missedOverride(address, entry, block, i == 0); ok {
+				route.Bypasses = append(route.Bypasses, problem)
+			}
+		}
+	}
+	return route
+}
+
+func (r Routes) overrideRoute(address, dir string) Route {
+	where := r.settings.installations()[0].where()
+	if leadsToShim(address, dir) {
+		return Route{Way: Override, Via: where}
+	}
+	if executable, err := executableIn(dir, address); err != nil || !exists(executable) {
+		return Route{Way: None, Faults: []Problem{{
+			Message: fmt.Sprintf("the override at %s leads to %s, where there is no program to run", where, dir),
+			Fix:     "If tfshim has moved, run `tfshim install` again. Otherwise mend or remove the entry.",
+		}}}
+	}
+	return Route{Way: None, Theirs: dir, Bypasses: []Problem{{
+		Message: fmt.Sprintf("the override at %s leads to %s, which is not the shim", where, dir),
+		Fix:     "Use `tfshim run`, which takes that build as upstream, or remove the entry.",
+	}}}
+}
+
+// missedOverride explains an entry that leads to the shim and that core does not use for the address.
+func (r Routes) missedOverride(address string, entry override, block installation, counts bool) (Problem, bool) {
+	steps, entrySteps := strings.Split(address, "/"), strings.Split(entry.address, "/")
+	switch {
+	case !slices.Equal(steps[1:], entrySteps[1:]) || !r.user.isPlainShim(entry.address, under(r.project.Dir, entry.dir)):
+		return Problem{}, false
+	case !counts:
+		return Problem{
+			Message: fmt.Sprintf("its override is in the block at %s, which does not count", block.where()),
+			Fix:     "Move the entry to the first provider_installation block.",
+		}, true
+	}
+	return Problem{
+		Message: fmt.Sprintf("the override at %s is for the registry host %s, but the project uses %s", block.where(), entrySteps[0], steps[0]),
+		Fix:     fmt.Sprintf("Run `tfshim install` in this project, or write the entry as %q.", address),
+	}, steps[0] != entrySteps[0]
+}

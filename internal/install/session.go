@@ -1,0 +1,121 @@
+package install
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+)
+
+const (
+	sessionPrefix = "tfshim-run-"
+	// chainFile, beside the plugin, names the folder of the user's own override of the same provider.
+	chainFile = "upstream"
+)
+
+// Session is the temporary folder for one command of core. The CLI config in it holds the user's credentials.
+type Session struct {
+	scratch scratch
+}
+
+// ConfigFile returns the value for TF_CLI_CONFIG_FILE.
+func (s *Session) ConfigFile() string {
+	return s.File("cli.tfrc")
+}
+
+// File returns a path in the session's folder.
+func (s *Session) File(name string) string {
+	return filepath.Join(s.scratch.dir, name)
+}
+
+// Close removes the folder.
+func (s *Session) Close() error {
+	return s.scratch.remove()
+}
+
+// SweepSessions removes the folders of runs that were killed before they could.
+func SweepSessions(tempDir string) {
+	sweep(tempDir, sessionPrefix)
+}
+
+// Override starts a session in which core runs the shim for the addresses, and otherwise has the user's settings.
+// A wrapped provider gets no override, since core already starts the shim for it.
+func (u User) Override(core Core, project Project, addresses []string, shim, tempDir string) (*Session, error) {
+	settings, err := u.config(core)
+	if err != nil {
+		return nil, err
+	}
+	return newSession(tempDir, func(session *Session) (string, error) {
+		overrides := settings.overrides()
+		for _, address := range addresses {
+			theirs, overridden := overrides[address]
+			if !overridden && project.isWrapped(address) {
+				continue
+			}
+			dir, err := linkPlugin(session.scratch.dir, address, shim)
+			if err != nil {
+				return "", err
+			}
+			if overridden && !u.isPlainShim(address, under(project.Dir, theirs)) {
+				if err := os.WriteFile(filepath.Join(dir, chainFile), []byte(theirs), 0o600); err != nil {
+					return "", err
+				}
+			}
+			overrides[address] = dir
+		}
+		return settings.flatten(overrides), nil
+	})
+}
+
+// Unoverride starts a session with the user's settings less every override that leads to the shim, for `init`.
+// It returns nil if there is no such override.
+func (u User) Unoverride(core Core, tempDir string) (*Session, error) {
+	settings, err := u.config(core)
+	if err != nil {
+		return nil, err
+	}
+	overrides := settings.overrides()
+	all := len(overrides)
+	maps.DeleteFunc(overrides, u.isPlainShim)
+	if len(overrides) == all {
+		return nil, nil
+	}
+	// Without a provider_installation block that `install` added, core looks in its implied mirrors again.
+	record, err := u.readRecord()
+	if err != nil {
+		return nil, err
+	}
+	for i, file := range settings.files {
+		if settings.files[i], err = u.withoutInstall(file, record); err != nil {
+			return nil, err
+		}
+	}
+	return newSession(tempDir, func(*Session) (string, error) { return settings.flatten(overrides), nil })
+}
+
+// isPlainShim says whether an override leads to a shim that needs `init` to install its upstream.
+func (u User) isPlainShim(address, dir string) bool {
+	return u.isInstalled(dir) || leadsToShim(address, dir) && !exists(filepath.Join(dir, wrapDir))
+}
+
+func (p Project) isWrapped(address string) bool {
+	upstream, err := p.Installed(address, "")
+	return err == nil && upstream.Wrapped
+}
+
+func newSession(tempDir string, configText func(*Session) (string, error)) (*Session, error) {
+	folder, err := newScratch(tempDir, sessionPrefix)
+	if err != nil {
+		return nil, fmt.Errorf("making a temporary folder: %w", err)
+	}
+	session := &Session{scratch: folder}
+	text, err := configText(session)
+	if err == nil {
+		err = os.WriteFile(session.ConfigFile(), []byte(text), 0o600)
+	}
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("writing a temporary CLI config: %w", err), session.Close())
+	}
+	return session, nil
+}

@@ -1,0 +1,152 @@
+package install
+
+import (
+	"debug/buildinfo"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/tfshim/tfshim/internal/cache"
+)
+
+// Upstream is the provider that the shim stands in for.
+type Upstream struct {
+	Address string
+	// Version is empty where neither the lock file nor the file's name tells it.
+	Version string
+	// Path is the executable. It is never the shim.
+	Path string
+	// Wrapped says that Path lies inside a package that `tfshim wrap` wrote.
+	Wrapped bool
+
+	// contents is the package's folder or, where there is no package, the executable.
+	contents string
+	// hashes is empty where nothing vouches for the package.
+	hashes      []string
+	hashesFound string
+}
+
+// Upstream finds the provider for a plugin that core started as argv0.
+// The address is what Address returned, and explicit is the rules' `upstream` or empty.
+func (p Project) Upstream(argv0, address, explicit string) (Upstream, error) {
+	if explicit != "" {
+		return p.Installed(address, explicit)
+	}
+	executable := under(p.Dir, argv0)
+	if upstream, wrapped, err := insideWrap(executable, address); wrapped || err != nil {
+		return upstream, err
+	}
+	if theirs, err := os.ReadFile(filepath.Join(filepath.Dir(executable), chainFile)); err == nil {
+		return p.Installed(address, under(p.Dir, string(theirs)))
+	}
+	return p.Installed(address, "")
+}
+
+// Installed returns the provider that `init` installed for an address, wrapped or not.
+// If explicit is not empty, it returns that executable, or the one in that folder, instead.
+func (p Project) Installed(address, explicit string) (Upstream, error) {
+	if explicit != "" {
+		return explicitUpstream(address, explicit)
+	}
+	locked, err := p.Locked()
+	if err != nil {
+		return Upstream{}, err
+	}
+	provider, ok := findLocked(locked, address)
+	if !ok {
+		return Upstream{}, fmt.Errorf("%s has no entry for %s. Run `tfshim run -- %s init`: "+
+			"a plain `init` of Terraform 1.15 or later leaves out a provider that is overridden",
+			p.LockFile(), address, CoreOf(locked))
+	}
+	dir := p.packageDir(provider)
+	executable, err := executableIn(dir, address)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = fmt.Errorf("there is no folder %s", dir)
+	}
+	if err != nil {
+		return Upstream{}, fmt.Errorf("%s %s is not installed: %w. Run `tfshim run -- %s init`",
+			address, provider.Version, err, CoreOf(locked))
+	}
+	upstream, err := behind(executable, address)
+	upstream.Version = provider.Version
+	// Core skips its own check of an overridden provider, so ours covers the whole package, with any wrap.
+	upstream.contents, upstream.hashes, upstream.hashesFound = dir, provider.hashes, p.LockFile()
+	return upstream, err
+}
+
+func explicitUpstream(address, path string) (Upstream, error) {
+	info, err := os.Stat(path)
+	if err == nil && info.IsDir() {
+		path, err = executableIn(path, address)
+	}
+	if err != nil {
+		return Upstream{}, fmt.Errorf("the upstream named for %s is missing: %w", address, err)
+	}
+	return behind(path, address)
+}
+
+// behind returns the executable itself or, if that is a wrap, the provider inside.
+func behind(executable, address string) (Upstream, error) {
+	if !IsShim(executable) {
+		return Upstream{Address: address, Version: versionOfFile(executable), Path: executable, contents: executable},
+			checkExecutable(executable)
+	}
+	upstream, wrapped, err := insideWrap(executable, address)
+	if err == nil && !wrapped {
+		err = fmt.Errorf("%s is tfshim itself, not the provider %s", executable, address)
+	}
+	return upstream, err
+}
+
+func insideWrap(executable, address string) (upstream Upstream, wrapped bool, err error) {
+	record, wrapped, err := readWrapRecord(executable)
+	if !wrapped || err != nil {
+		return Upstream{}, wrapped, err
+	}
+	upstream = Upstream{
+		Address:     address,
+		Version:     record.Version,
+		Path:        filepath.Join(innerDir(executable), filepath.Base(executable)),
+		Wrapped:     true,
+		contents:    innerDir(executable),
+		hashes:      []string{record.Hash},
+		hashesFound: wrapRecordPath(executable),
+	}
+	return upstream, true, checkExecutable(upstream.Path)
+}
+
+func checkExecutable(path string) error {
+	info, err := os.Stat(path)
+	if err != nil {
+		return fmt.Errorf("the provider is missing: %w", err)
+	}
+	if !info.Mode().IsRegular() || runtime.GOOS != "windows" && info.Mode()&0o111 == 0 {
+		return fmt.Errorf("the provider %s is not executable", path)
+	}
+	return nil
+}
+
+// Verify checks the package against the lock file, or against the record of its wrap, and returns its digest.
+// An executable that the user named has nothing to be checked against, and only gets a digest.
+func (u Upstream) Verify(digests cache.Dir) (string, error) {
+	digest, err := cachedHash(u.contents, digests)
+	if err != nil {
+		return "", fmt.Errorf("computing the checksum of %s: %w", u.Address, err)
+	}
+	if len(u.hashes) > 0 && !slices.Contains(u.hashes, digest) {
+		return "", fmt.Errorf("the package of %s in %s does not match any checksum in %s: it is now %s. "+
+			"If you did not mean to change it, install it again", u.Address, u.contents, u.hashesFound, digest)
+	}
+	return digest, nil
+}
+
+// IsShim says whether a file is a build of tfshim, of any version and under any name.
+func IsShim(path string) bool {
+	info, err := buildinfo.ReadFile(path)
+	return err == nil && strings.TrimSuffix(info.Path, ".test") == "github.com/tfshim/tfshim/cmd/tfshim"
+}
