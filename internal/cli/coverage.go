@@ -87,18 +87,6 @@ func cover(file *rules.File, locked []install.Locked, core install.Core) (covera
 	return covered, nil
 }
 
-// explicitUpstream returns the `upstream` that the rules give for an address, or "". The rules may be nil.
-func explicitUpstream(file *rules.File, address string) string {
-	if file != nil {
-		for _, provider := range file.Providers {
-			if provider.Matches(address) && provider.Upstream != "" {
-				return provider.Upstream
-			}
-		}
-	}
-	return ""
-}
-
 func withoutHost(address string) string {
 	_, source, _ := strings.Cut(address, "/")
 	return source

@@ -103,7 +103,7 @@ func (e environment) diagnosePresent(site site, routes install.Routes, address s
 			Fix:     fmt.Sprintf("Use `tfshim run -- %s`, or run `tfshim install` on a laptop or `tfshim wrap` in CI.", site.core),
 		})
 	}
-	upstream, err := site.project.Installed(address, cmp.Or(explicitUpstream(site.rules, address), route.Theirs))
+	upstream, err := site.project.Installed(address, cmp.Or(site.rules.Upstream(address), route.Theirs))
 	if err == nil {
 		found.Version, found.Upstream = upstream.Version, upstream.Path
 		_, err = upstream.Verify(e.cache)

@@ -120,6 +120,12 @@ func (e environment) loadRules(project install.Project) (*rules.File, error) {
 	if path, found := rules.Find(project.Dir); found {
 		return rules.Load(path)
 	}
+	// Terragrunt clones a module's repository into its cache, and that repository's root would end the search.
+	if unit, _, cached := strings.Cut(project.Dir, string(filepath.Separator)+".terragrunt-cache"+string(filepath.Separator)); cached {
+		if path, found := rules.Find(unit); found {
+			return rules.Load(path)
+		}
+	}
 	return nil, nil
 }
 
