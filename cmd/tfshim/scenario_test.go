@@ -73,12 +73,12 @@ func (s *suite) run(t *testing.T, archive *txtar.Archive, cli lab.Tool) {
 		Cmds:                scenarioCommands(),
 		RequireExplicitExec: true,
 		RequireUniqueNames:  true,
-		Setup:               func(env *testscript.Env) error { return s.setup(env, cli, script) },
+		Setup:               func(env *testscript.Env) error { return s.setup(env, cli) },
 		Condition:           func(name string) (bool, error) { return isCLI(cli, name) },
 	})
 }
 
-func (s *suite) setup(env *testscript.Env, cli lab.Tool, script string) error {
+func (s *suite) setup(env *testscript.Env, cli lab.Tool) error {
 	sandbox, err := s.lab.Sandbox(env.WorkDir)
 	if err != nil {
 		return err
@@ -97,15 +97,10 @@ func (s *suite) setup(env *testscript.Env, cli lab.Tool, script string) error {
 	current := &scenario{suite: s, t: env.T(), sandbox: sandbox, values: env.Values}
 	env.Values[scenarioKey{}] = current
 	current.useCLI(cli, env.Setenv)
-	if !exists(filepath.Join(s.lab.Root, "cmd/tfshim/main.go")) {
-		return nil
-	}
 	tfshim := lab.Tfshim()
 	tfshim.Race = os.Getenv("TFSHIM_TEST_RACE") != ""
 	return sandbox.AddProgram(tfshim)
 }
-
-func exists(path string) bool { _, err := os.Stat(path); return err == nil }
 
 // A scenario is one run of one file. Each of its methods named CmdSomeName is the script command some-name.
 type scenario struct {
