@@ -32,7 +32,7 @@ func newTrial(seed uint64) *trial {
 	c := &trial{seed: seed, schema: s, body: change.HCL, state: change.Prior}
 	c.plan.State, c.replan.State, c.result.State = change.Plan, change.Replan, change.Result
 	// The flag would let an unknown map of blocks through to a check that panics on it.
-	c.plan.Legacy = g.Chance(20) && !hasMapOfBlocks(s)
+	c.plan.Legacy = g.Chance(20) && !holds(s, func(f *schema.Field) bool { return f.Block && f.Nesting == schema.Map })
 	c.replan.Legacy, c.result.Legacy = c.plan.Legacy, c.plan.Legacy
 
 	for _, reply := range []*contract.Reply{&c.plan, &c.replan, &c.result} {
@@ -77,8 +77,10 @@ func crashesCore(s schema.Object, object cty.Value) bool {
 				return true
 			}
 		default:
+			// Terraform makes an unknown item of a result null, and then looks in it for sensitive attributes.
+			sensitive := holds(field.Fields, func(f *schema.Field) bool { return f.Sensitive })
 			for _, item := range value.Elements() {
-				if item.IsNull() && !field.Block || crashesCore(field.Fields, item) {
+				if !field.Block && (item.IsNull() || !item.IsKnown() && sensitive) || crashesCore(field.Fields, item) {
 					return true
 				}
 			}
@@ -87,9 +89,9 @@ func crashesCore(s schema.Object, object cty.Value) bool {
 	return false
 }
 
-func hasMapOfBlocks(s schema.Object) bool {
+func holds(s schema.Object, fits func(*schema.Field) bool) bool {
 	for _, field := range s {
-		if field.Block && field.Nesting == schema.Map || hasMapOfBlocks(field.Fields) {
+		if fits(field) || holds(field.Fields, fits) {
 			return true
 		}
 	}
