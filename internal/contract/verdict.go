@@ -11,7 +11,7 @@ import (
 // Failure is the summary of one of core's errors.
 type Failure string
 
-// The four errors that core blames on a provider's reply.
+// The four errors that core blames on a provider's reply. For WriteOnlyReturned, each core has summaries of its own.
 const (
 	InvalidPlan        Failure = "Provider produced invalid plan"
 	InconsistentPlan   Failure = "Provider produced inconsistent final plan"
