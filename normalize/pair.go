@@ -19,18 +19,18 @@ func Pair(items, candidates []cty.Value, spell func(primitive cty.Value) string)
 	if len(items) == 0 || len(candidates) == 0 {
 		return p.match
 	}
-	if len(items) > 1 || len(candidates) > 1 {
-		p.left, p.right = describe(items, spell), describe(candidates, spell)
-		p.byKey(func(string) bool { return true }, true)
-		left, right := holders(p.left), holders(p.right)
-		p.byKey(func(leaf string) bool { return len(left[leaf]) > 0 && len(right[leaf]) > 0 }, false)
-		p.byRareLeaf()
-		if len(p.left) == 1 && len(p.right) == 1 {
-			p.match[p.left[0].index] = p.right[0].index
-		}
-		return p.match
+	if len(items) == 1 && len(candidates) == 1 {
+		return []int{0}
 	}
-	return []int{0}
+	p.left, p.right = describe(items, spell), describe(candidates, spell)
+	p.byKey(func(string) bool { return true }, true)
+	left, right := holders(p.left), holders(p.right)
+	p.byKey(func(leaf string) bool { return len(left[leaf]) > 0 && len(right[leaf]) > 0 }, false)
+	p.byRareLeaf()
+	if len(p.left) == 1 && len(p.right) == 1 {
+		p.match[p.left[0].index] = p.right[0].index
+	}
+	return p.match
 }
 
 // pairing holds, in left and right, the items and candidates that are still free.
@@ -49,7 +49,7 @@ func describe(values []cty.Value, spell func(cty.Value) string) []described {
 	for i, v := range values {
 		leaves := appendLeaves(nil, "", v, spell)
 		slices.Sort(leaves)
-		all[i] = described{i, slices.Compact(leaves)}
+		all[i] = described{i, leaves}
 	}
 	return all
 }
@@ -82,7 +82,7 @@ func appendLeaves(leaves []string, path string, v cty.Value, spell func(cty.Valu
 func holders(values []described) map[string][]int {
 	byLeaf := map[string][]int{}
 	for _, v := range values {
-		for _, leaf := range v.leaves {
+		for _, leaf := range slices.Compact(slices.Clone(v.leaves)) {
 			byLeaf[leaf] = append(byLeaf[leaf], v.index)
 		}
 	}

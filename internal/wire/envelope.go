@@ -1,0 +1,51 @@
+package wire
+
+import (
+	"bytes"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"hash/crc32"
+)
+
+// envelopeMagic cannot start the private data of the SDK or the Framework, which is JSON.
+const envelopeMagic = "\x00tfshim envelope\x00"
+
+// ErrDamagedEnvelope is for private data that starts as an envelope and is not a whole one.
+var ErrDamagedEnvelope = errors.New("the plan holds a note from tfshim that is damaged; make the plan again")
+
+// Envelope carries, from a plan to its Apply, what is needed to undo the shim's edits. It travels as the plan's private
+// data, which core never puts in state. The maps hold msgpack, by top-level attribute.
+type Envelope struct {
+	// Private is upstream's own private data.
+	Private []byte `json:"private,omitempty"`
+	// Prior is what upstream planned against, where that is not core's prior state.
+	Prior map[string][]byte `json:"prior,omitempty"`
+	// Shown is what core was given in place of Planned, which is for upstream's Apply.
+	Shown   map[string][]byte `json:"shown,omitempty"`
+	Planned map[string][]byte `json:"planned,omitempty"`
+}
+
+// Seal returns the private data for a plan: upstream's own, if there is nothing to undo.
+func (e Envelope) Seal() []byte {
+	if len(e.Prior)+len(e.Planned) == 0 {
+		return e.Private
+	}
+	// Maps of bytes always encode.
+	body, _ := json.Marshal(e)
+	return append(binary.BigEndian.AppendUint32([]byte(envelopeMagic), crc32.ChecksumIEEE(body)), body...)
+}
+
+// OpenEnvelope reads private data. What is not an envelope comes back as the Private of an empty one.
+func OpenEnvelope(private []byte) (Envelope, error) {
+	sealed, ok := bytes.CutPrefix(private, []byte(envelopeMagic))
+	if !ok {
+		return Envelope{Private: private}, nil
+	}
+	var envelope Envelope
+	if len(sealed) < crc32.Size || binary.BigEndian.Uint32(sealed) != crc32.ChecksumIEEE(sealed[crc32.Size:]) ||
+		json.Unmarshal(sealed[crc32.Size:], &envelope) != nil {
+		return Envelope{}, ErrDamagedEnvelope
+	}
+	return envelope, nil
+}

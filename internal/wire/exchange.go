@@ -1,0 +1,161 @@
+package wire
+
+import (
+	"bytes"
+	"errors"
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+	ctyjson "github.com/zclconf/go-cty/cty/json"
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"github.com/tfshim/tfshim/internal/schema"
+)
+
+// Request is a request to Read, Plan, Apply, ValidateData or ReadData. What an RPC does not have is null.
+type Request struct {
+	RPC  RPC
+	Type string
+	// Prior is Read's current state too.
+	Prior, Config Object
+	// Planned is the proposed state in Plan, and the planned state in Apply.
+	Planned Object
+	Private []byte
+
+	source   message
+	identity protoreflect.Name
+}
+
+// Reply is the reply to a Request.
+type Reply struct {
+	// State is the planned state in Plan.
+	State           Object
+	Private         []byte
+	RequiresReplace []cty.Path
+	Diagnostics     []Diagnostic
+	Legacy          bool
+	// Deferred is read, never written.
+	Deferred bool
+
+	source message
+}
+
+// fieldNames says what the parts of a Request and a Reply are called in one RPC.
+type fieldNames struct {
+	prior, planned, private, identity protoreflect.Name
+	state, replyPrivate               protoreflect.Name
+}
+
+func fieldsOf(rpc RPC) fieldNames {
+	switch rpc {
+	case Read:
+		return fieldNames{"current_state", "", "private", "current_identity", "new_state", "private"}
+	case Plan:
+		return fieldNames{"prior_state", "proposed_new_state", "prior_private", "prior_identity", "planned_state", "planned_private"}
+	case Apply:
+		return fieldNames{"prior_state", "planned_state", "planned_private", "planned_identity", "new_state", "private"}
+	default:
+		return fieldNames{state: "state"}
+	}
+}
+
+// Reading returns a request to read state, with the provider metadata and the identity of r.
+func (r Request) Reading(state Object, private []byte) Request {
+	return Request{RPC: Read, Type: r.Type, Prior: state, Private: private, source: r.source, identity: r.identity}
+}
+
+// DecodeRequest splits a request about a type whose schema is fields.
+func (p *Protocol) DecodeRequest(rpc RPC, data []byte, fields schema.Object) (Request, error) {
+	m, names := p.request(rpc, data), fieldsOf(rpc)
+	if !m.valid() {
+		return Request{}, errMalformed
+	}
+	prior, priorErr := m.object(names.prior, fields)
+	config, configErr := m.object("config", fields)
+	planned, plannedErr := m.object(names.planned, fields)
+	request := Request{rpc, m.text("type_name"), prior, config, planned, m.bytes(names.private), m, names.identity}
+	return request, firstOf(priorErr, configErr, plannedErr)
+}
+
+func firstOf(errs ...error) error {
+	if i := slices.IndexFunc(errs, func(err error) bool { return err != nil }); i >= 0 {
+		return errs[i]
+	}
+	return nil
+}
+
+// EncodeRequest rewrites only the fields that differ from the request that r was decoded from.
+func (p *Protocol) EncodeRequest(r Request) []byte {
+	m, names := r.source, fieldsOf(r.RPC)
+	if blank := p.request(r.RPC, nil); m.descriptor != blank.descriptor {
+		m = blank.with("type_name", []byte(r.Type)).withCopy("provider_meta", m, "provider_meta").withCopy(names.identity, m, r.identity)
+	}
+	return m.withObject(names.prior, r.Prior).withObject("config", r.Config).withObject(names.planned, r.Planned).withBytes(names.private, r.Private).data
+}
+
+// DecodeReply splits a reply about a type whose schema is fields.
+func (p *Protocol) DecodeReply(rpc RPC, data []byte, fields schema.Object) (Reply, error) {
+	m, names := p.reply(rpc, data), fieldsOf(rpc)
+	if !m.valid() {
+		return Reply{}, errMalformed
+	}
+	state, err := m.object(names.state, fields)
+	_, deferred := m.lookup("deferred")
+	return Reply{state, m.bytes(names.replyPrivate), m.paths("requires_replace"), m.diagnostics(), m.flag("legacy_type_system"), deferred, m}, err
+}
+
+// EncodeReply rewrites only the fields that differ from the reply that r was decoded from.
+func (p *Protocol) EncodeReply(request Request, r Reply) []byte {
+	m, names := r.source, fieldsOf(request.RPC)
+	if m.descriptor == nil {
+		m = p.reply(request.RPC, nil)
+		if request.RPC == Plan {
+			m = m.withCopy("planned_identity", request.source, request.identity)
+		}
+	}
+	m = m.withObject(names.state, r.State).withBytes(names.replyPrivate, r.Private)
+	m = m.withPaths("requires_replace", r.RequiresReplace).withDiagnostics(r.Diagnostics)
+	if r.Legacy && !m.flag("legacy_type_system") {
+		m = m.withVarint("legacy_type_system", 1)
+	}
+	return m.data
+}
+
+// Failed reports whether the reply holds an error.
+func (r Reply) Failed() bool { return HasError(r.Diagnostics) }
+
+func (m message) object(name protoreflect.Name, fields schema.Object) (Object, error) {
+	value := m.child(name)
+	if !value.valid() {
+		return Object{}, errMalformed
+	}
+	if text := value.bytes("json"); len(text) > 0 && len(value.bytes("msgpack")) == 0 {
+		decoded, err := ctyjson.Unmarshal(text, fields.Type())
+		if err != nil {
+			return Object{}, errors.New("a JSON value does not fit the provider's schema")
+		}
+		object, err := NewObject(fields, decoded)
+		object.fromJSON = true
+		return object, err
+	}
+	return ParseObject(fields, value.bytes("msgpack"))
+}
+
+func (m message) withObject(name protoreflect.Name, object Object) message {
+	data := object.Bytes()
+	if m.number(name) == 0 || object.fromJSON && len(m.child(name).bytes("json")) > 0 || bytes.Equal(data, m.child(name).bytes("msgpack")) {
+		return m
+	}
+	return m.with(name, m.blank(name).with("msgpack", data).data)
+}
+
+func (m message) withBytes(name protoreflect.Name, value []byte) message {
+	switch {
+	case m.number(name) == 0 || bytes.Equal(value, m.bytes(name)):
+		return m
+	case len(value) == 0:
+		return m.with(name)
+	default:
+		return m.with(name, value)
+	}
+}

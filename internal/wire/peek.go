@@ -1,0 +1,74 @@
+package wire
+
+import (
+	"bytes"
+	"encoding/binary"
+	"io"
+
+	"google.golang.org/protobuf/encoding/protowire"
+)
+
+const maxTypeName = 1024
+
+// Head is what decides whether a request needs decoding.
+type Head struct {
+	// Type is empty for an RPC that is about no type.
+	Type      string
+	Enveloped bool
+}
+
+// Peek reads the head of a request from the pieces that it came in, and skips the values without copying them.
+func (p *Protocol) Peek(rpc RPC, pieces [][]byte) Head {
+	described := p.request(rpc, nil)
+	typeName, private := described.number("type_name"), described.number(fieldsOf(rpc).private)
+	var head Head
+	for reader := (&pieceReader{rest: pieces}); ; {
+		tag, err := binary.ReadUvarint(reader)
+		number, kind := protowire.DecodeTag(tag)
+		if err != nil || kind != protowire.BytesType && kind != protowire.VarintType {
+			return head
+		}
+		size, _ := binary.ReadUvarint(reader)
+		switch {
+		case kind == protowire.VarintType:
+		case number == typeName:
+			head.Type = string(reader.take(size, maxTypeName))
+		case number == private:
+			head.Enveloped = bytes.Equal(reader.take(size, len(envelopeMagic)), []byte(envelopeMagic))
+		default:
+			reader.take(size, 0)
+		}
+	}
+}
+
+type pieceReader struct {
+	piece []byte
+	rest  [][]byte
+}
+
+func (r *pieceReader) more() bool {
+	for len(r.piece) == 0 && len(r.rest) > 0 {
+		r.piece, r.rest = r.rest[0], r.rest[1:]
+	}
+	return len(r.piece) > 0
+}
+
+func (r *pieceReader) ReadByte() (byte, error) {
+	if !r.more() {
+		return 0, io.EOF
+	}
+	next := r.piece[0]
+	r.piece = r.piece[1:]
+	return next, nil
+}
+
+// take consumes size bytes and returns the first keep of them.
+func (r *pieceReader) take(size uint64, keep int) []byte {
+	var kept []byte
+	for size > 0 && r.more() {
+		part := r.piece[:min(size, uint64(len(r.piece)))]
+		kept = append(kept, part[:min(len(part), keep-len(kept))]...)
+		r.piece, size = r.piece[len(part):], size-uint64(len(part))
+	}
+	return kept
+}
