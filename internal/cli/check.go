@@ -1,7 +1,120 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"errors"
+	"fmt"
+	"strings"
 
-func checkCommand(_ environment) *cobra.Command {
-	return &cobra.Command{Use: "check", Short: "Check the rules against the installed providers' schemas"}
+	"github.com/spf13/cobra"
+
+	"github.com/tfshim/tfshim/internal/rules"
+)
+
+// checkResult is the JSON output of `check`.
+type checkResult struct {
+	OK        bool              `json:"ok"`
+	Providers []checkedProvider `json:"providers"`
+	// NotInstalled are providers that the rules name and this root module does not use.
+	NotInstalled []string       `json:"not_installed"`
+	Mistakes     rules.Mistakes `json:"mistakes"`
+	Errors       []string       `json:"errors"`
+}
+
+type checkedProvider struct {
+	Address string `json:"address"`
+	Version string `json:"version"`
+	OK      bool   `json:"ok"`
+	Rules   int    `json:"rules"`
+	// Inert are the rules whose versions leave this version out, as FILE:LINE.
+	Inert []string `json:"inert"`
+}
+
+func checkCommand(env environment) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "check",
+		Short: "Check the rules against the installed providers' schemas",
+		Long: `Check reads the rules and asks each provider that they name for its schema, so run
+"terraform init" first. It configures no provider and changes nothing.`,
+		Example: `  tfshim check
+  tfshim check --chdir envs/prod --json`,
+		Args: cobra.NoArgs,
+	}
+	rulesFlag(cmd, &env)
+	dir, asJSON := chdirFlag(cmd), jsonFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		result := env.check(*dir)
+		if !*asJSON {
+			result.print(cmd)
+		} else if err := printJSON(cmd, result); err != nil {
+			return err
+		}
+		if !result.OK {
+			return errReported
+		}
+		return nil
+	}
+	return cmd
+}
+
+func (e environment) check(dir string) checkResult {
+	result := checkResult{Providers: []checkedProvider{}, NotInstalled: []string{}, Mistakes: rules.Mistakes{}, Errors: []string{}}
+	site, err := e.survey(dir, "")
+	result.add(err)
+	for _, address := range site.absent {
+		result.NotInstalled = append(result.NotInstalled, address)
+		if locked := site.wrongHost[address]; locked != "" {
+			result.add(fmt.Errorf("the rules name %s, and the lock file has %s; leave the host out of the rules", address, locked))
+		}
+	}
+	if len(site.present) == 0 && len(site.absent) > 0 {
+		result.add(errors.New(`no provider that the rules name is in the lock file, so nothing was checked; run "terraform init", or correct the address`))
+	}
+	for _, address := range site.present {
+		schemas, found, err := e.schemasOf(site.project, site.rules, address)
+		set := site.rules.Select(address, found.Version)
+		if err == nil {
+			err = set.Check(schemas)
+		}
+		result.add(err)
+		checked := checkedProvider{Address: address, Version: found.Version, OK: err == nil, Rules: len(set.Rules), Inert: []string{}}
+		for _, rule := range set.Inert {
+			checked.Inert = append(checked.Inert, rule.Origin)
+		}
+		result.Providers = append(result.Providers, checked)
+	}
+	result.OK = len(result.Mistakes)+len(result.Errors) == 0
+	return result
+}
+
+func (r *checkResult) add(err error) {
+	if mistakes, ok := errors.AsType[rules.Mistakes](err); ok {
+		r.Mistakes = append(r.Mistakes, mistakes...)
+	} else if err != nil {
+		r.Errors = append(r.Errors, err.Error())
+	}
+}
+
+func (r checkResult) print(cmd *cobra.Command) {
+	for _, provider := range r.Providers {
+		if !provider.OK {
+			continue
+		}
+		fit := fmt.Sprintf("%d rules fit", provider.Rules)
+		if provider.Rules == 1 {
+			fit = "1 rule fits"
+		}
+		printf(cmd, "%s: %s its schema\n", strings.TrimSpace(provider.Address+" "+provider.Version), fit)
+		for _, origin := range provider.Inert {
+			printf(cmd, "  the rule at %s is for other versions, and does nothing\n", origin)
+		}
+	}
+	for _, address := range r.NotInstalled {
+		printf(cmd, "%s: not in the lock file, so not checked\n", address)
+	}
+	for _, mistake := range r.Mistakes {
+		say(cmd.ErrOrStderr(), "%s\n\n%s\n", mistake.Summary, mistake.Body())
+	}
+	for _, text := range r.Errors {
+		say(cmd.ErrOrStderr(), "%s", text)
+	}
 }

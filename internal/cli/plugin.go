@@ -1,9 +1,102 @@
 package cli
 
-import "os"
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/tfshim/tfshim/internal/install"
+	"github.com/tfshim/tfshim/internal/launch"
+	"github.com/tfshim/tfshim/internal/report"
+	"github.com/tfshim/tfshim/internal/rules"
+	"github.com/tfshim/tfshim/internal/shim"
+	"github.com/tfshim/tfshim/internal/wire"
+)
 
 // servePlugin is the face that core starts as a provider. self is argv[0].
-func servePlugin(_ environment, self string) int {
-	say(os.Stderr, "%s: this build cannot serve as a provider", self)
-	return exitProblem
+func servePlugin(env environment, self string) int {
+	launch.IgnoreInterrupts()
+	output := launch.NewOutput(os.Stderr)
+	service, provider, err := env.newService(self, output)
+	if err != nil {
+		// Core hears of it after the handshake, as a diagnostic.
+		protocol, _ := wire.NewProtocol(launch.Offered(env.variables)[0])
+		launch.Serve(protocol.Version, shim.Refusing(protocol, err), output)
+		return exitProblem
+	}
+	defer provider.process.Close()
+	defer observe(env, service, provider.found)()
+	launch.Serve(service.Upstream.Protocol.Version, service.ServerOptions(), output)
+	return exitOK
+}
+
+func (e environment) newService(self string, output *launch.Output) (*shim.Service, provider, error) {
+	project, err := e.project("")
+	if err != nil {
+		return nil, provider{}, err
+	}
+	address, err := project.Address(self)
+	if err != nil {
+		return nil, provider{}, err
+	}
+	file, mistakes := e.loadRules(project)
+	found, err := project.Upstream(self, address, file.Upstream(address))
+	if err != nil {
+		// Rules that could not be read may be what names upstream.
+		return nil, provider{}, cmp.Or(mistakes, err)
+	}
+	opened, err := e.open(project, found, output)
+	if err != nil {
+		return nil, provider{}, err
+	}
+	service := &shim.Service{Provider: address, Upstream: opened.upstream, Log: report.NewLog(e.report, e.tally)}
+	if !e.disable {
+		service.Rules, service.Mistakes = file.Select(address, found.Version), mistakes
+	}
+	return service, opened, nil
+}
+
+// provider is an upstream that has been verified. Its process starts when a call needs it.
+type provider struct {
+	found    install.Upstream
+	process  *launch.Upstream
+	upstream *shim.Upstream
+}
+
+func (e environment) open(project install.Project, found install.Upstream, output *launch.Output) (provider, error) {
+	digest, err := found.Verify(e.cache)
+	if err != nil {
+		return provider{}, err
+	}
+	process := launch.NewUpstream(found.Path, project.Dir, e.variables, output)
+	// What `run` sets is new in every run, and is not for providers.
+	variables := slices.DeleteFunc(process.Environment(), func(variable string) bool {
+		return strings.HasPrefix(variable, "TFSHIM_") || strings.HasPrefix(variable, varConfigFile+"=")
+	})
+	slices.Sort(variables)
+	identity := append([]string{digest, project.Dir, fmt.Sprint(launch.Offered(e.variables))}, variables...)
+	upstream, err := shim.NewUpstream(process.Connect, e.cache, identity)
+	if err != nil {
+		process.Close()
+	}
+	return provider{found, process, upstream}, err
+}
+
+// schemasOf is for a command of ours, which has no core to pass upstream's logs to.
+func (e environment) schemasOf(project install.Project, file *rules.File, address string) (*wire.Schemas, install.Upstream, error) {
+	found, err := project.Installed(address, file.Upstream(address))
+	if err != nil {
+		return nil, found, err
+	}
+	opened, err := e.open(project, found, launch.NewOutput(io.Discard))
+	if err != nil {
+		return nil, found, err
+	}
+	defer opened.process.Close()
+	schemas, err := opened.upstream.Schemas(context.Background())
+	return schemas, found, err
 }

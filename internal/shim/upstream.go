@@ -1,0 +1,135 @@
+package shim
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"sync"
+	"sync/atomic"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/tfshim/tfshim/internal/cache"
+	"github.com/tfshim/tfshim/internal/wire"
+	"github.com/tfshim/tfshim/proxy"
+)
+
+// Upstream is the provider, with what it always answers the same way kept on disk. Core starts a provider
+// several times a run, often only for its schema, and such a process never has to start upstream at all.
+type Upstream struct {
+	Protocol *wire.Protocol
+
+	connect  func() (grpc.ClientConnInterface, int, error)
+	cache    cache.Dir
+	identity string
+	started  atomic.Bool
+	direct   proxy.Proxy
+
+	mu      sync.Mutex
+	answers map[wire.RPC][]byte
+	schemas *wire.Schemas
+	// owed is set while core believes that this process has been asked for its schema, and it has not.
+	owed  atomic.Bool
+	asked bool
+}
+
+// NewUpstream learns the protocol version, from the cache if it can. The identity must hold all that a schema can
+// depend on: the binary's digest, and its environment, since an attribute can turn optional when a variable is set.
+func NewUpstream(connect func() (grpc.ClientConnInterface, int, error), dir cache.Dir, identity []string) (*Upstream, error) {
+	key := cache.KeyOf(identity...)
+	u := &Upstream{connect: connect, cache: dir, identity: string(key[:]), answers: map[wire.RPC][]byte{}}
+	u.direct.Upstream = func() (grpc.ClientConnInterface, error) {
+		u.started.Store(true)
+		connection, _, err := connect()
+		return connection, err
+	}
+	cached, _ := dir.Get(u.key("protocol"))
+	version, err := strconv.Atoi(string(cached))
+	if err != nil {
+		u.started.Store(true)
+		if _, version, err = connect(); err != nil {
+			return nil, err
+		}
+		dir.Put(u.key("protocol"), []byte(strconv.Itoa(version)))
+	}
+	u.Protocol, err = wire.NewProtocol(version)
+	return u, err
+}
+
+// The last part is the entries' format.
+func (u *Upstream) key(name string) cache.Key { return cache.KeyOf(u.identity, name, "1") }
+
+// An entry starts with its kind. Core asks every provider for identity schemas, and older ones say Unimplemented.
+const (
+	replied       = 'r'
+	unimplemented = 'u'
+)
+
+// answer returns the reply to an RPC whose request is empty and whose reply never changes.
+func (u *Upstream) answer(ctx context.Context, rpc wire.RPC) ([]byte, error) {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	entry, known := u.answers[rpc]
+	if !known {
+		entry, known = u.cache.Get(u.key(string(rpc)))
+	}
+	if !known || len(entry) == 0 {
+		reply, err := u.direct.Invoke(ctx, u.Protocol.Method(rpc), nil)
+		switch {
+		case status.Code(err) == codes.Unimplemented:
+			entry = append([]byte{unimplemented}, status.Convert(err).Message()...)
+		case err != nil:
+			return nil, err
+		default:
+			entry = slices.Concat(append(proxy.Message{{replied}}, reply...)...)
+			u.asked = u.asked || rpc == wire.GetSchema
+			if wire.HasError(u.Protocol.Diagnostics(rpc, entry[1:])) {
+				return entry[1:], nil
+			}
+		}
+		u.cache.Put(u.key(string(rpc)), entry)
+	}
+	if u.answers[rpc] = entry; entry[0] == unimplemented {
+		return nil, status.Error(codes.Unimplemented, string(entry[1:]))
+	}
+	return entry[1:], nil
+}
+
+// Schemas returns upstream's own schemas. Core asks only one of a run's processes, so the shim must get them itself.
+func (u *Upstream) Schemas(ctx context.Context) (*wire.Schemas, error) {
+	reply, err := u.answer(ctx, wire.GetSchema)
+	if err != nil {
+		return nil, fmt.Errorf("getting the provider's schema: %w", err)
+	}
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	if u.schemas == nil {
+		if wire.HasError(u.Protocol.Diagnostics(wire.GetSchema, reply)) {
+			return nil, errors.New("the provider reported an error in place of its schema")
+		}
+		u.schemas, err = u.Protocol.DecodeSchemas(reply)
+	}
+	return u.schemas, err
+}
+
+// connection first asks for the schema if core did and the cache answered: a provider may depend on that call,
+// unless it says that it does not.
+func (u *Upstream) connection() (grpc.ClientConnInterface, error) {
+	connection, err := u.direct.Upstream()
+	if err != nil || !u.owed.Load() {
+		return connection, err
+	}
+	schemas, err := u.Schemas(context.Background())
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	if err == nil && !u.asked && !schemas.Optional() {
+		_, err = u.direct.Invoke(context.Background(), u.Protocol.Method(wire.GetSchema), nil)
+		u.asked = err == nil
+	}
+	u.owed.Store(err != nil)
+	return connection, err
+}
