@@ -143,7 +143,10 @@ func (s *scenario) CmdSignal(neg bool, args []string) {
 	if args[1] != "group" {
 		family, generation := generations(root), slices.Index([]string{"run", "core", "shim", "upstream"}, args[1])
 		s.usage(generation >= 0 && generation < len(family), synopsis+", while that process runs")
-		targets = family[generation]
+		targets = slices.DeleteFunc(family[generation], func(pid int) bool {
+			line, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", pid))
+			return strings.Contains(string(line), "tfshim-watcher")
+		})
 	}
 	for _, pid := range targets {
 		s.Check(syscall.Kill(pid, unix.SignalNum("SIG"+args[0])))

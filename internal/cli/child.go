@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
-	"runtime"
 	"syscall"
 )
 
@@ -41,10 +40,6 @@ func (s signals) run(call invocation, variables []string, meanwhile func()) erro
 	if err := s.pending(); err != nil {
 		return err
 	}
-	// The signal for a parent's death is sent when the thread that started the child ends.
-	runtime.LockOSThread()
-	defer runtime.UnlockOSThread()
-
 	group := chooseGroup()
 	core := exec.Command(call.path, call.args...)
 	core.Stdin, core.Stdout, core.Stderr = os.Stdin, os.Stdout, os.Stderr
@@ -52,6 +47,7 @@ func (s signals) run(call invocation, variables []string, meanwhile func()) erro
 	if err := core.Start(); err != nil {
 		return fmt.Errorf("starting %s: %w", call.core, err)
 	}
+	defer stopIfWeDie(core.Process)()
 	done := make(chan error, 1)
 	go func() {
 		meanwhile()

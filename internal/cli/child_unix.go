@@ -4,6 +4,8 @@ package cli
 
 import (
 	"os"
+	"os/exec"
+	"strconv"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -26,9 +28,21 @@ func chooseGroup() processGroup {
 }
 
 func (g processGroup) attributes() *syscall.SysProcAttr {
-	attributes := &syscall.SysProcAttr{Setpgid: g.terminal == nil}
-	stopWithParent(attributes)
-	return attributes
+	return &syscall.SysProcAttr{Setpgid: g.terminal == nil}
+}
+
+// stopIfWeDie leaves a shell waiting on a pipe from us, which asks core to stop cleanly if we are killed.
+// Linux's signal for a parent's death will not do: it comes again as each of our threads ends.
+func stopIfWeDie(core *os.Process) (cancel func()) {
+	watcher := exec.Command("/bin/sh", "-c", `read -r line; kill -TERM "$1"`, "tfshim-watcher", strconv.Itoa(core.Pid))
+	watcher.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	if _, err := watcher.StdinPipe(); err != nil || watcher.Start() != nil {
+		return func() {}
+	}
+	return func() {
+		_ = watcher.Process.Kill()
+		_ = watcher.Wait()
+	}
 }
 
 // alreadyGot says whether the terminal sent the signal to core as well.

@@ -63,6 +63,7 @@ func readEnvironment() environment {
 			AppData:       os.Getenv("APPDATA"),
 			XDGConfigHome: os.Getenv("XDG_CONFIG_HOME"),
 			XDGDataHome:   os.Getenv("XDG_DATA_HOME"),
+			Getenv:        os.Getenv,
 		},
 		searchPath: filepath.SplitList(os.Getenv("PATH")),
 		tempDir:    absolute(os.TempDir()),

@@ -74,22 +74,22 @@ func (r runner) run(program string, args []string) error {
 		}
 	}()
 	variables := append(r.variables(), varConfigFile+"="+session.ConfigFile(), varTally+"="+session.File(tallyFile))
-	err = signals.run(call, variables, func() { install.SweepSessions(r.env.tempDir) })
+	err = signals.run(call, variables, session.SweepOthers)
 	r.summarize(session.File(tallyFile))
 	return err
 }
 
 // session returns nil where core can run with the user's own config.
 func (r runner) session(call invocation) (*install.Session, error) {
-	switch {
-	case call.installsProviders():
-		return r.env.user.Unoverride(call.core, r.env.tempDir)
-	case !call.startsProviders():
+	if !call.startsProviders() {
 		return nil, nil
 	}
 	project, err := r.env.project(call.dir)
 	if err != nil {
 		return nil, err
+	}
+	if call.installsProviders() {
+		return r.env.user.Unoverride(call.core, project, r.env.tempDir)
 	}
 	addresses, err := r.addresses(project, call.core)
 	if err != nil || len(addresses) == 0 {

@@ -60,6 +60,21 @@ type User struct {
 	// AppData is APPDATA, on Windows.
 	AppData                    string
 	XDGConfigHome, XDGDataHome string
+	// Getenv looks up the variables that the CLI config may name.
+	Getenv func(name string) string
+}
+
+// overrideDir returns the folder that core takes an override's text for. Terraform expands variables in it.
+func (u User) overrideDir(core Core, project Project, written string) string {
+	if core == Terraform && u.Getenv != nil {
+		written = os.Expand(written, u.Getenv)
+	}
+	return under(project.Dir, written)
+}
+
+// wouldExpand says whether Terraform would misread a path as an override. It has no way to escape a "$" there.
+func wouldExpand(core Core, path string) bool {
+	return core == Terraform && os.Expand(path, func(string) string { return "" }) != path
 }
 
 // mainConfig returns the file that core reads first. It may not exist.

@@ -21,6 +21,9 @@ func (u User) Install(core Core, addresses []string, shim string) (string, error
 	if u.Home == "" {
 		return "", errors.New("there is no home directory to keep the overrides in")
 	}
+	if wouldExpand(core, u.overridesDir()) {
+		return "", fmt.Errorf(`the "$" in %s would be a variable to Terraform. Use "tfshim run" or a link, or write the entry by hand for another folder`, u.overridesDir())
+	}
 	settings, err := u.config(core)
 	if err != nil {
 		return "", err

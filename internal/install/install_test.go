@@ -25,7 +25,7 @@ provider_installation {
 
 // newUser has a home whose name HCL must not interpret.
 func newUser(t *testing.T) (user User, configPath string) {
-	user = User{Home: filepath.Join(t.TempDir(), `a "b" ${c\ é`)}
+	user = User{Home: filepath.Join(t.TempDir(), `a "b" $ %{c\ é`)}
 	return user, user.mainConfig(Terraform)
 }
 
@@ -131,7 +131,7 @@ func TestInstallIntoNoFileKeepsImpliedMirrors(t *testing.T) {
 			t.Errorf("no %s in\n%s", want, read(t, path))
 		}
 	}
-	session, err := user.Unoverride(Terraform, t.TempDir())
+	session, err := user.Unoverride(Terraform, Project{}, t.TempDir())
 	check(t, err)
 	if got := read(t, session.ConfigFile()); got != "" {
 		t.Errorf("init gets\n%s", got)
@@ -173,6 +173,17 @@ func TestInstallRefusesAndChangesNothing(t *testing.T) {
 				t.Errorf("something changed, or the error quotes a credential: %v", err)
 			}
 		})
+	}
+}
+
+func TestInstallWithATemplateInTheHomeDirectory(t *testing.T) {
+	user := User{Home: filepath.Join(t.TempDir(), `${a "b"`)}
+	_, err := user.Install(Terraform, []string{timeAddress}, "/bin/tfshim")
+	wantError(t, err, "would be a variable to Terraform")
+	path, err := user.Install(OpenTofu, []string{timeAddress}, "/bin/tfshim")
+	check(t, err)
+	if got := overridesOf(t, User{ConfigFile: path})[timeAddress]; got != filepath.Join(user.overridesDir(), timeAddress) {
+		t.Errorf("the override reads as %q", got)
 	}
 }
 
@@ -222,7 +233,7 @@ func TestSweepRemovesOnlyAbandonedSessions(t *testing.T) {
 	live, err := newSession(temp, func(*Session) (string, error) { return "", nil })
 	check(t, err)
 	abandoned, other := write(t, filepath.Join(temp, sessionPrefix+"1", "cli.tfrc"), ""), write(t, filepath.Join(temp, "other", "file"), "")
-	SweepSessions(temp)
+	live.SweepOthers()
 	if !exists(live.ConfigFile()) || exists(abandoned) || !exists(other) {
 		t.Errorf("live %t, abandoned %t, other %t", exists(live.ConfigFile()), exists(abandoned), exists(other))
 	}

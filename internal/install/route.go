@@ -50,6 +50,10 @@ func (u User) Routes(core Core, project Project, shim string) (Routes, error) {
 	return Routes{user: u, settings: settings, project: project, shim: shim}, err
 }
 
+func (r Routes) dirOf(written string) string {
+	return r.user.overrideDir(r.settings.core, r.project, written)
+}
+
 // ConfigProblems lists what is wrong with the CLI config as a whole.
 func (r Routes) ConfigProblems() []Problem {
 	all := r.settings.installations()
@@ -80,13 +84,13 @@ func (r Routes) ConfigProblems() []Problem {
 // Overridden says whether the CLI config sends core to the shim for an address.
 func (r Routes) Overridden(address string) bool {
 	dir, ok := r.settings.overrides()[address]
-	return ok && r.user.isPlainShim(address, under(r.project.Dir, dir))
+	return ok && r.user.isPlainShim(address, r.dirOf(dir))
 }
 
 // To follows core to a provider. An override comes before the installed package.
 func (r Routes) To(address string) Route {
 	if dir, ok := r.settings.overrides()[address]; ok {
-		return r.overrideRoute(address, under(r.project.Dir, dir))
+		return r.overrideRoute(address, r.dirOf(dir))
 	}
 	if upstream, err := r.project.Installed(address, ""); err == nil && upstream.Wrapped {
 		return Route{Way: Wrap, Via: upstream.contents}
@@ -129,7 +133,7 @@ func (r Routes) overrideRoute(address, dir string) Route {
 func (r Routes) missedOverride(address string, entry override, block installation, counts bool) (Problem, bool) {
 	steps, entrySteps := strings.Split(address, "/"), strings.Split(entry.address, "/")
 	switch {
-	case !slices.Equal(steps[1:], entrySteps[1:]) || !r.user.isPlainShim(entry.address, under(r.project.Dir, entry.dir)):
+	case !slices.Equal(steps[1:], entrySteps[1:]) || !r.user.isPlainShim(entry.address, r.dirOf(entry.dir)):
 		return Problem{}, false
 	case !counts:
 		return Problem{

@@ -34,9 +34,9 @@ func (s *Session) Close() error {
 	return s.scratch.remove()
 }
 
-// SweepSessions removes the folders of runs that were killed before they could.
-func SweepSessions(tempDir string) {
-	sweep(tempDir, sessionPrefix)
+// SweepOthers removes the folders of runs that were killed before they could.
+func (s *Session) SweepOthers() {
+	sweep(filepath.Dir(s.scratch.dir), sessionPrefix)
 }
 
 // Override starts a session in which core runs the shim for the addresses, and otherwise has the user's settings.
@@ -45,6 +45,9 @@ func (u User) Override(core Core, project Project, addresses []string, shim, tem
 	settings, err := u.config(core)
 	if err != nil {
 		return nil, err
+	}
+	if wouldExpand(core, tempDir) {
+		tempDir = "/tmp"
 	}
 	return newSession(tempDir, func(session *Session) (string, error) {
 		overrides := settings.overrides()
@@ -57,7 +60,7 @@ func (u User) Override(core Core, project Project, addresses []string, shim, tem
 			if err != nil {
 				return "", err
 			}
-			if overridden && !u.isPlainShim(address, under(project.Dir, theirs)) {
+			if theirs = u.overrideDir(core, project, theirs); overridden && !u.isPlainShim(address, theirs) {
 				if err := os.WriteFile(filepath.Join(dir, chainFile), []byte(theirs), 0o600); err != nil {
 					return "", err
 				}
@@ -70,14 +73,16 @@ func (u User) Override(core Core, project Project, addresses []string, shim, tem
 
 // Unoverride starts a session with the user's settings less every override that leads to the shim, for `init`.
 // It returns nil if there is no such override.
-func (u User) Unoverride(core Core, tempDir string) (*Session, error) {
+func (u User) Unoverride(core Core, project Project, tempDir string) (*Session, error) {
 	settings, err := u.config(core)
 	if err != nil {
 		return nil, err
 	}
 	overrides := settings.overrides()
 	all := len(overrides)
-	maps.DeleteFunc(overrides, u.isPlainShim)
+	maps.DeleteFunc(overrides, func(address, dir string) bool {
+		return u.isPlainShim(address, u.overrideDir(core, project, dir))
+	})
 	if len(overrides) == all {
 		return nil, nil
 	}

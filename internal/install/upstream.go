@@ -42,7 +42,7 @@ func (p Project) Upstream(argv0, address, explicit string) (Upstream, error) {
 		return upstream, err
 	}
 	if theirs, err := os.ReadFile(filepath.Join(filepath.Dir(executable), chainFile)); err == nil {
-		return p.Installed(address, under(p.Dir, string(theirs)))
+		return p.Installed(address, string(theirs))
 	}
 	return p.Installed(address, "")
 }
