@@ -102,7 +102,7 @@ func (s *Service) observe(rpc wire.RPC, request proxy.Message) func(Record) {
 	if s.Observe != nil {
 		var data []byte
 		if request != nil {
-			data = append([]byte{}, request.Bytes()...)
+			data = request.Bytes()
 		}
 		_ = guarded(func() { done = s.Observe(rpc, data) })
 	}

@@ -106,14 +106,21 @@ func (o Object) Get(name string) (cty.Value, error) {
 	case a == nil:
 		return cty.NullVal(field.Type), nil
 	case a.decoded == cty.NilVal:
-		value, err := ctymsgpack.Unmarshal(a.data, field.Type)
-		if err != nil {
+		value, ok := unmarshal(a.data, field.Type)
+		if !ok {
 			// The library's message can quote the value.
 			return cty.NilVal, fmt.Errorf("the value of %s does not fit the provider's schema", name)
 		}
 		a.decoded = value
 	}
 	return a.decoded, nil
+}
+
+// unmarshal also fails where go-cty panics: on NaN, and on a collection of dynamic values whose types differ.
+func unmarshal(data []byte, ty cty.Type) (value cty.Value, ok bool) {
+	defer func() { _ = recover() }()
+	value, err := ctymsgpack.Unmarshal(data, ty)
+	return value, err == nil
 }
 
 // Part decodes the named attributes into an object that has only those. It is null for a null object.
