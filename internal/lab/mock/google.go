@@ -37,11 +37,11 @@ type project struct {
 	created   int
 }
 
-// Google serves one project's Compute firewalls under /compute/ and its IAM service accounts under /iam/v1/.
+// Google serves one project's Compute firewalls under /compute/ and its IAM service accounts under /v1/.
 func Google() http.Handler {
 	const (
 		firewalls = "/compute/projects/{project}/global/firewalls"
-		accounts  = "/iam/v1/projects/{project}/serviceAccounts"
+		accounts  = "/v1/projects/{project}/serviceAccounts"
 	)
 	p := &project{Firewalls: map[string]*firewall{}, Accounts: map[string]*serviceAccount{}}
 	mux := http.NewServeMux()
