@@ -10,8 +10,8 @@ import (
 
 // Pair returns, for each item, the index of the candidate that is most likely the same thing in another value, or -1.
 // Items of a set have no identity, so it goes by their known, non-null primitives: first items that hold the same ones,
-// then items that agree on all that both sides have, then items that share one that no other has, and last a lone
-// item with a lone candidate. Its cost is close to linear.
+// those of one shape before others, then items that agree on all that both sides have, then items that share one that
+// no other has, and last a lone item with a lone candidate. Its cost is close to linear.
 //
 // Primitives are the same when spell gives the same text, and are passed over when it gives "". It may be nil.
 func Pair(items, candidates []cty.Value, spell func(primitive cty.Value) string) []int {
@@ -23,9 +23,12 @@ func Pair(items, candidates []cty.Value, spell func(primitive cty.Value) string)
 		return []int{0}
 	}
 	p.left, p.right = describe(items, spell), describe(candidates, spell)
-	p.byKey(func(string) bool { return true }, true)
+	p.byKey(func(v described) []string { return slices.Concat(v.leaves, v.shape, []string{""}) })
+	p.byKey(func(v described) []string { return append(slices.Clip(v.leaves), "") })
 	left, right := holders(p.left), holders(p.right)
-	p.byKey(func(leaf string) bool { return len(left[leaf]) > 0 && len(right[leaf]) > 0 }, false)
+	p.byKey(func(v described) []string {
+		return slices.DeleteFunc(slices.Clone(v.leaves), func(leaf string) bool { return len(left[leaf]) == 0 || len(right[leaf]) == 0 })
+	})
 	p.byRareLeaf()
 	if len(p.left) == 1 && len(p.right) == 1 {
 		p.match[p.left[0].index] = p.right[0].index
@@ -40,43 +43,47 @@ type pairing struct {
 }
 
 type described struct {
-	index  int
-	leaves []string
+	index int
+	// leaves has a text for each primitive, and shape one for each container.
+	leaves, shape []string
 }
 
 func describe(values []cty.Value, spell func(cty.Value) string) []described {
 	all := make([]described, len(values))
 	for i, v := range values {
-		leaves := appendLeaves(nil, "", v, spell)
-		slices.Sort(leaves)
-		all[i] = described{i, leaves}
+		all[i].index = i
+		all[i].add("", v, spell)
+		slices.Sort(all[i].leaves)
+		slices.Sort(all[i].shape)
 	}
 	return all
 }
 
-func appendLeaves(leaves []string, path string, v cty.Value, spell func(cty.Value) string) []string {
+func (d *described) add(path string, v cty.Value, spell func(cty.Value) string) {
 	switch {
 	case keyed(v):
+		d.shape = append(d.shape, path+"{")
 		for key, child := range v.AsValueMap() {
-			leaves = appendLeaves(leaves, path+strconv.Quote(key), child, spell)
+			d.add(path+strconv.Quote(key), child, spell)
 		}
 	case sequence(v):
-		for _, child := range v.AsValueSlice() {
-			leaves = appendLeaves(leaves, path, child, spell)
+		items := v.AsValueSlice()
+		d.shape = append(d.shape, path+"["+strconv.Itoa(len(items)))
+		for _, item := range items {
+			d.add(path, item, spell)
 		}
 	case !filled(v):
 	case spell != nil:
 		if text := spell(v); text != "" {
-			leaves = append(leaves, path+"="+text)
+			d.leaves = append(d.leaves, path+"="+text)
 		}
 	case v.Type() == cty.String:
-		leaves = append(leaves, path+"="+v.AsString())
+		d.leaves = append(d.leaves, path+"="+v.AsString())
 	case v.Type() == cty.Number:
-		leaves = append(leaves, path+"#"+v.AsBigFloat().Text('g', -1))
+		d.leaves = append(d.leaves, path+"#"+v.AsBigFloat().Text('g', -1))
 	case v.Type() == cty.Bool:
-		leaves = append(leaves, path+"?"+strconv.FormatBool(v.True()))
+		d.leaves = append(d.leaves, path+"?"+strconv.FormatBool(v.True()))
 	}
-	return leaves
 }
 
 func holders(values []described) map[string][]int {
@@ -89,17 +96,17 @@ func holders(values []described) map[string][]int {
 	return byLeaf
 }
 
-func (p *pairing) byKey(counts func(leaf string) bool, allowEmpty bool) {
-	keyOf := func(v described) string {
-		return strings.Join(slices.DeleteFunc(slices.Clone(v.leaves), func(leaf string) bool { return !counts(leaf) }), "\x00")
-	}
+// byKey pairs those that have the same parts, and have any.
+func (p *pairing) byKey(parts func(described) []string) {
 	waiting := map[string][]int{}
 	for _, candidate := range p.right {
-		key := keyOf(candidate)
-		waiting[key] = append(waiting[key], candidate.index)
+		if own := parts(candidate); len(own) > 0 {
+			key := strings.Join(own, "\x00")
+			waiting[key] = append(waiting[key], candidate.index)
+		}
 	}
 	for _, item := range p.left {
-		if key := keyOf(item); len(waiting[key]) > 0 && (allowEmpty || key != "") {
+		if key := strings.Join(parts(item), "\x00"); len(waiting[key]) > 0 {
 			p.match[item.index], waiting[key] = waiting[key][0], waiting[key][1:]
 		}
 	}

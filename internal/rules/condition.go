@@ -4,15 +4,11 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/ext/tryfunc"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
-	"github.com/zclconf/go-cty/cty/function"
-	"github.com/zclconf/go-cty/cty/function/stdlib"
 )
 
 // Item is the variable that a where condition sees.
@@ -129,31 +125,4 @@ func (c *Condition) check(types map[string]cty.Type) hcl.Diagnostics {
 		return hcl.Diagnostics{mistake(c.expression.Range(), "Condition is not true or false", "This gives a "+value.Type().FriendlyName()+`. Compare it with something, as in name == "web".`)}
 	}
 	return diagnostics
-}
-
-func functions() map[string]function.Function {
-	return map[string]function.Function{
-		"can":         tryfunc.CanFunc,
-		"contains":    stdlib.ContainsFunc,
-		"endswith":    textTest(strings.HasSuffix),
-		"keys":        stdlib.KeysFunc,
-		"length":      stdlib.LengthFunc,
-		"lookup":      stdlib.LookupFunc,
-		"lower":       stdlib.LowerFunc,
-		"regex":       stdlib.RegexFunc,
-		"startswith":  textTest(strings.HasPrefix),
-		"strcontains": textTest(strings.Contains),
-		"try":         tryfunc.TryFunc,
-		"upper":       stdlib.UpperFunc,
-	}
-}
-
-func textTest(test func(text, part string) bool) function.Function {
-	return function.New(&function.Spec{
-		Params: []function.Parameter{{Name: "text", Type: cty.String}, {Name: "part", Type: cty.String}},
-		Type:   function.StaticReturnType(cty.Bool),
-		Impl: func(arguments []cty.Value, _ cty.Type) (cty.Value, error) {
-			return cty.BoolVal(test(arguments[0].AsString(), arguments[1].AsString())), nil
-		},
-	})
 }

@@ -12,10 +12,12 @@ import (
 // misfit says why the verb could do nothing at end, as the rest of a sentence about it, or nothing when it could.
 func (v *Verb) misfit(fields schema.Object, end normalize.End) string {
 	ty := end.Type
-	if field, _ := fields.At(end.Path); field != nil && field.WriteOnly {
+	switch field, exact := fields.At(end.Path); {
+	case field != nil && field.WriteOnly:
 		return "is write-only, so it is in no plan and no state"
-	}
-	if ty == cty.DynamicPseudoType {
+	case v.Name == Computed && exact && field.Block && field.Nesting == schema.Map && ty != cty.DynamicPseudoType:
+		return "is a map of blocks, and Terraform crashes on one that is unknown. Name the attributes in it"
+	case ty == cty.DynamicPseudoType:
 		return ""
 	}
 	is := "is of type " + ty.FriendlyName()

@@ -10,11 +10,11 @@ import (
 )
 
 // keepBlockCount is the verb empty_blocks. A block is empty when it holds only zero values, because SDKv2 cannot tell
-// those from null.
-func keepBlockCount(set func(normalize.Site, cty.Value) normalize.Change) func(normalize.Site) normalize.Change {
+// those from null. In a plan, as many blocks as before are left alone: what differs in them is the user's change.
+func keepBlockCount(inPlan bool, set func(normalize.Site, cty.Value) normalize.Change) func(normalize.Site) normalize.Change {
 	return func(site normalize.Site) normalize.Change {
 		old := site.Others[0]
-		if !old.IsKnown() || blockCount(site.Value) == blockCount(old) {
+		if !old.IsKnown() || blockCount(site.Value) == blockCount(old) && (inPlan || !old.IsWhollyKnown()) {
 			return normalize.Change{}
 		}
 		if old = cty.UnknownAsNull(old); !onlyZeros(site.Value) || !onlyZeros(old) {

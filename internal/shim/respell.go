@@ -40,7 +40,7 @@ func (c *call) respell(subject wire.Object, r respelling) wire.Object {
 	}
 
 	for _, verb := range c.verbs(rules.EmptyBlocks) {
-		pass(verb, keepBlockCount(setter(verb)), nil)
+		pass(verb, keepBlockCount(c.request.RPC == wire.Plan, setter(verb)), nil)
 	}
 	verbs := c.verbs(rules.Equivalent)
 	for _, verb := range verbs {

@@ -1,0 +1,56 @@
+package rules
+
+import (
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/ext/tryfunc"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/function"
+	"github.com/zclconf/go-cty/cty/function/stdlib"
+)
+
+// functions are those that a condition can call.
+func functions() map[string]function.Function {
+	return map[string]function.Function{
+		"can":         tryfunc.CanFunc,
+		"contains":    stdlib.ContainsFunc,
+		"endswith":    textTest(strings.HasSuffix),
+		"keys":        stdlib.KeysFunc,
+		"length":      length(),
+		"lookup":      stdlib.LookupFunc,
+		"lower":       stdlib.LowerFunc,
+		"regex":       stdlib.RegexFunc,
+		"startswith":  textTest(strings.HasPrefix),
+		"strcontains": textTest(strings.Contains),
+		"try":         tryfunc.TryFunc,
+		"upper":       stdlib.UpperFunc,
+	}
+}
+
+func textTest(test func(text, part string) bool) function.Function {
+	return function.New(&function.Spec{
+		Params: []function.Parameter{{Name: "text", Type: cty.String}, {Name: "part", Type: cty.String}},
+		Type:   function.StaticReturnType(cty.Bool),
+		Impl: func(arguments []cty.Value, _ cty.Type) (cty.Value, error) {
+			return cty.BoolVal(test(arguments[0].AsString(), arguments[1].AsString())), nil
+		},
+	})
+}
+
+// length also takes text and objects, as Terraform's does. In a dynamically typed value, maps are objects.
+func length() function.Function {
+	return function.New(&function.Spec{
+		Params: []function.Parameter{{Name: "value", Type: cty.DynamicPseudoType}},
+		Type:   function.StaticReturnType(cty.Number),
+		Impl: func(arguments []cty.Value, _ cty.Type) (cty.Value, error) {
+			switch value := arguments[0]; {
+			case value.Type() == cty.String:
+				return stdlib.Strlen(value)
+			case value.Type().IsObjectType():
+				return cty.NumberIntVal(int64(value.LengthInt())), nil
+			default:
+				return stdlib.Length(value)
+			}
+		},
+	})
+}

@@ -1,0 +1,108 @@
+package shim
+
+import (
+	"context"
+	"net"
+	"slices"
+	"sync"
+	"testing"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/grpc/status"
+
+	"github.com/tfshim/tfshim/internal/cache"
+	"github.com/tfshim/tfshim/internal/wire"
+	"github.com/tfshim/tfshim/proxy"
+)
+
+// counted is a provider on loopback that lists its starts and its calls.
+type counted struct {
+	t        *testing.T
+	protocol *wire.Protocol
+	schema   []byte
+
+	mu     sync.Mutex
+	events []string
+}
+
+func newCounted(t *testing.T, severity wire.Severity) *counted {
+	protocol := ok(wire.NewProtocol(5))
+	return &counted{t: t, protocol: protocol, schema: protocol.EncodeDiagnostics(wire.GetSchema, wire.Diagnostic{Severity: severity, Summary: "schema"})}
+}
+
+func (c *counted) saw(event string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.events = append(c.events, event)
+}
+
+func (c *counted) serve(options []grpc.ServerOption) grpc.ClientConnInterface {
+	listener, server := ok(net.Listen("tcp", "127.0.0.1:0")), grpc.NewServer(options...)
+	go func() { _ = server.Serve(listener) }()
+	connection := ok(grpc.NewClient(listener.Addr().String(), grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithNoProxy()))
+	c.t.Cleanup(func() { _ = connection.Close(); server.Stop() })
+	return connection
+}
+
+func (c *counted) answer(call *proxy.Call) error {
+	rpc, _ := c.protocol.Lookup(call.Method)
+	c.saw(string(rpc))
+	switch rpc {
+	case wire.GetIdentitySchemas:
+		return status.Error(codes.Unimplemented, "no identities")
+	case wire.GetSchema:
+		return call.Reply(proxy.Message{c.schema})
+	default:
+		return call.Reply(nil)
+	}
+}
+
+// process plays one of core's provider processes, and returns what the provider saw of it.
+func (c *counted) process(dir cache.Dir, identity string, rpcs ...wire.RPC) []string {
+	c.events = nil
+	start := sync.OnceValue(func() grpc.ClientConnInterface {
+		c.saw("start")
+		return c.serve((&proxy.Proxy{Hook: c.answer}).ServerOptions())
+	})
+	service := &Service{Upstream: ok(NewUpstream(func() (grpc.ClientConnInterface, int, error) { return start(), 5, nil }, dir, []string{identity}))}
+	connection := c.serve(service.ServerOptions())
+	core := proxy.Proxy{Upstream: func() (grpc.ClientConnInterface, error) { return connection, nil }}
+	for _, rpc := range rpcs {
+		reply, err := core.Invoke(context.Background(), c.protocol.Method(rpc), nil)
+		if rpc == wire.GetSchema && !slices.Equal(reply.Bytes(), c.schema) || (status.Code(err) == codes.Unimplemented) != (rpc == wire.GetIdentitySchemas) {
+			c.t.Errorf("%s gave %q, %v", rpc, reply, err)
+		}
+	}
+	return c.events
+}
+
+func TestUpstreamStartsOnlyForWhatTheCacheCannotAnswer(t *testing.T) {
+	c, dir := newCounted(t, wire.Warning), cache.Dir(t.TempDir())
+	describe := []wire.RPC{wire.GetSchema, wire.GetIdentitySchemas}
+	everything := []string{"start", string(wire.GetSchema), string(wire.GetIdentitySchemas)}
+	for _, step := range []struct {
+		name      string
+		got, want []string
+	}{
+		{"a cold cache", c.process(dir, "A=1", describe...), everything},
+		{"a warm cache", c.process(dir, "A=1", append(describe, wire.Stop)...), nil},
+		{"another environment", c.process(dir, "A=2", describe...), everything},
+		{"no cache", c.process("", "A=1", describe...), everything},
+		{"a call after a cached schema", c.process(dir, "A=1", wire.GetSchema, wire.Configure), []string{"start", string(wire.GetSchema), string(wire.Configure)}},
+		{"a call that core makes with no schema", c.process(dir, "A=1", wire.Configure), []string{"start", string(wire.Configure)}},
+	} {
+		if !slices.Equal(step.got, step.want) {
+			t.Errorf("with %s, upstream saw %v, want %v", step.name, step.got, step.want)
+		}
+	}
+}
+
+func TestAnErrorInPlaceOfTheSchemaIsNotKept(t *testing.T) {
+	c, dir := newCounted(t, wire.Error), cache.Dir(t.TempDir())
+	c.process(dir, "", wire.GetSchema)
+	if got := c.process(dir, "", wire.GetSchema); !slices.Contains(got, string(wire.GetSchema)) {
+		t.Errorf("upstream saw %v the second time", got)
+	}
+}
