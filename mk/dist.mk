@@ -7,7 +7,7 @@ export PREFIX
 
 install:
 	@if [ -n "$$PREFIX" ]; then mkdir -p "$$PREFIX/bin" && GOBIN=$$(cd "$$PREFIX/bin" && pwd) && export GOBIN || exit 1; fi; \
-	CGO_ENABLED=0 go install -trimpath -ldflags='-s -w' ./cmd/tfshim && \
+	CGO_ENABLED=0 go install -trimpath -buildvcs=auto -ldflags='-s -w' ./cmd/tfshim && \
 	echo "installed $$(go list -f '{{.Target}}' ./cmd/tfshim)"
 
 dist:

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -34,7 +35,7 @@ func Summarize(tally io.Reader) []string {
 		}
 		byRule[key].add(line)
 	}
-	slices.SortFunc(outcomes, func(a, b *outcome) int { return strings.Compare(a.rule, b.rule) })
+	slices.SortFunc(outcomes, func(a, b *outcome) int { return inFileOrder(a.rule, b.rule) })
 
 	var fired, idle []string
 	for _, o := range outcomes {
@@ -52,6 +53,12 @@ func Summarize(tally io.Reader) []string {
 		}
 	}
 	return append(fired, idle...)
+}
+
+// inFileOrder compares two FILE:LINE. In one file, the shorter has the lower line.
+func inFileOrder(a, b string) int {
+	const digits = "0123456789"
+	return cmp.Or(strings.Compare(strings.TrimRight(a, digits), strings.TrimRight(b, digits)), len(a)-len(b), strings.Compare(a, b))
 }
 
 func (o *outcome) add(line Repair) {

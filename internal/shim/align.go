@@ -1,6 +1,8 @@
 package shim
 
 import (
+	"fmt"
+
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfshim/tfshim/internal/rules"
@@ -57,6 +59,20 @@ func alignedSchemas(set rules.Set, schemas *wire.Schemas, reply []byte) ([]byte,
 		return reply, nil
 	}
 	return schemas.WithDataAttributes(added)
+}
+
+// setByUser rejects a configuration that sets an added attribute. Core leaves that check to the provider.
+func (a *alignment) setByUser(config wire.Object) []wire.Diagnostic {
+	var errs []wire.Diagnostic
+	for _, name := range a.added.Names() {
+		if !config.Lacks(name) {
+			errs = append(errs, wire.Diagnostic{
+				Severity: wire.Error, Summary: "Unsupported argument",
+				Detail: fmt.Sprintf("The data source does not take %q. It is there only so that align (%s) can match the resource's type.", name, a.verb.Origin),
+			})
+		}
+	}
+	return errs
 }
 
 // pad gives upstream's state the shown type. It returns the attributes that it added or widened too.

@@ -230,6 +230,9 @@ func (x *exchange) readData(encoded proxy.Message) (proxy.Message, error) {
 	if err != nil {
 		return x.failedWith(err)
 	}
+	if errs := a.setByUser(request.Config); len(errs) > 0 {
+		return refuse(x.protocol, x.rpc, errs...)
+	}
 	if len(a.added) > 0 {
 		request.Config = request.Config.As(a.own)
 	}

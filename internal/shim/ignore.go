@@ -181,8 +181,13 @@ func (c *call) resendForeign(request wire.Request) (wire.Request, []wire.Diagnos
 	foreign := func(p place) bool { return p.own.IsKnown() && (p.evenIfConfigured || c.isForeign(p)) }
 	for _, verb := range verbs {
 		t := taking{source: live, foreign: foreign}
-		if !verb.Resend {
+		switch {
+		case verb.Resend:
+		case verb.EvenIfConfigured || !verb.HasKeys() && verb.Where == nil:
 			t.source = beside.Prior
+		default:
+			// A server that merges keeps the keys and items that are left out, and those in state may be stale.
+			t.source = beside.Config
 		}
 		var paths []cty.Path
 		request.Prior, _ = c.take(verb, request.Prior, beside, t)

@@ -48,8 +48,14 @@ func Google() http.Handler {
 	mux.HandleFunc("GET /state", func(w http.ResponseWriter, _ *http.Request) { reply(w, http.StatusOK, p) })
 	mux.HandleFunc("POST "+firewalls, p.createFirewall)
 	mux.HandleFunc(firewalls+"/{name}", p.onFirewall)
-	mux.HandleFunc("POST "+accounts, p.createAccount)
-	mux.HandleFunc(accounts+"/{email}", p.onAccount)
+	// Given an endpoint that ends in /v1/, one of the provider's IAM clients adds the version again.
+	for _, prefix := range []string{"", "/v1"} {
+		mux.HandleFunc("POST "+prefix+accounts, p.createAccount)
+		mux.HandleFunc(prefix+accounts+"/{email}", p.onAccount)
+	}
+	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
+		http.Error(w, "the mock has no "+r.Method+" "+r.URL.Path, http.StatusNotFound)
+	})
 	return oneAtATime(mux)
 }
 

@@ -4,9 +4,7 @@ provider "hashicorp/kubernetes" {
     reason   = "The API server does not store \"\", [] or {} in a pod spec, nor false where that is the only default."
     versions = ">= 2.4"
 
-    equivalent "empty" {
-      paths = [object.spec.template.spec, object.spec.jobTemplate.spec.template.spec, object.spec.containers, object.spec.initContainers]
-    }
+    equivalent "empty" { paths = [object.spec.template.spec, object.spec.jobTemplate.spec.template.spec] }
 
     # Named one by one: for a flag such as automountServiceAccountToken, false and null differ.
     equivalent "zero" {
@@ -19,5 +17,13 @@ provider "hashicorp/kubernetes" {
         "object.spec.**.containers.tty",
       ]
     }
+  }
+
+  resource "kubernetes_manifest" {
+    reason   = "The API server does not store \"\", [] or {} in a pod spec."
+    versions = ">= 2.4"
+    when     = manifest.kind == "Pod"
+
+    equivalent "empty" { paths = [object.spec] }
   }
 }
