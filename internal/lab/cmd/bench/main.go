@@ -1,0 +1,87 @@
+// Command bench times whole commands without and with tfshim, in turns, and prints the ratios as a Markdown table.
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"log"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"time"
+
+	"github.com/tfshim/tfshim/internal/lab"
+	"github.com/tfshim/tfshim/internal/lab/mock"
+)
+
+// settle is how old a provider's files must be for tfshim to keep their checksum.
+const settle = 3 * time.Second
+
+func main() {
+	log.SetFlags(0)
+	rounds := flag.Int("rounds", 5, "timed runs of each side")
+	only := flag.String("only", ".", "a regular expression on the rows' names")
+	cli := flag.String("cli", "terraform", "a pinned CLI, such as opentofu or terraform=1.5.7")
+	flag.Parse()
+	if err := run(max(1, *rounds), *only, *cli); err != nil {
+		log.Fatal("bench: ", err)
+	}
+}
+
+func run(rounds int, only, cli string) error {
+	l, labErr := lab.New()
+	wanted, patternErr := regexp.Compile(only)
+	core, cliErr := lab.Pinned(cli)
+	if err := errors.Join(labErr, patternErr, cliErr); err != nil {
+		return err
+	}
+	google := httptest.NewServer(mock.Google())
+	defer google.Close()
+
+	fmt.Println("| Work | Baseline | With the shim | Wall | CPU | Shim's own CPU | Shim's peak memory |\n|---|--:|--:|--:|--:|--:|--:|")
+	for _, p := range projects(google.URL) {
+		p.rows = slices.DeleteFunc(p.rows, func(r row) bool { return !wanted.MatchString(r.name) })
+		if len(p.rows) == 0 {
+			continue
+		}
+		if err := p.measure(l, core, rounds); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p project) measure(l *lab.Lab, core lab.Tool, rounds int) error {
+	dir, err := os.MkdirTemp("", "tfshim-bench-")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	sandbox, err := l.Sandbox(dir)
+	if err != nil {
+		return err
+	}
+	defer sandbox.Close()
+	_, err = sandbox.AddReleasedProvider(p.provider)
+	err = errors.Join(err, sandbox.AddTool(core.String()), sandbox.AddProgram(lab.Tfshim()))
+	for name, text := range p.files {
+		err = errors.Join(err, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o644))
+	}
+	if err != nil {
+		return err
+	}
+	b := bench{sandbox, core.Command()}
+	if _, err := b.time(side{}, []string{"init"}); err != nil {
+		return err
+	}
+	time.Sleep(settle)
+	for _, r := range p.rows {
+		if err := b.compare(r, rounds); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,14 @@
+# BENCH is a regular expression on the rows of the first table.
+BENCH ?= .
+ROUNDS ?= 5
+
+.PHONY: bench bench-commands bench-go
+
+# See docs/performance.md.
+bench: bench-commands bench-go
+
+bench-commands:
+	go run ./internal/lab/cmd/bench -rounds $(ROUNDS) -only '$(BENCH)'
+
+bench-go:
+	go test -p 1 -run '^$$' -bench . -benchmem ./...
