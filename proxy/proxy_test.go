@@ -4,10 +4,12 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"net"
 	"slices"
 	"testing"
+	"time"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
@@ -20,7 +22,7 @@ import (
 
 const method = "/not.Known/Anywhere"
 
-func serve(t *testing.T, p *Proxy) *grpc.ClientConn {
+func serve(t testing.TB, p *Proxy) *grpc.ClientConn {
 	t.Helper()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
@@ -39,7 +41,7 @@ func serve(t *testing.T, p *Proxy) *grpc.ClientConn {
 }
 
 // through returns a connection to a proxy in front of a server that answers with upstream.
-func through(t *testing.T, hook, upstream func(*Call) error) *grpc.ClientConn {
+func through(t testing.TB, hook, upstream func(*Call) error) *grpc.ClientConn {
 	t.Helper()
 	behind := serve(t, &Proxy{Hook: upstream})
 	return serve(t, &Proxy{Hook: hook, Upstream: func() (grpc.ClientConnInterface, error) { return behind, nil }})
@@ -173,5 +175,26 @@ func TestOwnServicesAreNotForwarded(t *testing.T) {
 	reply, err := grpc_health_v1.NewHealthClient(connection).Check(t.Context(), &grpc_health_v1.HealthCheckRequest{})
 	if reply.GetStatus() != grpc_health_v1.HealthCheckResponse_SERVING {
 		t.Errorf("%v, %v", reply, err)
+	}
+}
+
+// BenchmarkHop reports the time of a call through the proxy over that of a direct one, in turns.
+func BenchmarkHop(b *testing.B) {
+	for _, size := range []int{1 << 10, 1 << 20, 10 << 20} {
+		b.Run(fmt.Sprint(size, " bytes"), func(b *testing.B) {
+			connections := []*grpc.ClientConn{serve(b, &Proxy{Hook: echo}), through(b, asUnary, echo)}
+			request := Message{make([]byte, size)}
+			var took [2]time.Duration
+			for b.Loop() {
+				for i, connection := range connections {
+					start := time.Now()
+					if err := connection.Invoke(b.Context(), method, &request, new(Message)); err != nil {
+						b.Fatal(err)
+					}
+					took[i] += time.Since(start)
+				}
+			}
+			b.ReportMetric(float64(took[1])/float64(took[0]), "x")
+		})
 	}
 }
