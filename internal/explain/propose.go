@@ -1,0 +1,195 @@
+package explain
+
+import (
+	"slices"
+
+	"github.com/tfshim/tfshim/internal/rules"
+	"github.com/tfshim/tfshim/internal/shim"
+)
+
+// maxRounds bounds how often a draft is replayed and added to: a repair at one stage can bring a failure at the next to light.
+const maxRounds = 6
+
+// proposal is what to add for one change, and what to do about the rest.
+type proposal struct {
+	addition
+	advice []string
+}
+
+func (p *proposal) advise(advice string) {
+	if !slices.Contains(p.advice, advice) {
+		p.advice = append(p.advice, advice)
+	}
+}
+
+// propose drafts for a failure that today's rules leave, or where they cannot be judged, may leave.
+func (s *study) propose(c *change, f *failure, today assessment, presets []preset) proposal {
+	var p proposal
+	now := today
+	for range maxRounds {
+		if refusal := f.refusal(); refusal != "" {
+			return proposal{advice: []string{refusal}}
+		}
+		next, forbidden := s.extend(c, f, now, p.addition, presets)
+		if forbidden {
+			return proposal{advice: next.advice}
+		}
+		stuck := rulesText("", section{addition: next.addition}) == rulesText("", section{addition: p.addition})
+		if p = next; !stuck {
+			now = s.assess(c, p.addition)
+		}
+		switch {
+		case now.failure == nil, stuck && len(p.advice) > 0:
+			return p
+		case stuck:
+			return proposal{advice: []string{noVerb}}
+		}
+		f = now.failure
+	}
+	return proposal{advice: []string{noVerb}}
+}
+
+// extend adds a preset or a draft for each difference.
+func (s *study) extend(c *change, f *failure, now assessment, added addition, presets []preset) (p proposal, forbidden bool) {
+	p.addition = added
+	trials := s.try(c, added, presets)
+	if f.Failure == providerError {
+		if i := slices.IndexFunc(trials, func(t trial) bool { return t.recovers(f) }); i >= 0 && now.lack == "" {
+			p.addition = p.plus(addition{presets: []string{trials[i].name}})
+		} else {
+			p.advise(ownError)
+		}
+		return p, false
+	}
+	r := s.drafter(c)
+	for _, d := range f.differences {
+		found := r.remedy(f, d)
+		i := slices.IndexFunc(trials, func(t trial) bool { return t.covers(f, d) })
+		switch {
+		case now.lack != "" && touches(now.repairs, d.path):
+			// Today's rules act here, though the trace cannot show to what end.
+		case found.forbids:
+			return proposal{advice: []string{found.advice}}, true
+		case i >= 0:
+			p.addition = p.plus(addition{presets: []string{trials[i].name}})
+		case found.advice != "":
+			p.advise(found.advice)
+		default:
+			p.addition = p.plus(addition{drafts: s.unwritten(c, widened(found.drafts, added.drafts))})
+		}
+	}
+	return p, false
+}
+
+// widened takes the holder of a place whose computed did not help: in a dynamic value, an unknown cannot change its type.
+func widened(drafts, tried []draft) []draft {
+	for i, d := range drafts {
+		for d.verb == rules.Computed && len(d.path) > 1 && slices.ContainsFunc(tried, func(other draft) bool { return other.covers(d) }) {
+			d.path = d.path[:len(d.path)-1]
+		}
+		drafts[i] = d
+	}
+	return drafts
+}
+
+// unwritten leaves out the drafts that today's rules hold already.
+func (s *study) unwritten(c *change, drafts []draft) []draft {
+	bound, _ := s.rulesFor(c, addition{})
+	return slices.DeleteFunc(drafts, func(d draft) bool {
+		return slices.ContainsFunc(bound, func(rule *rules.Rule) bool { return rule.When == nil && slices.ContainsFunc(rule.Verbs, d.isIn) })
+	})
+}
+
+func (d draft) isIn(verb *rules.Verb) bool {
+	narrowed := verb.HasKeys() && (d.key == nil || !verb.AcceptsKey(*d.key)) || verb.Where != nil && verb.Where.Text != d.where
+	return verb.Name == d.verb && verb.Spelling == d.spelling && (verb.OnChange || !d.onChange) && !narrowed &&
+		slices.ContainsFunc(verb.Paths, func(path rules.Path) bool { return path.Covers(d.path) })
+}
+
+// preset is a built-in rule set that may be suggested.
+type preset struct {
+	name  string
+	verbs []rules.Name
+}
+
+// suggestable leaves out the presets that hide drift.
+func suggestable() []preset {
+	var presets []preset
+	for _, builtIn := range rules.Presets() {
+		file, err := builtIn.Parse()
+		if err != nil {
+			continue
+		}
+		p := preset{name: builtIn.Name}
+		for _, provider := range file.Providers {
+			for _, rule := range provider.Rules {
+				for _, verb := range rule.Verbs {
+					p.verbs = append(p.verbs, verb.Name)
+				}
+			}
+		}
+		if slices.Sort(p.verbs); !slices.Contains(p.verbs, rules.Unreturned) {
+			p.verbs = slices.Compact(p.verbs)
+			presets = append(presets, p)
+		}
+	}
+	return presets
+}
+
+// trial is a change replayed with one more preset.
+type trial struct {
+	name string
+	assessment
+	// own are the preset's repairs, and idle counts its verbs that made none.
+	own  []shim.Repair
+	idle int
+}
+
+// try returns the presets that act on a change, those that fit it best first.
+func (s *study) try(c *change, added addition, presets []preset) []trial {
+	var trials []trial
+	for _, p := range presets {
+		more := added.plus(addition{presets: []string{p.name}})
+		own := s.presetVerbs(c, more, p.name)
+		if len(own) == 0 || slices.Contains(added.presets, p.name) || s.uses(c, p.name) {
+			continue
+		}
+		t := trial{name: p.name, assessment: s.assess(c, more)}
+		t.own = slices.DeleteFunc(slices.Clone(t.repairs), func(repair shim.Repair) bool { return !slices.Contains(own, repair.Verb) })
+		t.idle = len(slices.DeleteFunc(own, func(verb *rules.Verb) bool {
+			return slices.ContainsFunc(t.own, func(repair shim.Repair) bool { return repair.Verb == verb })
+		}))
+		trials = append(trials, t)
+	}
+	slices.SortStableFunc(trials, func(a, b trial) int { return a.idle - b.idle })
+	return trials
+}
+
+func (s *study) presetVerbs(c *change, added addition, name string) []*rules.Verb {
+	bound, _ := s.rulesFor(c, added) // A preset for another provider is a mistake, and gives none.
+	var verbs []*rules.Verb
+	for _, rule := range bound {
+		if rules.Glob("preset " + name + ":*").Matches(rule.Origin) {
+			verbs = append(verbs, rule.Verbs...)
+		}
+	}
+	return verbs
+}
+
+func (s *study) uses(c *change, name string) bool {
+	return s.file != nil && slices.ContainsFunc(s.file.Providers, func(p *rules.Provider) bool {
+		return p.Matches(c.first().Process.Provider) && slices.Contains(p.Presets, name)
+	})
+}
+
+func (t trial) covers(f *failure, d difference) bool {
+	remains := t.failure != nil && t.failure.stage <= f.stage &&
+		slices.ContainsFunc(t.failure.differences, func(other difference) bool { return related(other.path, d.path) })
+	return touches(t.own, d.path) && !remains
+}
+
+// recovers is for an error of the provider's, which only on_plan_error may stand in for.
+func (t trial) recovers(f *failure) bool {
+	return (t.failure == nil || t.failure.stage > f.stage) &&
+		slices.ContainsFunc(t.own, func(repair shim.Repair) bool { return repair.Verb.Name == rules.OnPlanError })
+}

@@ -1,0 +1,56 @@
+package explain
+
+import (
+	"github.com/tfshim/tfshim/internal/rules"
+	"github.com/tfshim/tfshim/internal/trace"
+)
+
+// Verdicts is what core would say of a trace under today's rules.
+type Verdicts struct {
+	// OK is false if core would report anything, or if there is no telling.
+	OK bool `json:"ok"`
+	// Changes counts the plans and applies of one resource each that were replayed.
+	Changes  int       `json:"changes"`
+	Findings []Finding `json:"findings"`
+}
+
+// Replay runs a trace through the rules, which may be nil.
+func Replay(t *trace.Trace, file *rules.File) (Verdicts, error) {
+	s, err := newStudy(t, file)
+	if err != nil {
+		return Verdicts{}, err
+	}
+	var findings []Finding
+	all := s.assessAll(func(*change) addition { return addition{} })
+	for _, c := range s.changes {
+		switch a, was := all[c], s.recordedFailure(c); {
+		case a.failure != nil:
+			findings = append(findings, s.finding(c, a.failure, Fails))
+		case a.lack != "":
+			f := callFinding(c.first().Call, "", CannotTell)
+			if f.Step = a.lackAt.String(); was != nil {
+				f = s.finding(c, was, CannotTell)
+			}
+			f.Lacks = a.lack
+			findings = append(findings, f)
+		case was != nil:
+			findings = append(findings, s.finding(c, was, Repaired))
+		}
+	}
+	for _, f := range s.otherFindings() {
+		f.Advice = nil
+		findings = append(findings, f)
+	}
+	for _, call := range s.omitted {
+		f := callFinding(call, "", CannotTell)
+		f.Lacks = "the values of this call: " + call.Omitted
+		findings = append(findings, f)
+	}
+	findings = merged(findings)
+	return Verdicts{!anyHas(findings, Fails, CannotTell), len(s.changes), findings}, nil
+}
+
+func (s *study) recordedFailure(c *change) *failure {
+	f, _ := s.judge(c, c.recorded())
+	return f
+}

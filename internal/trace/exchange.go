@@ -1,0 +1,195 @@
+package trace
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+	"google.golang.org/grpc/status"
+
+	"github.com/tfshim/tfshim/internal/contract"
+	"github.com/tfshim/tfshim/internal/schema"
+	"github.com/tfshim/tfshim/internal/wire"
+)
+
+// Messages are a request and its outcome, in the form that the verbs work on.
+type Messages struct {
+	Request wire.Request
+	Reply   wire.Reply
+	Err     error
+}
+
+func (m Messages) objects() []wire.Object {
+	return []wire.Object{m.Request.Prior, m.Request.Config, m.Request.Planned, m.Reply.State}
+}
+
+// encoder masks the exchanges of one call. After a failure it goes on, and keeps the first in err.
+type encoder struct {
+	masker
+	fields schema.Object
+	// secrets are values that must not show in a text that is kept.
+	secrets []string
+	// done holds each attribute under its name and bytes. Most are the same in all the objects of a call.
+	done map[[2]string]json.RawMessage
+	err  error
+}
+
+func newEncoder(m masker, fields schema.Object) *encoder {
+	return &encoder{masker: m, fields: fields, done: map[[2]string]json.RawMessage{}}
+}
+
+// fill sets all of e but its times and what it says of an envelope.
+func (c *encoder) fill(e *Exchange, m Messages) {
+	e.Request.Prior, e.Request.Config, e.Request.Planned = c.object(m.Request.Prior), c.object(m.Request.Config), c.object(m.Request.Planned)
+	e.Reply = Reply{State: c.object(m.Reply.State), Legacy: m.Reply.Legacy, Deferred: m.Reply.Deferred}
+	for _, path := range m.Reply.RequiresReplace {
+		e.Reply.RequiresReplace = append(e.Reply.RequiresReplace, encodePath(path))
+	}
+	for _, d := range m.Reply.Diagnostics {
+		e.Reply.Diagnostics = append(e.Reply.Diagnostics, Diagnostic{d.Severity == wire.Error, c.message(d.Summary), c.message(d.Detail), encodePath(d.Attribute)})
+	}
+	if m.Err != nil {
+		e.Status = &Status{status.Code(m.Err), c.message(status.Convert(m.Err).Message())}
+	}
+}
+
+func (c *encoder) object(object wire.Object) Object {
+	if object.IsNull() {
+		return nil
+	}
+	encoded := Object{}
+	for name, f := range c.fields {
+		if object.Lacks(name) {
+			continue
+		}
+		same := [2]string{name, string(object.Raw(name))}
+		if c.done[same] == nil {
+			value, err := object.Get(name)
+			if c.err = cmp.Or(c.err, err); err != nil {
+				return nil
+			}
+			c.done[same] = c.appendField(nil, f, value)
+		}
+		encoded[name] = c.done[same]
+	}
+	return encoded
+}
+
+func (c *encoder) message(text string) token {
+	switch {
+	case text == string(contract.InvalidResult):
+		// The Framework uses core's words, and read_back goes by them.
+		return token("=" + text)
+	case slices.ContainsFunc(c.secrets, func(secret string) bool { return secret != "" && strings.Contains(text, secret) }):
+		return c.hiding().token(text)
+	default:
+		return c.token(text)
+	}
+}
+
+// Decode returns what core sent and got, and the calls that the shim made. Masked values come back as stand-ins.
+func (c *Call) Decode() (core Messages, upstream []Messages, err error) {
+	d := decoder{call: c, done: map[[2]string][]byte{}}
+	core = d.messages(c.RPC, c.Exchange)
+	for _, made := range c.Upstream {
+		if made.Same {
+			upstream = append(upstream, core)
+		} else {
+			upstream = append(upstream, d.messages(made.RPC, made.Exchange))
+		}
+	}
+	if d.err != nil {
+		return Messages{}, nil, fmt.Errorf("%s: %w", c.source, d.err)
+	}
+	return core, upstream, nil
+}
+
+type decoder struct {
+	call *Call
+	done map[[2]string][]byte
+	err  error
+}
+
+func (d *decoder) messages(rpc wire.RPC, e Exchange) Messages {
+	m := Messages{
+		Request: wire.Request{RPC: rpc, Type: d.call.Type, Prior: d.object(e.Request.Prior), Config: d.object(e.Request.Config), Planned: d.object(e.Request.Planned)},
+		Reply:   wire.Reply{State: d.object(e.Reply.State), Legacy: e.Reply.Legacy, Deferred: e.Reply.Deferred},
+	}
+	for _, path := range e.Reply.RequiresReplace {
+		m.Reply.RequiresReplace = append(m.Reply.RequiresReplace, path.decode())
+	}
+	for _, recorded := range e.Reply.Diagnostics {
+		diagnostic := wire.Diagnostic{Severity: wire.Warning, Summary: d.text(recorded.Summary), Detail: d.text(recorded.Detail), Attribute: recorded.Attribute.decode()}
+		if recorded.Error {
+			diagnostic.Severity = wire.Error
+		}
+		m.Reply.Diagnostics = append(m.Reply.Diagnostics, diagnostic)
+	}
+	if e.Status != nil {
+		m.Err = status.Error(e.Status.Code, d.text(e.Status.Message))
+	}
+	return m
+}
+
+func (d *decoder) text(t token) string {
+	text, ok := t.text()
+	if !ok {
+		d.err = cmp.Or(d.err, errors.New("a message is neither a text nor a digest"))
+	}
+	return text
+}
+
+func (d *decoder) object(encoded Object) wire.Object {
+	fields := d.call.Schema
+	object, err := wire.ParseObject(fields, nil)
+	if encoded != nil {
+		// An empty map, given the schema's attributes, has null for each.
+		object, err = wire.ParseObject(fields, []byte{0x80})
+		object = object.As(fields)
+	}
+	raw := make(map[string][]byte, len(encoded))
+	for name, data := range encoded {
+		same := [2]string{name, string(data)}
+		if d.done[same] == nil && err == nil {
+			d.done[same], err = msgpackOf(fields, name, data)
+		}
+		raw[name] = d.done[same]
+	}
+	if err == nil {
+		object, err = object.WithRaw(raw)
+	}
+	d.err = cmp.Or(d.err, err)
+	return object
+}
+
+func msgpackOf(fields schema.Object, name string, data json.RawMessage) ([]byte, error) {
+	if fields[name] == nil {
+		return nil, fmt.Errorf("the schema has no attribute %q", name)
+	}
+	value, err := decodeValue(data, fields[name].Type)
+	if err != nil {
+		return nil, fmt.Errorf("attribute %q: %w", name, err)
+	}
+	object, err := wire.NewObject(fields.Only([]string{name}), cty.ObjectVal(map[string]cty.Value{name: value}))
+	return object.Raw(name), err
+}
+
+// mask takes the values out of a call that was recorded with them.
+func (c *Call) mask(k key) error {
+	core, upstream, err := c.Decode()
+	if err != nil {
+		return err
+	}
+	e := newEncoder(newMasker(k), c.Schema)
+	e.fill(&c.Exchange, core)
+	for i := range c.Upstream {
+		if !c.Upstream[i].Same {
+			e.fill(&c.Upstream[i].Exchange, upstream[i])
+		}
+	}
+	return e.err
+}

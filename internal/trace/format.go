@@ -1,0 +1,159 @@
+// Package trace records the calls between core and upstream, with their values masked, and reads them back.
+// docs/traces.md describes the format.
+package trace
+
+import (
+	"encoding/json"
+	"time"
+
+	"google.golang.org/grpc/codes"
+
+	"github.com/tfshim/tfshim/internal/schema"
+	"github.com/tfshim/tfshim/internal/wire"
+)
+
+// Format is the version of the format. A reader refuses any other.
+const Format = 1
+
+// line is one line of a file. It has one of the parts, and a Process goes with the Format.
+type line struct {
+	Format  int         `json:"format,omitempty"`
+	Process *Process    `json:"process,omitempty"`
+	Schema  *typeSchema `json:"schema,omitempty"`
+	Begin   *Call       `json:"begin,omitempty"`
+	Call    *Call       `json:"call,omitempty"`
+	End     *end        `json:"end,omitempty"`
+}
+
+// Process is one run of the shim as a plugin or, with a Command, one `tfshim run`.
+type Process struct {
+	Start    time.Time `json:"start"`
+	Provider string    `json:"provider,omitempty"`
+	Version  string    `json:"version,omitempty"`
+	Protocol int       `json:"protocol,omitempty"`
+	// Core is the process id of the core that started the plugin.
+	Core int `json:"core,omitempty"`
+	// Key names the key without giving it away. Digests can be compared only under one key.
+	Key    string `json:"key,omitempty"`
+	Values bool   `json:"values,omitempty"`
+
+	// Command is core's subcommand, and Exit its exit code.
+	Command string `json:"command,omitempty"`
+	Exit    int    `json:"exit,omitempty"`
+
+	// Number counts the processes of a trace from 1.
+	Number int `json:"-"`
+	// Took and Ended are set once the process has been read. It has not ended if it was killed or is still running.
+	Took  time.Duration `json:"-"`
+	Ended bool          `json:"-"`
+}
+
+type end struct {
+	Took time.Duration `json:"took"`
+}
+
+// Call is one of core's calls. Its Exchange is what core sent and got.
+type Call struct {
+	// Number counts the calls of a process from 1.
+	Number int      `json:"n"`
+	RPC    wire.RPC `json:"rpc"`
+	Type   string   `json:"type,omitempty"`
+	Exchange
+	Upstream []UpstreamCall `json:"upstream,omitempty"`
+	Repairs  []Repair       `json:"repairs,omitempty"`
+	Findings Findings       `json:"findings,omitzero"`
+	// Omitted says why a call that has values was recorded without them.
+	Omitted string `json:"omitted,omitempty"`
+
+	Process *Process `json:"-"`
+	// Schema is nil for a call that is about no resource type or data source.
+	Schema schema.Object `json:"-"`
+	// Unfinished marks a call that began and did not end.
+	Unfinished bool `json:"-"`
+	// source is FILE:LINE.
+	source string
+}
+
+// UpstreamCall is a call that the shim made.
+type UpstreamCall struct {
+	RPC wire.RPC `json:"rpc"`
+	// Same says that the request and the reply are core's, and so are not repeated.
+	Same bool `json:"same,omitempty"`
+	Exchange
+}
+
+// Exchange is a request and its outcome. At counts from the start of the process.
+type Exchange struct {
+	At      time.Duration `json:"at"`
+	Took    time.Duration `json:"took,omitempty"`
+	Request Request       `json:"request,omitzero"`
+	Reply   Reply         `json:"reply,omitzero"`
+	Status  *Status       `json:"status,omitempty"`
+}
+
+// Request has objects for Read, Plan, Apply and ReadData alone. Private data is never recorded.
+type Request struct {
+	Prior     Object `json:"prior,omitzero"`
+	Config    Object `json:"config,omitzero"`
+	Planned   Object `json:"planned,omitzero"`
+	Enveloped bool   `json:"enveloped,omitempty"`
+}
+
+// Reply is wire.Reply as it is recorded.
+type Reply struct {
+	State           Object       `json:"state,omitzero"`
+	RequiresReplace []path       `json:"requires_replace,omitempty"`
+	Diagnostics     []Diagnostic `json:"diagnostics,omitempty"`
+	Legacy          bool         `json:"legacy,omitempty"`
+	Deferred        bool         `json:"deferred,omitempty"`
+}
+
+// Object holds the attributes that are not null. It is nil for a null object.
+type Object map[string]json.RawMessage
+
+// Diagnostic is an error or a warning.
+type Diagnostic struct {
+	Error     bool  `json:"error,omitempty"`
+	Summary   token `json:"summary,omitempty"`
+	Detail    token `json:"detail,omitempty"`
+	Attribute path  `json:"attribute,omitempty"`
+}
+
+// Status is a gRPC error.
+type Status struct {
+	Code    codes.Code `json:"code"`
+	Message token      `json:"message,omitempty"`
+}
+
+// Repair is what one verb changed.
+type Repair struct {
+	Rule  string   `json:"rule"`
+	Verb  string   `json:"verb"`
+	Paths []string `json:"paths"`
+}
+
+// Failed reports whether the outcome is an error. Core takes Unimplemented for an answer, and Canceled is its own doing.
+func (e Exchange) Failed() bool {
+	for _, d := range e.Reply.Diagnostics {
+		if d.Error {
+			return true
+		}
+	}
+	return e.Status != nil && e.Status.Code != codes.Unimplemented && e.Status.Code != codes.Canceled
+}
+
+// kindOf says what the type in a call is, and whether its values are recorded.
+func kindOf(rpc wire.RPC) (kind schema.Kind, hasValues bool) {
+	switch rpc {
+	case wire.Read, wire.Plan, wire.Apply:
+		return schema.Resource, true
+	case wire.ValidateResource:
+		return schema.Resource, false
+	case wire.ReadData:
+		return schema.Data, true
+	case wire.ValidateData:
+		return schema.Data, false
+	default:
+		return "", false
+	}
+}

@@ -1,0 +1,114 @@
+package trace
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfshim/tfshim/internal/rules"
+	"github.com/tfshim/tfshim/internal/shim"
+)
+
+// Known is the findings of many calls. The zero Known has none, and serves for real values.
+type Known struct {
+	answers map[string]*bool
+	// spelledAs leads from a digest towards the one that stands for all its spellings.
+	spelledAs map[spelling]token
+}
+
+type spelling struct {
+	kinds string
+	value token
+}
+
+// Add takes in the findings of one call.
+func (k *Known) Add(f Findings) {
+	if k.answers == nil {
+		k.answers, k.spelledAs = map[string]*bool{}, map[spelling]token{}
+	}
+	maps.Copy(k.answers, f.Answers)
+	for _, group := range f.Alike {
+		kinds := fmt.Sprint(group.Kinds)
+		for _, value := range group.Values {
+			// "" and 0 are not masked, so they must be the ones that stand for their other spellings.
+			if a, b := k.first(kinds, group.Values[0]), k.first(kinds, value); a != b {
+				if !strings.HasPrefix(string(b), "#") {
+					a, b = b, a
+				}
+				k.spelledAs[spelling{kinds, b}] = a
+			}
+		}
+	}
+}
+
+func (k *Known) first(kinds string, value token) token {
+	for {
+		next, ok := k.spelledAs[spelling{kinds, value}]
+		if !ok {
+			return value
+		}
+		value = next
+	}
+}
+
+// Judge answers the verbs' questions from the values where a trace has them, and else from its findings.
+type Judge struct {
+	Known *Known
+	// Doubt is told what the trace lacks, each time that an answer is a guess.
+	Doubt func(lack string)
+}
+
+// Holds guesses that a condition is unknown.
+func (j Judge) Holds(condition *rules.Condition, variables map[string]cty.Value) cty.Value {
+	if !slices.ContainsFunc(condition.Inputs(variables), Masked) {
+		return condition.Judge(variables)
+	}
+	answer, found := j.Known.answers[masker{}.conditionQuestion(condition, variables)]
+	if !found {
+		j.Doubt("the values that the condition " + condition.Text + " reads")
+	}
+	if answer == nil {
+		return cty.UnknownVal(cty.Bool)
+	}
+	return cty.BoolVal(*answer)
+}
+
+// Canonical guesses that values differ.
+func (j Judge) Canonical(kinds []rules.Spelling, primitive cty.Value) string {
+	digest, masked := Digest(primitive)
+	if !masked {
+		return shim.Values{}.Canonical(kinds, primitive)
+	}
+	recorded := func(kinds ...rules.Spelling) bool {
+		return slices.ContainsFunc(textKinds(), func(other []rules.Spelling) bool { return slices.Equal(kinds, other) })
+	}
+	kinds = slices.DeleteFunc(slices.Sorted(slices.Values(kinds)), func(kind rules.Spelling) bool { return !recorded(kind) })
+	if len(kinds) > 0 && !recorded(kinds...) {
+		j.Doubt(fmt.Sprintf("the values to compare in the spellings %v at once", kinds))
+	}
+	switch first := j.Known.first(fmt.Sprint(kinds), token(digest)); {
+	case first == "":
+		return shim.Values{}.Canonical(kinds, cty.StringVal(""))
+	case first == zeroToken:
+		return shim.Values{}.Canonical(kinds, cty.Zero)
+	case slices.Contains(kinds, rules.Quantity):
+		return string(first)
+	default:
+		return primitive.Type().FriendlyName() + string(first)
+	}
+}
+
+// Fits guesses that the message does not fit.
+func (j Judge) Fits(message rules.Glob, text string) bool {
+	if !strings.Contains(text, standInMark) {
+		return message.Matches(text)
+	}
+	answer := j.Known.answers[question(string(message), text)]
+	if answer == nil {
+		j.Doubt("the text of the provider's error")
+	}
+	return answer != nil && *answer
+}

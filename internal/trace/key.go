@@ -1,0 +1,53 @@
+package trace
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+)
+
+const (
+	keyFile = "key"
+	keySize = 32
+)
+
+// key makes digests that cannot be tested against a guess without it.
+type key []byte
+
+func (k key) name() string { return string(newMasker(k).digest("the key's name"))[1:] }
+
+func readKey(dir string) (key, error) {
+	path := filepath.Join(dir, keyFile)
+	k, err := os.ReadFile(path)
+	if err == nil && len(k) != keySize {
+		err = fmt.Errorf("%s is not the key of a trace", path)
+	}
+	return k, err
+}
+
+// sharedKey makes the key unless it is there. Of processes that start together, one makes it and the others wait for it.
+func sharedKey(dir string) (key, error) {
+	file, err := os.OpenFile(filepath.Join(dir, keyFile), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err == nil {
+		k := make(key, keySize)
+		_, _ = rand.Read(k) // It never fails.
+		_, err = file.Write(k)
+		if err = errors.Join(err, file.Close()); err != nil {
+			return nil, errors.Join(err, os.Remove(file.Name()))
+		}
+		return k, nil
+	}
+	if !errors.Is(err, fs.ErrExist) {
+		return nil, err
+	}
+	k, err := readKey(dir)
+	for tries := 0; err != nil && len(k) == 0 && tries < 100; tries++ {
+		time.Sleep(10 * time.Millisecond)
+		k, err = readKey(dir)
+	}
+	return k, err
+}

@@ -1,0 +1,225 @@
+package trace
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/tfshim/tfshim/internal/schema"
+)
+
+// maxLine leaves room for the largest recorded call to grow as JSON.
+const maxLine = 256 << 20
+
+// Trace is a folder that was recorded, or one file: an export, or a single process.
+type Trace struct {
+	dir   string
+	files []string
+	// mask is set where kept values must be masked as they are read.
+	mask bool
+}
+
+// Visitor is told of each process and of its calls in the order that they ended. Any of its functions may be nil.
+type Visitor struct {
+	Process func(*Process) error
+	Call    func(*Call) error
+	// Done comes after a process's last call.
+	Done func(*Process) error
+
+	schema func(*typeSchema) error
+}
+
+// Open finds the files of a trace.
+func Open(path string) (*Trace, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, fmt.Errorf("opening the trace: %w", err)
+	}
+	if !info.IsDir() {
+		return &Trace{dir: filepath.Dir(path), files: []string{path}}, nil
+	}
+	entries, err := os.ReadDir(path)
+	if err != nil {
+		return nil, fmt.Errorf("opening the trace: %w", err)
+	}
+	t := &Trace{dir: path}
+	for _, entry := range entries {
+		// Others' files may be there too, such as a report or an export.
+		if ours, _ := filepath.Match("????????T??????.?????????-*"+extension, entry.Name()); ours {
+			t.files = append(t.files, filepath.Join(path, entry.Name()))
+		}
+	}
+	if len(t.files) == 0 {
+		return nil, fmt.Errorf("%s holds no trace; record one with: tfshim run --trace %[1]s -- terraform apply", path)
+	}
+	return t, nil
+}
+
+// Comparable returns the trace with all its values masked if some of its processes masked theirs,
+// so that a plan that was recorded one way can be compared with an apply that was recorded the other.
+func (t *Trace) Comparable() (*Trace, error) {
+	masked := *t
+	errSeen := errors.New("the first line is enough")
+	for _, name := range t.files {
+		err := (&Trace{files: []string{name}}).Read(Visitor{Process: func(p *Process) error {
+			masked.mask = masked.mask || p.Command == "" && !p.Values
+			return errSeen
+		}})
+		if err != nil && !errors.Is(err, errSeen) {
+			return nil, err
+		}
+	}
+	return &masked, nil
+}
+
+// Read holds one line at a time, and the schemas of one process.
+func (t *Trace) Read(visitor Visitor) error {
+	r := &reader{Trace: t, Visitor: visitor}
+	for _, name := range t.files {
+		file, err := os.Open(name)
+		if err != nil {
+			return fmt.Errorf("reading the trace: %w", err)
+		}
+		err = r.file(name, file)
+		if err = errors.Join(err, file.Close()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+type reader struct {
+	*Trace
+	Visitor
+	processes int
+	process   *Process
+	// key is set while a process's values are being masked.
+	key     key
+	schemas map[typeName]schema.Object
+	open    map[int]*Call
+}
+
+func (r *reader) file(name string, from io.Reader) error {
+	lines := bufio.NewScanner(from)
+	lines.Buffer(nil, maxLine)
+	whole := true
+	lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {
+		advance, text, err := bufio.ScanLines(data, atEOF)
+		whole = advance == 0 || data[advance-1] == '\n'
+		return advance, text, err
+	})
+	number := 1
+	for ; lines.Scan(); number++ {
+		text, source := bytes.TrimPrefix(lines.Bytes(), []byte("\ufeff")), fmt.Sprintf("%s:%d", name, number)
+		var l line
+		switch err := parseLine(text, &l); {
+		case len(bytes.TrimSpace(text)) == 0:
+		case !whole && !json.Valid(text) && (r.process != nil || bytes.HasPrefix(text, []byte(`{"format"`)[:min(len(text), 9)])):
+			// The process was cut off in this line.
+		case l.Format != 0 && l.Format != Format:
+			return fmt.Errorf("%s: the trace has format %d, and this tfshim reads format %d", source, l.Format, Format)
+		case r.process == nil && (l.Process == nil || l.Format == 0):
+			return fmt.Errorf("%s: this is not a trace from tfshim", source)
+		case err != nil:
+			return fmt.Errorf("%s: the line is damaged: %w", source, err)
+		default:
+			if err := r.line(source, l); err != nil {
+				return err
+			}
+		}
+	}
+	if err := lines.Err(); err != nil {
+		return fmt.Errorf("%s:%d: %w", name, number, err)
+	}
+	return r.finish()
+}
+
+// parseLine also fails where go-cty panics on a type.
+func parseLine(text []byte, l *line) (err error) {
+	defer func() {
+		if recover() != nil {
+			err = errors.New("a type is not valid")
+		}
+	}()
+	return json.Unmarshal(text, l)
+}
+
+func (r *reader) line(source string, l line) (err error) {
+	switch {
+	case l.Process != nil:
+		if err := r.finish(); err != nil {
+			return err
+		}
+		return r.begin(source, l.Process)
+	case l.Schema != nil:
+		if r.schemas[l.Schema.typeName], err = l.Schema.Fields.decode(); err != nil {
+			return fmt.Errorf("%s: %w", source, err)
+		}
+		return visit(r.schema, l.Schema)
+	case l.Begin != nil:
+		r.open[l.Begin.Number] = &Call{Number: l.Begin.Number, RPC: l.Begin.RPC, Type: l.Begin.Type, Exchange: Exchange{At: l.Begin.At}, Unfinished: true, source: source}
+	case l.Call != nil:
+		delete(r.open, l.Call.Number)
+		l.Call.source = source
+		return r.call(l.Call)
+	case l.End != nil:
+		r.process.Took, r.process.Ended = l.End.Took, true
+	}
+	return nil
+}
+
+func (r *reader) begin(source string, p *Process) (err error) {
+	r.processes++
+	p.Number = r.processes
+	r.process, r.key, r.schemas, r.open = p, nil, map[typeName]schema.Object{}, map[int]*Call{}
+	if r.mask && p.Values {
+		if r.key, err = readKey(r.dir); err != nil || r.key.name() != p.Key {
+			return fmt.Errorf("%s: masking these values takes the key that they were recorded with, and %s is not it", source, filepath.Join(r.dir, keyFile))
+		}
+		p.Values = false
+	}
+	return visit(r.Process, p)
+}
+
+func (r *reader) call(c *Call) error {
+	kind, _ := kindOf(c.RPC)
+	c.Process, c.Schema = r.process, r.schemas[typeName{kind, c.Type}]
+	r.process.Took = max(r.process.Took, c.At+c.Took)
+	if r.key != nil {
+		if err := c.mask(r.key); err != nil {
+			return err
+		}
+	}
+	return visit(r.Call, c)
+}
+
+func (r *reader) finish() error {
+	if r.process == nil {
+		return nil
+	}
+	for _, number := range slices.Sorted(maps.Keys(r.open)) {
+		if err := r.call(r.open[number]); err != nil {
+			return err
+		}
+	}
+	done := r.process
+	r.process = nil
+	return visit(r.Done, done)
+}
+
+func visit[T any](visitor func(*T) error, subject *T) error {
+	if visitor == nil {
+		return nil
+	}
+	return visitor(subject)
+}
+
+// ID names a call within its trace, as PROCESS.CALL.
+func (c *Call) ID() string { return fmt.Sprintf("%d.%d", c.Process.Number, c.Number) }

@@ -1,0 +1,130 @@
+package trace
+
+import (
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"hash"
+	"math/big"
+	"strconv"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+)
+
+// token is a string or a number as it is recorded: "=TEXT", "#DIGEST", or "" for the empty string.
+// An unknown of any type is "?", or "?!" if it will not be null.
+type token string
+
+const (
+	unknownToken token = "?"
+	notNullToken token = "?!"
+	zeroToken    token = "=0"
+
+	digestBytes = 8
+	// A digest is read back as a stand-in: its decimal digits, then this mark. That can be a string or a number,
+	// so the verbs and core's checks work on it as they would on the value.
+	standInMark   = "8086271828182845"
+	standInLength = 1 + 20 + len(standInMark)
+)
+
+// text returns the text, or the stand-in for it.
+func (t token) text() (string, bool) {
+	if plain, ok := strings.CutPrefix(string(t), "="); ok || t == "" {
+		return plain, true
+	}
+	digits, ok := strings.CutPrefix(string(t), "#")
+	digest, err := strconv.ParseUint(digits, 16, 8*digestBytes)
+	return fmt.Sprintf("1%020d%s", digest, standInMark), ok && err == nil
+}
+
+// Plain returns the text, unless it is masked.
+func (t token) Plain() (string, bool) { return strings.CutPrefix(string(t), "=") }
+
+func digestBehind(text string) (token, bool) {
+	if len(text) != standInLength || !strings.HasSuffix(text, standInMark) {
+		return "", false
+	}
+	digest, err := strconv.ParseUint(text[1:standInLength-len(standInMark)], 10, 8*digestBytes)
+	return token(fmt.Sprintf("#%016x", digest)), err == nil
+}
+
+func textOf(primitive cty.Value) string {
+	if primitive.Type() == cty.String {
+		return primitive.AsString()
+	}
+	return NumberText(primitive)
+}
+
+// NumberText gives equal numbers one text, whatever their precision.
+func NumberText(v cty.Value) string {
+	number := v.AsBigFloat()
+	if small, accuracy := number.Int64(); accuracy == big.Exact {
+		return strconv.FormatInt(small, 10)
+	}
+	if number.IsInt() && number.MantExp(nil) <= 512 {
+		return number.Text('f', 0)
+	}
+	return number.Text('g', -1)
+}
+
+// Digest returns the digest that a value from a trace stands in for, if it does.
+func Digest(v cty.Value) (string, bool) {
+	if !v.IsKnown() || v.IsNull() || v.Type() != cty.String && v.Type() != cty.Number {
+		return "", false
+	}
+	digest, ok := digestBehind(textOf(v))
+	return string(digest), ok
+}
+
+// Masked reports whether any part of a value from a trace is a stand-in.
+func Masked(v cty.Value) bool {
+	for _, part := range cty.DeepValues(v) {
+		if _, ok := Digest(part); ok {
+			return true
+		}
+	}
+	return false
+}
+
+// masker is for one goroutine. The zero masker keeps every value.
+type masker struct {
+	mac hash.Hash
+	// values keeps what the schema does not call sensitive or write-only.
+	values bool
+}
+
+func newMasker(k key) masker { return masker{mac: hmac.New(sha256.New, k)} }
+
+func (m masker) hiding() masker { return masker{mac: m.mac} }
+
+func (m masker) token(text string) token {
+	digest, isStandIn := digestBehind(text)
+	switch {
+	case text == "":
+		return ""
+	case isStandIn:
+		return digest
+	case len(text) == len(recordedSentinel) && sentinel().MatchString(text):
+		return "=" + recordedSentinel
+	case m.values || m.mac == nil:
+		return token("=" + text)
+	default:
+		return m.digest(text)
+	}
+}
+
+func (m masker) digest(text string) token {
+	m.mac.Reset()
+	m.mac.Write([]byte(text))
+	return token("#" + hex.EncodeToString(m.mac.Sum(nil)[:digestBytes]))
+}
+
+func (m masker) primitive(v cty.Value) token {
+	text := textOf(v)
+	if text == "0" && v.Type() == cty.Number {
+		return zeroToken
+	}
+	return m.token(text)
+}
