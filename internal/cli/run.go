@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -74,7 +75,9 @@ func (r runner) run(program string, args []string) error {
 		}
 	}()
 	variables := append(r.variables(), varConfigFile+"="+session.ConfigFile(), varTally+"="+session.File(tallyFile))
+	start := time.Now()
 	err = signals.run(call, variables, session.SweepOthers)
+	r.traceRun(call, start, err)
 	r.summarize(session.File(tallyFile))
 	return err
 }
