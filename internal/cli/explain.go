@@ -126,11 +126,11 @@ func (e environment) traceAndRules(tracePath, dir string, mayCreate bool) (*trac
 }
 
 func printExplanation(cmd *cobra.Command, p painter, explanation explain.Explanation, written string) {
-	if printFindings(cmd, p, explanation.Findings, "No safe rule repairs all of this."); len(explanation.Findings) == 0 {
-		printf(cmd, "The trace shows no failure.\n")
+	if printFindings(cmd, p, explanation.Findings, "There is no safe rule for this."); len(explanation.Findings) == 0 {
+		printf(cmd, "The trace shows no failure.\n\n")
 	}
 	for _, note := range explanation.Notes {
-		printf(cmd, "\n%s %s\n", p.paint(yellow, "Note:"), printableLines(note))
+		printf(cmd, "%s %s\n\n", p.paint(yellow, "Note:"), printableLines(note))
 	}
 	switch {
 	case written != "":
@@ -145,7 +145,11 @@ func printExplanation(cmd *cobra.Command, p painter, explanation explain.Explana
 func printFindings(cmd *cobra.Command, p painter, findings []explain.Finding, failing string) {
 	for _, f := range findings {
 		title := strings.TrimSuffix(strings.TrimPrefix(f.Type+": "+f.Error, ": "), ": ")
-		printf(cmd, "%s\n  %s\n", p.paint(bold, title), printable(fmt.Sprintf("at %s, in %s of %s", f.Step, listCalls(f.Calls), f.Provider)))
+		place := "at " + f.Step
+		if len(f.Calls) > 0 {
+			place += fmt.Sprintf(", in %s of %s", listCalls(f.Calls), f.Provider)
+		}
+		printf(cmd, "%s\n  %s\n", p.paint(bold, title), printable(place))
 		for _, d := range f.Differences[:min(len(f.Differences), maxListedDifferences)] {
 			printf(cmd, "    %s\n", printable(d.String()))
 		}
@@ -162,6 +166,9 @@ func printFindings(cmd *cobra.Command, p painter, findings []explain.Finding, fa
 			explain.Unproven:   {"Unproven: the trace lacks " + f.Lacks + ".", yellow},
 			explain.CannotTell: {"The replay cannot tell: the trace lacks " + f.Lacks + ".", yellow},
 		}[f.Status]
+		if f.Status == explain.Fails && len(f.Rules) > 0 {
+			status.text = "That repairs only a part of it."
+		}
 		printf(cmd, "  %s\n", p.paint(status.colour, status.text))
 		for _, advice := range f.Advice {
 			printf(cmd, "  %s\n", printable(advice))

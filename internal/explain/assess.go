@@ -8,6 +8,7 @@ import (
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/schema"
 	"github.com/tfshim/tfshim/internal/trace"
+	"github.com/tfshim/tfshim/normalize"
 )
 
 // study is a history, and today's rules.
@@ -29,12 +30,35 @@ func newStudy(t *trace.Trace, file *rules.File) (*study, error) {
 	if err != nil {
 		return nil, err
 	}
+	return h.study(file)
+}
+
+func (h *history) study(file *rules.File) (*study, error) {
+	h.findShared()
 	s := &study{h, h.assignBlame(), file, map[boundKey][]*rules.Rule{}}
 	return s, s.checkRules()
 }
 
 func (h *history) drafter(c *change) drafter {
-	return drafter{fields: c.first().Schema, judge: trace.Judge{Known: &h.known, Doubt: func(string) {}}, quotes: true}
+	return drafter{fields: c.first().Schema, judge: trace.Judge{Known: &h.known, Doubt: func(string) {}}, quotes: true, shared: h.shared[ownerOf(c.first().Call)]}
+}
+
+func (h *history) findShared() {
+	for _, c := range h.changes {
+		apply := c.steps[applying]
+		if apply == nil {
+			continue
+		}
+		for _, d := range resultDifferences(apply.Schema, apply.core) {
+			if _, onlyAdded := addedItems(d.after, d.before); onlyAdded && len(childrenOf(d.before)) > 0 {
+				o := ownerOf(apply.Call)
+				if h.shared[o] == nil {
+					h.shared[o] = map[string]bool{}
+				}
+				h.shared[o][normalize.Format(withoutItems(d.path))] = true
+			}
+		}
+	}
 }
 
 // checkRules checks the rules for the types in the trace, as the plugin would. One with a glob may be meant for others.

@@ -22,6 +22,8 @@ type difference struct {
 	mirror bool
 	// written says that the user set this value, or may have.
 	written bool
+	// held is what Terraform had here before it planned this, and so may have asked the server to remove.
+	held cty.Value
 }
 
 // comparison finds differences. Core stops at a map or a set, but a rule must be narrower.
@@ -141,6 +143,27 @@ func reordered(before, after cty.Value) bool {
 	}
 	return isSequence(before) && isSequence(after) && !before.Type().IsSetType() && before.LengthInt() > 1 &&
 		before.LengthInt() == after.LengthInt() && !identical(before, after) && slices.Equal(items(before), items(after))
+}
+
+// firstAt returns the first value at path that is not empty, in whichever item.
+func firstAt(object wire.Object, path cty.Path) cty.Value {
+	var find func(v cty.Value, rest cty.Path) cty.Value
+	find = func(v cty.Value, rest cty.Path) cty.Value {
+		switch {
+		case len(rest) == 0:
+			return v
+		case !isItem(rest[0]):
+			return find(keyedChildren(v)[keyOf(rest[0])], rest[1:])
+		}
+		for _, item := range childrenOf(v) {
+			if found := find(item, rest[1:]); !isEmpty(found) {
+				return found
+			}
+		}
+		return cty.NilVal
+	}
+	attribute, _ := object.Get(keyOf(path[0]))
+	return find(attribute, path[1:])
 }
 
 // related reports whether one path leads to the other. It passes over items, which two walks may number differently.

@@ -36,9 +36,18 @@ func (d draft) header() string {
 	return string(d.verb)
 }
 
-// inline is for a draft that has no argument but its path.
-func (d draft) inline() string {
-	return fmt.Sprintf("%s { paths = [%s] }", d.header(), normalize.Format(d.path))
+// hint shows the drafts for one path in a sentence.
+func hint(drafts []draft) string {
+	lines := blocksOf(drafts)[0].lines()
+	if len(lines) == 1 {
+		return lines[0]
+	}
+	var arguments []string
+	for _, line := range lines[1 : len(lines)-1] {
+		name, value, _ := strings.Cut(line, "=")
+		arguments = append(arguments, strings.TrimSpace(name)+" ="+value)
+	}
+	return drafts[0].header() + " with " + strings.Join(arguments, " and ")
 }
 
 // covers reports whether d makes other needless.
@@ -100,10 +109,10 @@ func blocksOf(drafts []draft) []*block {
 		}
 		switch {
 		case d.key == nil:
-		case rules.Glob(*d.key).IsLiteral():
+		case *d.key != "" && rules.Glob(*d.key).IsLiteral():
 			b.keys = append(b.keys, quoted(*d.key))
 		default:
-			// A glob has no way to spell a star.
+			// keys cannot spell a star, and refuses an empty key.
 			b.expressions = append(b.expressions, quoted("^"+regexp.QuoteMeta(*d.key)+"$"))
 		}
 	}

@@ -61,6 +61,7 @@ func (h *history) endless(c *change, taken course, r drafter) (f *failure, uncle
 	}
 
 	for _, d := range causes {
+		d.held = c.onceHeld(d.path)
 		_, respelled := r.respelling(d)
 		cameWithRead := !identical(d.others[stored], d.before) && (identical(d.others[stored], d.after) || isEmpty(d.others[stored]) && isEmpty(d.after))
 		switch {
@@ -88,6 +89,20 @@ func (c *change) repeats() bool {
 	}
 	last := c.previous.steps[applying].core
 	return accepted(last) && sameObject(last.Request.Config, c.steps[planning].core.Request.Config)
+}
+
+// onceHeld returns what an earlier change configured at path, or what was in the state when the trace began.
+func (c *change) onceHeld(path cty.Path) cty.Value {
+	for earlier := c.previous; earlier != nil; earlier = earlier.previous {
+		held := firstAt(earlier.steps[applying].core.Request.Config, path)
+		if isEmpty(held) && earlier.previous == nil {
+			held = firstAt(earlier.first().core.Request.Prior, path)
+		}
+		if !isEmpty(held) {
+			return held
+		}
+	}
+	return cty.NilVal
 }
 
 // recurs reports whether an apply has already failed to settle a difference: it was asked for the same, and either its

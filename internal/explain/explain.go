@@ -9,6 +9,7 @@ import (
 
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/trace"
+	"github.com/tfshim/tfshim/internal/wire"
 )
 
 // Explanation is the failures in a trace, and the rules for them.
@@ -48,6 +49,10 @@ func Explain(t *trace.Trace, file *rules.File, usePresets bool) (Explanation, er
 	if err != nil {
 		return Explanation{}, err
 	}
+	return s.explain(usePresets), nil
+}
+
+func (s *study) explain(usePresets bool) Explanation {
 	e := &explainer{study: s, failures: map[*change]*failure{}, proposals: map[*change]proposal{}, added: map[ruled]addition{}}
 	if usePresets {
 		e.presets = suggestable()
@@ -74,7 +79,11 @@ func Explain(t *trace.Trace, file *rules.File, usePresets bool) (Explanation, er
 		}
 	}
 	findings = merged(append(findings, s.otherFindings()...))
-	return Explanation{!anyHas(findings, Fails), findings, e.notes(len(findings) == 0), e.rulesText()}, nil
+	notes := e.notes(len(findings) == 0)
+	if len(findings) == 0 {
+		findings = s.unseen(Fails)
+	}
+	return Explanation{!anyHas(findings, Fails), findings, notes, e.rulesText()}
 }
 
 const breaksOthers = "The rule for this would make another resource of the type fail, so it is not drafted. Write it with a when that tells the two apart."
@@ -118,31 +127,28 @@ func (e *explainer) addedFor(c *change) addition {
 
 func (e *explainer) conclude(c *change, f *failure) Finding {
 	p, final := e.proposals[c], e.final[c]
-	found := e.finding(c, f, Fails)
+	found := e.finding(c, f, Proven)
 	found.Rules = e.names(p.addition)
-	if producers := e.producers[c]; len(producers) > 0 && final.failure == nil {
-		p.advice = e.blameProducers(producers)
-	} else if final.failure == nil && final.lack == "" {
-		p.advice = nil
-	} else if len(p.advice) > 0 && (f.Failure != providerError || final.failure != nil || e.addedFor(c).empty()) || final.failure != nil {
-		found.Advice = append(found.Advice, p.advice...)
-		return found
-	} else if f.Failure == providerError && p.empty() {
-		p.advice = []string{"This is the provider's own error. The rules change what it is sent, which may cure it."}
+	var advice []string
+	switch {
+	case final.failure != nil:
+		found.Status, advice = Fails, p.advice
+	case len(e.producers[c]) > 0:
+		advice = e.blameProducers(e.producers[c])
+	case f.Failure == providerError && p.empty() && final.lack != "" && (f.stage == reading || final.lack != unanswered(wire.Read)):
+		advice = []string{"This is the provider's own error. The rules bear on the call that failed, and may cure it."}
+	case len(p.advice) > 0 && final.lack != "":
+		found.Status, advice = Fails, p.advice
+	case f.Failure == staleValue:
+		advice = []string{"Core forgives this provider that, and blames whatever used the planned value, such as a terraform_data " +
+			"or an output. If Terraform reported no inconsistent plan, you need no rule."}
+	case f.Failure == endlessDiff && slices.ContainsFunc(p.drafts, func(d draft) bool { return d.verb == rules.Ignore }):
+		advice = []string{"The rule leaves these values to whoever wrote them. If they should not be there, apply the plan instead."}
 	}
-	found.Advice = append(found.Advice, p.advice...)
-	if found.Status, found.Lacks = Proven, cmp.Or(final.lack, e.doubts[ruledOf(c)]); found.Lacks != "" {
-		found.Status = Unproven
+	if lack := cmp.Or(final.lack, e.doubts[ruledOf(c)]); found.Status == Proven && lack != "" {
+		found.Status, found.Lacks = Unproven, lack
 	}
-	switch f.Failure {
-	case staleValue:
-		found.Advice = append(found.Advice, "Core forgives this provider that, and blames whatever used the planned value, "+
-			"such as a terraform_data or an output. If Terraform reported no inconsistent plan, you need no rule.")
-	case endlessDiff:
-		if slices.ContainsFunc(p.drafts, func(d draft) bool { return d.verb == rules.Ignore }) {
-			found.Advice = append(found.Advice, "The rule leaves these values to whoever wrote them. If they should not be there, apply the plan instead.")
-		}
-	}
+	found.Advice = append(found.Advice, advice...)
 	return found
 }
 

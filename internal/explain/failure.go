@@ -165,7 +165,11 @@ func judgeApply(fields schema.Object, apply trace.Messages) *failure {
 }
 
 func resultDifferences(fields schema.Object, apply trace.Messages) []difference {
-	return comparison{fields: fields, before: apply.Request.Planned, after: apply.Reply.State, config: apply.Request.Config, filling: true}.differences()
+	found := comparison{fields: fields, before: apply.Request.Planned, after: apply.Reply.State, config: apply.Request.Config, filling: true}.differences()
+	for i, d := range found {
+		found[i].held = firstAt(apply.Request.Prior, d.path)
+	}
+	return found
 }
 
 // inComputed reports whether path is at or inside an attribute that the provider can fill in.

@@ -26,7 +26,7 @@ const (
 
 // Finding is one failure, in all the resources that have just the same. It holds paths, and never a value.
 type Finding struct {
-	Provider string `json:"provider"`
+	Provider string `json:"provider,omitempty"`
 	Type     string `json:"type,omitempty"`
 	// Error is core's summary, or ours for what core does not report. It is empty where the trace shows no failure.
 	Error       string       `json:"error,omitempty"`
@@ -106,6 +106,20 @@ func (h *history) otherFindings() []Finding {
 		found = append(found, f)
 	}
 	return found
+}
+
+// unseen is for a trace with no finding whose last command failed all the same.
+func (h *history) unseen(status Status) []Finding {
+	if len(h.commands) == 0 || h.commands[len(h.commands)-1].Exit != exitFailed {
+		return []Finding{}
+	}
+	f := Finding{Error: "Terraform failed outside the provider calls that were traced", Step: h.commands[len(h.commands)-1].Command, Status: status, Calls: []string{}}
+	if status == CannotTell {
+		f.Lacks = "the cause"
+	} else {
+		f.Advice = []string{"The cause is in Terraform's own output: an error in the configuration or the rules, say, or an apply that was not approved."}
+	}
+	return []Finding{f}
 }
 
 // merged makes one finding of those that differ only in their calls.

@@ -73,8 +73,14 @@ type history struct {
 	commands []*trace.Process
 	known    trace.Known
 	schemas  map[owner]map[schema.Kind]schema.Object
+	// shared is for drafter.
+	shared map[owner]map[string]bool
 	// lastApply is the last run that was an apply.
 	lastApply int
+}
+
+func newHistory() *history {
+	return &history{schemas: map[owner]map[schema.Kind]schema.Object{}, shared: map[owner]map[string]bool{}}
 }
 
 // process is what one plugin process did.
@@ -91,7 +97,7 @@ func load(t *trace.Trace, keep func(*step) bool) (*history, error) {
 	if err != nil {
 		return nil, err
 	}
-	h := &history{schemas: map[owner]map[schema.Kind]schema.Object{}}
+	h := newHistory()
 	var processes []*process
 	err = t.Read(trace.Visitor{
 		Process: func(p *trace.Process) error {
@@ -112,7 +118,7 @@ func load(t *trace.Trace, keep func(*step) bool) (*history, error) {
 func (h *history) add(p *process, call *trace.Call, keep func(*step) bool) error {
 	h.addSchema(call)
 	isStep := call.RPC == wire.Read || call.RPC == wire.Plan || call.RPC == wire.Apply
-	p.validated = p.validated || call.RPC == wire.ValidateProvider
+	p.validated = p.validated || call.RPC == wire.ValidateProvider || call.RPC == wire.ValidateResource
 	p.configured = p.configured || call.RPC == wire.Configure
 	p.planned = p.planned || call.RPC == wire.Read
 	p.applied = p.applied || call.RPC == wire.Apply
@@ -197,11 +203,14 @@ func (h *history) link(processes []*process) {
 	}
 }
 
+// exitFailed is core's exit code for an error. A plan with changes can have another that is not 0.
+const exitFailed = 1
+
 // exitOf returns whether the command that a process served is known to have passed, and whether to have failed.
 func (h *history) exitOf(p *trace.Process) (passed, failed bool) {
 	for _, command := range h.commands {
 		if !p.Start.Before(command.Start) && p.Start.Before(command.Start.Add(command.Took)) {
-			passed, failed = true, failed || command.Exit != 0
+			passed, failed = true, failed || command.Exit == exitFailed
 		}
 	}
 	return passed && !failed, failed

@@ -64,9 +64,9 @@ func (s *study) extend(c *change, f *failure, now assessment, added addition, pr
 	r := s.drafter(c)
 	for _, d := range f.differences {
 		found := r.remedy(f, d)
-		i := slices.IndexFunc(trials, func(t trial) bool { return t.covers(f, d) })
+		i := slices.IndexFunc(trials, func(t trial) bool { return t.covers(f, d, found) })
 		switch {
-		case now.lack != "" && touches(now.repairs, d.path):
+		case now.lack != "" && touches(now.repairs, d.path, found.drafts):
 			// Today's rules act here, though the trace cannot show to what end.
 		case found.forbids:
 			return proposal{advice: []string{found.advice}}, true
@@ -182,10 +182,14 @@ func (s *study) uses(c *change, name string) bool {
 	})
 }
 
-func (t trial) covers(f *failure, d difference) bool {
+// covers takes a replay's word where it has one. Else the preset must do here what a draft would.
+func (t trial) covers(f *failure, d difference, found remedy) bool {
+	if t.lack != "" || f.Failure == endlessDiff {
+		return len(found.drafts) > 0 && touches(t.own, d.path, found.drafts)
+	}
 	remains := t.failure != nil && t.failure.stage <= f.stage &&
 		slices.ContainsFunc(t.failure.differences, func(other difference) bool { return related(other.path, d.path) })
-	return touches(t.own, d.path) && !remains
+	return touches(t.own, d.path, nil) && !remains
 }
 
 // recovers is for an error of the provider's, which only on_plan_error may stand in for.

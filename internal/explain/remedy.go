@@ -38,7 +38,7 @@ type remedy struct {
 	// what says how the two sides differ, with no values.
 	what   string
 	drafts []draft
-	// advice stands in for a draft. With forbids, nothing else about the resource is drafted either.
+	// advice stands in for the drafts, which are then for the user to decide on. With forbids, nothing else about the resource is drafted either.
 	advice  string
 	forbids bool
 }
@@ -49,6 +49,8 @@ type drafter struct {
 	judge  shim.Judge
 	// quotes allows a draft to hold a value that the user chose to keep in a trace.
 	quotes bool
+	// shared holds the lists and sets where the server puts its items beside the user's, in any resource of the type.
+	shared map[string]bool
 }
 
 // refusal returns why nothing at all may be drafted for a failure.
@@ -87,6 +89,9 @@ func (r drafter) remedy(f *failure, d difference) remedy {
 	case f.Failure == endlessDiff && !d.after.IsKnown():
 		found.what, found.drafts = "is planned as unknown although nothing changes", []draft{{verb: rules.Stable, path: computed.path}}
 	case f.Failure == endlessDiff:
+		if found.what = "is not what the server reports, so every plan changes it"; isEmpty(d.after) {
+			found.what = "is on the server and not in the configuration, so every plan removes it"
+		}
 		return r.foreign(found, d, d.before, d.after)
 	case f.Failure == contract.InvalidPlan && !d.config.IsKnown():
 		found.what, found.drafts = "is unknown in the configuration, and planned as known", []draft{computed}
@@ -142,8 +147,7 @@ func (r drafter) respelling(d difference) (remedy, bool) {
 	unlessWritten := func(found remedy, ok bool) (remedy, bool) {
 		if d.written && d.config.IsKnown() {
 			found.advice = fmt.Sprintf("You configured %s, and the server may not have taken it. If the two mean the same there, add: %s",
-				normalize.Format(path), found.drafts[0].inline())
-			found.drafts = nil
+				normalize.Format(path), hint(found.drafts))
 		}
 		return found, ok
 	}
@@ -178,9 +182,9 @@ func (r drafter) foreign(found remedy, d difference, live, own cty.Value) remedy
 	switch last := d.path[len(d.path)-1]; {
 	case onlyAdded && r.where(added, own) != "":
 		found.drafts = []draft{{verb: rules.Ignore, path: path, where: r.where(added, own)}}
-	case onlyAdded && d.written && len(childrenOf(own)) > 0:
+	case onlyAdded && (d.written && len(childrenOf(own)) > 0 || r.shared[normalize.Format(path)]):
 		found.advice = fmt.Sprintf("The server adds items to %s, and a rule must tell them from yours by a value. Record with --trace-values, "+
-			"or add: ignore { paths = [%[1]s], where = item.name == \"NAME\" }, with each argument on a line of its own.", normalize.Format(path))
+			"or write an ignore for it with a where, such as: where = item.name == \"sidecar\"", normalize.Format(path))
 	case d.written && !(isEmpty(own) && isKeyed(live) && live.Type().IsMapType()):
 		found.advice, found.forbids = lostWrite, true
 	case live.IsNull() || !isEmpty(own) || isItem(last):
@@ -193,6 +197,13 @@ func (r drafter) foreign(found remedy, d difference, live, own cty.Value) remedy
 		}
 	default:
 		found.drafts = []draft{{verb: rules.Ignore, path: path}}
+	}
+	wasHeld := func(item cty.Value) bool {
+		return slices.ContainsFunc(childrenOf(d.held), func(other cty.Value) bool { return identical(item, other) })
+	}
+	if found.advice == "" && !isEmpty(d.held) && (!onlyAdded || slices.ContainsFunc(added, wasHeld)) {
+		found.advice = fmt.Sprintf("Terraform had a value at %s and asked for its removal, so that write may have been lost. "+
+			"If the value is somebody else's, add: %s", normalize.Format(withoutItems(d.path)), hint(found.drafts))
 	}
 	return found
 }

@@ -124,8 +124,12 @@ func (r *replayer) answer(at stage, request wire.Request) (wire.Reply, error) {
 		}
 		guess = made
 	}
-	r.doubt(at, "the provider's answer to a "+string(request.RPC)+" call that the rules would make")
+	r.doubt(at, unanswered(request.RPC))
 	return guess.Reply, guess.Err
+}
+
+func unanswered(rpc wire.RPC) string {
+	return "the provider's answer to the " + string(rpc) + " that the rules would send"
 }
 
 func sameObject(a, b wire.Object) bool {
@@ -136,9 +140,10 @@ func sameObject(a, b wire.Object) bool {
 	return a.IsNull() == b.IsNull() && !slices.ContainsFunc(a.Differing(b), func(name string) bool { return !identical(get(a, name), get(b, name)) })
 }
 
-// touches reports whether a repair was made at, above or below a path.
-func touches(repairs []shim.Repair, path cty.Path) bool {
+// touches reports whether a repair was made at, above or below a path. Given drafts, only their verbs count.
+func touches(repairs []shim.Repair, path cty.Path, drafts []draft) bool {
 	return slices.ContainsFunc(repairs, func(repair shim.Repair) bool {
-		return slices.ContainsFunc(repair.Paths, func(repaired cty.Path) bool { return related(repaired, path) })
+		apt := len(drafts) == 0 || slices.ContainsFunc(drafts, func(d draft) bool { return d.verb == repair.Verb.Name && d.spelling == repair.Verb.Spelling })
+		return apt && slices.ContainsFunc(repair.Paths, func(repaired cty.Path) bool { return related(repaired, path) })
 	})
 }

@@ -20,7 +20,7 @@ func stale(taken course, r drafter) *failure {
 		if onlyZeros(d.before) && onlyZeros(d.after) {
 			continue
 		}
-		if drafts := r.remedy(f, d).drafts; len(drafts) > 0 && drafts[0].verb != rules.Ignore {
+		if found := r.remedy(f, d); found.advice == "" && found.drafts[0].verb != rules.Ignore {
 			f.differences = append(f.differences, d)
 		}
 	}

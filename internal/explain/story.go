@@ -36,14 +36,20 @@ type Row struct {
 	Cells []Cell `json:"cells"`
 }
 
-// Cell is a value as text: a literal, a digest, "(unknown)", or "-" where there is nothing.
+// Cell is a value as text: a literal, a digest, "(unknown)", "(below)" for what has rows of its own, or "-" for nothing.
 type Cell struct {
 	Value string `json:"value"`
 	// Upstream is what the provider said, where the shim changed it.
 	Upstream string `json:"upstream,omitempty"`
 }
 
-const nothing = "-"
+const (
+	configColumn = "config"
+
+	nothing   = "-"
+	unknown   = "(unknown)"
+	something = "(below)"
+)
 
 // Tell returns the story of the resource that a call is about. It holds only the calls that can be about the same one.
 func Tell(t *trace.Trace, id string) (Story, error) {
@@ -91,45 +97,40 @@ func mayShareResource(a, b *trace.Call) bool {
 
 func (c *change) story() Story {
 	story := Story{Provider: c.first().Process.Provider, Type: c.first().Type, Rows: []Row{}}
-	var shown, said []map[string]string
+	all := outline{parents: map[string]string{}, leaves: map[string]bool{}, holders: map[string]bool{}}
+	var shown, said []flat
 	add := func(name string, s *step, object, upstreams wire.Object) {
 		story.Columns = append(story.Columns, Column{name, s.ID(), object.IsNull()})
-		shown, said = append(shown, flatten(object)), append(said, flatten(upstreams))
+		shown, said = append(shown, all.flatten(object)), append(said, all.flatten(upstreams))
 	}
 	addReply := func(name string, s *step) {
 		upstreams := s.core.Reply.State
-		for _, made := range s.upstream {
-			if made.Request.RPC == s.RPC {
-				upstreams = made.Reply.State
-				break
-			}
+		if i := slices.IndexFunc(s.upstream, func(made trace.Messages) bool { return made.Request.RPC == s.RPC }); i >= 0 {
+			upstreams = s.upstream[i].Reply.State
 		}
 		add(name, s, s.core.Reply.State, upstreams)
 	}
-	for i, s := range c.steps {
-		switch {
-		case s == nil:
-		case stage(i) == reading:
-			add("stored", s, s.core.Request.Prior, s.core.Request.Prior)
-			addReply("prior", s)
-		default:
-			request := s.core.Request
-			if len(story.Columns) == 0 {
-				add("prior", s, request.Prior, request.Prior)
-			}
-			if !slices.ContainsFunc(story.Columns, func(column Column) bool { return column.Name == "config" }) {
-				add("config", s, request.Config, request.Config)
-			}
-			addReply([...]string{planning: "first plan", replanning: "re-plan", applying: "result"}[i], s)
+	if s := c.steps[reading]; s != nil {
+		add("stored", s, s.core.Request.Prior, s.core.Request.Prior)
+		addReply("prior", s)
+	} else {
+		add("prior", c.first(), c.first().core.Request.Prior, c.first().core.Request.Prior)
+	}
+	configured := false
+	for i, name := range []string{"first plan", "re-plan", "result"} {
+		s := c.steps[planning+stage(i)]
+		if s == nil {
+			continue
 		}
+		if !configured {
+			add(configColumn, s, s.core.Request.Config, s.core.Request.Config)
+		}
+		configured = true
+		addReply(name, s)
 	}
 
-	paths := map[string]string{}
-	for _, object := range slices.Concat(shown, said) {
-		maps.Copy(paths, object)
-	}
-	for _, path := range slices.Sorted(maps.Keys(paths)) {
-		if row, differs := story.row(path, shown, said); differs {
+	for _, path := range slices.Sorted(maps.Keys(all.leaves)) {
+		if row, differs := story.row(path, shown, said); differs && all.needsRow(row) {
 			story.Rows = append(story.Rows, row)
 		}
 	}
@@ -137,20 +138,14 @@ func (c *change) story() Story {
 }
 
 // row does not count it as a difference that the configuration leaves a value to the provider.
-func (s Story) row(path string, shown, said []map[string]string) (Row, bool) {
+func (s Story) row(path string, shown, said []flat) (Row, bool) {
 	row, values, repaired := Row{Path: path}, map[string]bool{}, false
-	at := func(object map[string]string) string {
-		if text, ok := object[path]; ok {
-			return text
-		}
-		return nothing
-	}
 	for i, column := range s.Columns {
-		cell := Cell{Value: at(shown[i])}
-		if at(said[i]) != cell.Value {
-			cell.Upstream, repaired = at(said[i]), true
+		cell := Cell{Value: shown[i].at(path)}
+		if upstreams := said[i].at(path); upstreams != cell.Value {
+			cell.Upstream, repaired = upstreams, true
 		}
-		if !column.Null && (column.Name != "config" || cell.Value != nothing) {
+		if !column.Null && (column.Name != configColumn || cell.Value != nothing) {
 			values[cell.Value] = true
 		}
 		row.Cells = append(row.Cells, cell)
@@ -158,33 +153,70 @@ func (s Story) row(path string, shown, said []map[string]string) (Row, bool) {
 	return row, repaired || len(values) > 1
 }
 
-// flatten gives the text of each value that is not null and has nothing in it. A set's items are numbered as they sort.
-func flatten(object wire.Object) map[string]string {
-	texts := map[string]string{}
-	var walk func(path cty.Path, v cty.Value)
-	walk = func(path cty.Path, v cty.Value) {
-		before, index := len(texts), int64(0)
+// outline is the paths of all the columns. One can be a leaf in one column and hold others in the next.
+type outline struct {
+	parents         map[string]string
+	leaves, holders map[string]bool
+}
+
+// needsRow is false for an unknown that the rows below it show.
+func (o outline) needsRow(row Row) bool {
+	return !o.holders[row.Path] || slices.ContainsFunc(row.Cells, func(cell Cell) bool {
+		return cell.Value != nothing && cell.Value != unknown && cell.Value != something
+	})
+}
+
+// flat is one object's texts by path.
+type flat struct {
+	outline
+	texts map[string]string
+}
+
+func (f flat) at(path string) string {
+	if text, ok := f.texts[path]; ok {
+		return text
+	}
+	for ; path != ""; path = f.parents[path] {
+		if f.texts[path] == unknown {
+			return unknown
+		}
+	}
+	return nothing
+}
+
+// flatten numbers a set's items as they sort.
+func (o outline) flatten(object wire.Object) flat {
+	f := flat{o, map[string]string{}}
+	var walk func(path cty.Path, parent string, v cty.Value)
+	walk = func(path cty.Path, parent string, v cty.Value) {
+		if v.IsNull() {
+			return
+		}
+		name, before, index := normalize.Format(path), len(f.texts), int64(0)
 		if isContainer(v) {
 			for key, child := range v.Elements() {
 				switch {
 				case v.Type().IsObjectType():
-					walk(path.GetAttr(key.AsString()), child)
+					walk(path.GetAttr(key.AsString()), name, child)
 				case v.Type().IsMapType():
-					walk(path.Index(key), child)
+					walk(path.Index(key), name, child)
 				default:
-					walk(path.Index(cty.NumberIntVal(index)), child)
+					walk(path.Index(cty.NumberIntVal(index)), name, child)
 				}
 				index++
 			}
 		}
-		if len(texts) == before && !v.IsNull() && len(path) > 0 {
-			texts[normalize.Format(path)] = leafText(v)
+		switch o.parents[name] = parent; {
+		case len(f.texts) > before:
+			f.texts[name], o.holders[name] = something, true
+		case len(path) > 0:
+			f.texts[name], o.leaves[name] = leafText(v), true
 		}
 	}
 	if value, err := object.Value(); err == nil {
-		walk(nil, value)
+		walk(nil, "", value)
 	}
-	return texts
+	return f
 }
 
 func leafText(v cty.Value) string {
@@ -192,7 +224,7 @@ func leafText(v cty.Value) string {
 	case masked:
 		return digest
 	case !v.IsKnown():
-		return "(unknown)"
+		return unknown
 	case isKeyed(v):
 		return "{}"
 	case isSequence(v) && v.LengthInt() > 0:

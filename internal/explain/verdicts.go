@@ -46,7 +46,9 @@ func Replay(t *trace.Trace, file *rules.File) (Verdicts, error) {
 		f.Lacks = "the values of this call: " + call.Omitted
 		findings = append(findings, f)
 	}
-	findings = merged(findings)
+	if findings = merged(findings); len(findings) == 0 {
+		findings = s.unseen(CannotTell)
+	}
 	return Verdicts{!anyHas(findings, Fails, CannotTell), len(s.changes), findings}, nil
 }
 
