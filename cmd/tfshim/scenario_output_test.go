@@ -24,3 +24,14 @@ func (s *scenario) said(text string) bool {
 func unwrapped(text string) string {
 	return strings.Join(strings.Fields(strings.ReplaceAll(text, "│", " ")), " ")
 }
+
+// CmdCrashes checks that the CLI panics. In Terraform 0.12 the panic races the end of the command, and now and then loses.
+func (s *scenario) CmdCrashes(neg bool, args []string) {
+	s.usage(!neg && len(args) > 0, "crashes ARGS...")
+	for range 5 {
+		if s.Exec(s.cli.Command(), args...) != nil && s.said("TERRAFORM CRASH") {
+			return
+		}
+	}
+	s.Fatalf("the CLI did not crash")
+}
