@@ -95,6 +95,9 @@ func (r *checkResult) add(err error) {
 }
 
 func (r checkResult) print(cmd *cobra.Command) {
+	if r.OK && len(r.Providers) == 0 {
+		printf(cmd, "the rules file names no provider, so there is nothing to check\n")
+	}
 	for _, provider := range r.Providers {
 		if !provider.OK {
 			continue

@@ -125,9 +125,9 @@ func TestLimits(t *testing.T) {
 	}
 }
 
-func TestAFileThatIsNotUTF8SaysSo(t *testing.T) {
-	for _, text := range []string{"\xff\xfep\x00r\x00", "# caf\xe9\n"} {
-		if err := check([]byte(text)); err == nil || !strings.Contains(err.Error(), "Save it as UTF-8") {
+func TestAFileThatWasSavedInAnotherFormSaysHowToSaveIt(t *testing.T) {
+	for text, advice := range map[string]string{"\xff\xfep\x00r\x00": "as UTF-8", "# caf\xe9\n": "as UTF-8", "# a\rprovider \"acme/shop\" {}\r": "LF or CRLF"} {
+		if err := check([]byte(text)); err == nil || !strings.Contains(err.Error(), advice) {
 			t.Errorf("%q: %v", text, err)
 		}
 	}

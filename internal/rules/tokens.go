@@ -3,6 +3,7 @@ package rules
 import (
 	"bytes"
 	"fmt"
+	"regexp"
 	"unicode/utf8"
 
 	"github.com/hashicorp/hcl/v2"
@@ -19,7 +20,12 @@ const (
 // A path pasted from one of core's errors, such as .labels.app.kubernetes.io/name, is not HCL.
 func parseBody(name string, text []byte) (*hclsyntax.Body, hcl.Diagnostics) {
 	if !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0 {
-		return nil, hcl.Diagnostics{notUTF8(name, text)}
+		offset := bytes.IndexFunc(text, func(r rune) bool { return r == 0 || r == utf8.RuneError })
+		return nil, mistakeAt(name, text, offset, "Invalid character encoding", "This file is not in UTF-8. Save it as UTF-8.")
+	}
+	// To HCL this ends no line, so a comment would swallow the rules after it.
+	if at := regexp.MustCompile("\r[^\r\n]").FindIndex(text); at != nil {
+		return nil, mistakeAt(name, text, at[0], "Invalid line ending", "A line ends in a carriage return alone. Save the file with LF or CRLF line endings.")
 	}
 	// The parser reports the lexer's complaints again, less those about the paths.
 	tokens, _ := hclsyntax.LexConfig(text, name, hcl.InitialPos)
@@ -41,10 +47,9 @@ func parseBody(name string, text []byte) (*hclsyntax.Body, hcl.Diagnostics) {
 	return body, nil
 }
 
-func notUTF8(name string, text []byte) *hcl.Diagnostic {
-	offset := bytes.IndexFunc(text, func(r rune) bool { return r == 0 || r == utf8.RuneError })
+func mistakeAt(name string, text []byte, offset int, summary, detail string) hcl.Diagnostics {
 	at := hcl.Pos{Line: 1 + bytes.Count(text[:offset], []byte("\n")), Column: 1, Byte: offset}
-	return mistake(hcl.Range{Filename: name, Start: at, End: at}, "Invalid character encoding", "This file is not in UTF-8. Save it as UTF-8.")
+	return hcl.Diagnostics{mistake(hcl.Range{Filename: name, Start: at, End: at}, summary, detail)}
 }
 
 // blankPaths takes the tokens after a list's opening bracket, and returns how many belong to the list.
