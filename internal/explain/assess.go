@@ -1,7 +1,6 @@
 package explain
 
 import (
-	"errors"
 	"maps"
 	"slices"
 
@@ -16,7 +15,12 @@ type study struct {
 	*history
 	blame
 	file  *rules.File
-	bound map[boundKey][]*rules.Rule
+	bound map[boundKey]boundRules
+}
+
+type boundRules struct {
+	rules []*rules.Rule
+	ok    bool
 }
 
 type boundKey struct {
@@ -35,7 +39,7 @@ func newStudy(t *trace.Trace, file *rules.File) (*study, error) {
 
 func (h *history) study(file *rules.File) (*study, error) {
 	h.findShared()
-	s := &study{h, h.assignBlame(), file, map[boundKey][]*rules.Rule{}}
+	s := &study{h, h.assignBlame(), file, map[boundKey]boundRules{}}
 	return s, s.checkRules()
 }
 
@@ -90,27 +94,22 @@ func (t oneType) Types(schema.Kind) []string { return []string{t.name} }
 
 func (t oneType) Type(schema.Kind, string) (schema.Object, error) { return t.fields, nil }
 
-var errUnwritable = errors.New("the type's name cannot stand in a rule")
-
 // rulesFor returns today's rules for a change with an addition. The addition goes through its text, so what is proven
-// is what would be written.
-func (s *study) rulesFor(c *change, added addition) ([]*rules.Rule, error) {
+// is what would be written. It is not ok if that text is no rule for just this type, as with another provider's preset.
+func (s *study) rulesFor(c *change, added addition) (bound []*rules.Rule, ok bool) {
 	o := ownerOf(c.first().Call)
 	key := boundKey{o, rulesText(o.provider, section{addition: added, name: o.name})}
-	if bound, ok := s.bound[key]; ok {
-		return bound, nil
-	}
-	if !added.empty() && !rules.Glob(o.name).IsLiteral() {
-		return nil, errUnwritable
+	if known, seen := s.bound[key]; seen {
+		return known.rules, known.ok
 	}
 	drafted, err := rules.Parse("draft", []byte(key.added))
-	if err != nil {
-		return nil, err
+	if ok = err == nil && (added.empty() || rules.Glob(o.name).IsLiteral()); ok {
+		set := s.file.Select(o.provider, o.version)
+		set.Rules = append(set.Rules, drafted.Select(o.provider, o.version).Rules...)
+		bound = set.For(schema.Resource, o.name, c.first().Schema)
 	}
-	set := s.file.Select(o.provider, o.version)
-	set.Rules = append(set.Rules, drafted.Select(o.provider, o.version).Rules...)
-	s.bound[key] = set.For(schema.Resource, o.name, c.first().Schema)
-	return s.bound[key], nil
+	s.bound[key] = boundRules{bound, ok}
+	return bound, ok
 }
 
 // assessment is what core would make of a change. With a lack, and no failure before it, there is no telling.
@@ -134,8 +133,8 @@ func (s *study) judge(c *change, taken course) (*failure, []difference) {
 
 // assess replays a change with today's rules and an addition. One that cannot be written counts as none.
 func (s *study) assess(c *change, added addition) assessment {
-	bound, err := s.rulesFor(c, added)
-	if err != nil {
+	bound, ok := s.rulesFor(c, added)
+	if !ok {
 		return s.assess(c, addition{})
 	}
 	a := assessment{replayed: s.replay(c, bound)}

@@ -55,7 +55,8 @@ func (h *history) endless(c *change, taken course, r drafter) (f *failure, uncle
 		return f, nil
 	case len(causes) == 0:
 		return nil, all
-	case !slices.ContainsFunc(causes, func(d difference) bool { return !isEmpty(d.before) || !isEmpty(d.after) }):
+	case (settled || c.steps[applying] == nil) && !slices.ContainsFunc(causes, func(d difference) bool { return !isEmpty(d.before) || !isEmpty(d.after) }):
+		// Even if the user has just respelled an empty value, a rule loses nothing.
 		f.differences = causes
 		return f, nil
 	}

@@ -95,7 +95,9 @@ func created(config, planned, result string) walks {
 
 func (w walks) then(more ...[]trace.Messages) walks { return append(w[:len(w):len(w)], more...) }
 
-func (w walks) explain(rulesText string) Explanation {
+func (w walks) explain(rulesText string) Explanation { return w.explainWith(testFields(), rulesText) }
+
+func (w walks) explainWith(fields schema.Object, rulesText string) Explanation {
 	var processes []*process
 	for i, calls := range w {
 		p := &process{
@@ -104,7 +106,7 @@ func (w walks) explain(rulesText string) Explanation {
 		}
 		for j, m := range calls {
 			m.Request.Type = "shop_item"
-			call := &trace.Call{Number: j + 1, RPC: m.Request.RPC, Type: m.Request.Type, Process: p.Process, Schema: testFields()}
+			call := &trace.Call{Number: j + 1, RPC: m.Request.RPC, Type: m.Request.Type, Process: p.Process, Schema: fields}
 			p.steps = append(p.steps, &step{Call: call, core: m, upstream: []trace.Messages{m}})
 		}
 		processes = append(processes, p)

@@ -163,7 +163,10 @@ func rank(later bool) int {
 // pair prefers the first plan that agrees with what core went on to do.
 func (l *linker) pair(f *final, candidates []*change) bool {
 	var passing, failing *change
-	for _, c := range candidates {
+	for i, c := range candidates {
+		if i > 0 && samePlan(c, candidates[i-1]) {
+			continue
+		}
 		if !accepted(f.replan.core) || judgeReplan(f.replan.Schema, c.steps[planning].core, f.replan.core) == nil {
 			if passing = cmp.Or(passing, c); f.apply != nil {
 				break
@@ -180,6 +183,11 @@ func (l *linker) pair(f *final, candidates []*change) bool {
 		l.join(chosen, f)
 	}
 	return chosen != nil
+}
+
+func samePlan(a, b *change) bool {
+	x, y := a.steps[planning].core, b.steps[planning].core
+	return len(x.Reply.State.Differing(y.Reply.State))+len(x.Request.Config.Differing(y.Request.Config)) == 0
 }
 
 func (l *linker) join(c *change, f *final) {

@@ -3,6 +3,8 @@ package explain
 import (
 	"slices"
 
+	"github.com/zclconf/go-cty/cty"
+
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/shim"
 )
@@ -39,10 +41,13 @@ func (s *study) propose(c *change, f *failure, today assessment, presets []prese
 			now = s.assess(c, p.addition)
 		}
 		switch {
-		case now.failure == nil, stuck && len(p.advice) > 0:
+		case now.failure == nil && now.lack == "":
 			return p
-		case stuck:
+		case (stuck || now.failure == nil) && slices.Contains(p.advice, noVerb), stuck && now.failure != nil && len(p.advice) == 0:
+			// Part of a repair is worth having only if the user can supply the rest.
 			return proposal{advice: []string{noVerb}}
+		case stuck || now.failure == nil:
+			return p
 		}
 		f = now.failure
 	}
@@ -75,21 +80,26 @@ func (s *study) extend(c *change, f *failure, now assessment, added addition, pr
 		case found.advice != "":
 			p.advise(found.advice)
 		default:
-			p.addition = p.plus(addition{drafts: s.unwritten(c, widened(found.drafts, added.drafts))})
+			p.addition = p.plus(addition{drafts: s.unwritten(c, r.widened(found.drafts, added.drafts))})
 		}
 	}
 	return p, false
 }
 
 // widened takes the holder of a place whose computed did not help: in a dynamic value, an unknown cannot change its type.
-func widened(drafts, tried []draft) []draft {
+func (r drafter) widened(drafts, tried []draft) []draft {
 	for i, d := range drafts {
-		for d.verb == rules.Computed && len(d.path) > 1 && slices.ContainsFunc(tried, func(other draft) bool { return other.covers(d) }) {
+		for d.verb == rules.Computed && len(d.path) > 1 && r.inDynamic(d.path) && slices.ContainsFunc(tried, func(other draft) bool { return other.covers(d) }) {
 			d.path = d.path[:len(d.path)-1]
 		}
 		drafts[i] = d
 	}
 	return drafts
+}
+
+func (r drafter) inDynamic(path cty.Path) bool {
+	field := r.fields[keyOf(path[0])]
+	return !field.Block && field.Type == cty.DynamicPseudoType
 }
 
 // unwritten leaves out the drafts that today's rules hold already.
@@ -149,11 +159,12 @@ type trial struct {
 func (s *study) try(c *change, added addition, presets []preset) []trial {
 	var trials []trial
 	for _, p := range presets {
-		more := added.plus(addition{presets: []string{p.name}})
-		own := s.presetVerbs(c, more, p.name)
-		if len(own) == 0 || slices.Contains(added.presets, p.name) || s.uses(c, p.name) {
+		alone := addition{presets: []string{p.name}}
+		if len(s.presetVerbs(c, alone, p.name)) == 0 || slices.Contains(added.presets, p.name) || s.uses(c, p.name) {
 			continue
 		}
+		more := added.plus(alone)
+		own := s.presetVerbs(c, more, p.name)
 		t := trial{name: p.name, assessment: s.assess(c, more)}
 		t.own = slices.DeleteFunc(slices.Clone(t.repairs), func(repair shim.Repair) bool { return !slices.Contains(own, repair.Verb) })
 		t.idle = len(slices.DeleteFunc(own, func(verb *rules.Verb) bool {
@@ -166,7 +177,7 @@ func (s *study) try(c *change, added addition, presets []preset) []trial {
 }
 
 func (s *study) presetVerbs(c *change, added addition, name string) []*rules.Verb {
-	bound, _ := s.rulesFor(c, added) // A preset for another provider is a mistake, and gives none.
+	bound, _ := s.rulesFor(c, added)
 	var verbs []*rules.Verb
 	for _, rule := range bound {
 		if rules.Glob("preset " + name + ":*").Matches(rule.Origin) {

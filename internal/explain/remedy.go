@@ -179,19 +179,20 @@ func (r drafter) respelling(d difference) (remedy, bool) {
 func (r drafter) foreign(found remedy, d difference, live, own cty.Value) remedy {
 	path := withoutItems(d.path)
 	added, onlyAdded := addedItems(live, own)
+	isMap := isKeyed(live) && live.Type().IsMapType()
 	switch last := d.path[len(d.path)-1]; {
 	case onlyAdded && r.where(added, own) != "":
 		found.drafts = []draft{{verb: rules.Ignore, path: path, where: r.where(added, own)}}
 	case onlyAdded && (d.written && len(childrenOf(own)) > 0 || r.shared[normalize.Format(path)]):
-		found.advice = fmt.Sprintf("The server adds items to %s, and a rule must tell them from yours by a value. Record with --trace-values, "+
+		found.advice = fmt.Sprintf("The server adds items to %s, and a rule must tell them from yours by a value. Record a new trace with --trace-values, "+
 			"or write an ignore for it with a where, such as: where = item.name == \"sidecar\"", normalize.Format(path))
-	case d.written && !(isEmpty(own) && isKeyed(live) && live.Type().IsMapType()):
+	case d.written && (!isEmpty(own) || !isMap):
 		found.advice, found.forbids = lostWrite, true
 	case live.IsNull() || !isEmpty(own) || isItem(last):
 		found.advice = noVerb
 	case own == cty.NilVal && len(path) > 1:
 		found.drafts = []draft{{verb: rules.Ignore, path: path[:len(path)-1], key: new(keyOf(last))}}
-	case isKeyed(live) && live.Type().IsMapType() && !r.isBlock(d.path):
+	case isMap && !r.isBlock(d.path):
 		for _, key := range slices.Sorted(maps.Keys(live.AsValueMap())) {
 			found.drafts = append(found.drafts, draft{verb: rules.Ignore, path: path, key: &key})
 		}

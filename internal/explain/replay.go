@@ -39,11 +39,15 @@ func (h *history) replay(c *change, bound []*rules.Rule) replayed {
 		}
 		at := stage(i)
 		m := r.serve(at, r.request(at))
-		if !accepted(m) || (at == planning || at == replanning) && actionOf(r.fields, m) == contract.NoOp {
+		if !accepted(m) || r.isNoOp(m) && !r.isNoOp(s.core) {
 			break
 		}
 	}
 	return r.replayed
+}
+
+func (r *replayer) isNoOp(m trace.Messages) bool {
+	return m.Request.RPC == wire.Plan && actionOf(r.fields, m) == contract.NoOp
 }
 
 func (r *replayer) doubt(at stage, lack string) {

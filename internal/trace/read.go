@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"os"
 	"path/filepath"
@@ -68,10 +67,11 @@ func (t *Trace) Comparable() (*Trace, error) {
 	masked := *t
 	errSeen := errors.New("the first line is enough")
 	for _, name := range t.files {
-		err := (&Trace{files: []string{name}}).Read(Visitor{Process: func(p *Process) error {
+		first := &reader{Trace: t, Visitor: Visitor{Process: func(p *Process) error {
 			masked.mask = masked.mask || p.Command == "" && !p.Values
 			return errSeen
-		}})
+		}}}
+		err := first.open(name)
 		if err != nil && !errors.Is(err, errSeen) {
 			return nil, err
 		}
@@ -83,14 +83,12 @@ func (t *Trace) Comparable() (*Trace, error) {
 func (t *Trace) Read(visitor Visitor) error {
 	r := &reader{Trace: t, Visitor: visitor}
 	for _, name := range t.files {
-		file, err := os.Open(name)
-		if err != nil {
-			return fmt.Errorf("reading the trace: %w", err)
-		}
-		err = r.file(name, file)
-		if err = errors.Join(err, file.Close()); err != nil {
+		if err := r.open(name); err != nil {
 			return err
 		}
+	}
+	if r.processes == 0 {
+		return fmt.Errorf("%s:1: the trace has no whole line", t.files[0])
 	}
 	return nil
 }
@@ -103,10 +101,15 @@ type reader struct {
 	// key is set while a process's values are being masked.
 	key     key
 	schemas map[typeName]schema.Object
-	open    map[int]*Call
+	begun   map[int]*Call
 }
 
-func (r *reader) file(name string, from io.Reader) error {
+func (r *reader) open(name string) error {
+	from, err := os.Open(name)
+	if err != nil {
+		return fmt.Errorf("reading the trace: %w", err)
+	}
+	defer func() { _ = from.Close() }()
 	lines := bufio.NewScanner(from)
 	lines.Buffer(nil, maxLine)
 	whole := true
@@ -164,9 +167,9 @@ func (r *reader) line(source string, l line) (err error) {
 		}
 		return visit(r.schema, l.Schema)
 	case l.Begin != nil:
-		r.open[l.Begin.Number] = &Call{Number: l.Begin.Number, RPC: l.Begin.RPC, Type: l.Begin.Type, Exchange: Exchange{At: l.Begin.At}, Unfinished: true, source: source}
+		r.begun[l.Begin.Number] = &Call{Number: l.Begin.Number, RPC: l.Begin.RPC, Type: l.Begin.Type, Exchange: Exchange{At: l.Begin.At}, Unfinished: true, source: source}
 	case l.Call != nil:
-		delete(r.open, l.Call.Number)
+		delete(r.begun, l.Call.Number)
 		l.Call.source = source
 		return r.call(l.Call)
 	case l.End != nil:
@@ -178,7 +181,7 @@ func (r *reader) line(source string, l line) (err error) {
 func (r *reader) begin(source string, p *Process) (err error) {
 	r.processes++
 	p.Number = r.processes
-	r.process, r.key, r.schemas, r.open = p, nil, map[typeName]schema.Object{}, map[int]*Call{}
+	r.process, r.key, r.schemas, r.begun = p, nil, map[typeName]schema.Object{}, map[int]*Call{}
 	if r.mask && p.Values {
 		if r.key, err = readKey(r.dir); err != nil || r.key.name() != p.Key {
 			return fmt.Errorf("%s: masking these values takes the key that they were recorded with, and %s is not it", source, filepath.Join(r.dir, keyFile))
@@ -204,8 +207,8 @@ func (r *reader) finish() error {
 	if r.process == nil {
 		return nil
 	}
-	for _, number := range slices.Sorted(maps.Keys(r.open)) {
-		if err := r.call(r.open[number]); err != nil {
+	for _, number := range slices.Sorted(maps.Keys(r.begun)) {
+		if err := r.call(r.begun[number]); err != nil {
 			return err
 		}
 	}

@@ -36,7 +36,8 @@ func TestATraceThatIsCutAnywhereOpens(t *testing.T) {
 	begun, done := strings.Index(sample, "\n{\"schema"), strings.Index(sample, "\n{\"end")
 	for size := range len(sample) + 1 {
 		ended, unfinished, err := readText(t, sample[:size])
-		if err != nil || (ended == 1) != (size >= done) || (unfinished == 1) != (size >= begun && size < done) {
+		// With not even its first line, it must not pass for a trace with no failure.
+		if (err != nil) != (size < strings.IndexByte(sample, '\n')) || (ended == 1) != (size >= done) || (unfinished == 1) != (size >= begun && size < done) {
 			t.Fatalf("cut at %d: %d calls ended and %d did not, with error %v", size, ended, unfinished, err)
 		}
 	}
