@@ -25,9 +25,13 @@ func noRoundTrip() map[string]string {
 		"kubernetes-manifest":  lostWrite,
 		"unreturned":           lostWrite,
 		"empty-blocks":         "If the two mean the same there, add: empty_blocks { paths = [backup] }",
+		"kubernetes-sidecar":   onlyDrift,
 		"on-plan-error":        "own error",
 	}
 }
+
+// onlyDrift is the one reason that is no failure, and so goes with exit code 0.
+const onlyDrift = "One plan cannot tell a real change from a diff that never ends"
 
 // needsValues is the scenario whose rule must quote a value.
 const needsValues = "ignore-items"
@@ -101,7 +105,11 @@ func roundTrip(script, instead string) (string, bool) {
 	}
 
 	if instead != "" {
-		return strings.Join(append(out, "! exec tfshim explain trace", "says '"+instead+"'", "! says unreturned", ""), "\n"), true
+		explain := "! exec tfshim explain trace"
+		if instead == onlyDrift {
+			explain = strings.TrimPrefix(explain, "! ")
+		}
+		return strings.Join(append(out, explain, "says '"+instead+"'", "! says unreturned", ""), "\n"), true
 	}
 	arguments = regexp.MustCompile(` (plan|-auto-approve|-detailed-exitcode)\b`).ReplaceAllString(arguments, "")
 	return strings.Join(append(out,
