@@ -1,6 +1,6 @@
 # BENCH is a regular expression on the rows of the first table.
 BENCH ?= .
-ROUNDS ?= 5
+ROUNDS ?= 9
 
 .PHONY: bench bench-commands bench-go
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"os"
 	"os/signal"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -71,6 +72,8 @@ func Serve(version int, options []grpc.ServerOption, output *Output) {
 	defer stop()
 	// With core gone, a write to its pipes must fail rather than end us before upstream.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+
+	defer runtime.KeepAlive(make([]byte, ballast))
 
 	var connected sync.Once
 	onStream := func(server any, stream grpc.ServerStream, _ *grpc.StreamServerInfo, handler grpc.StreamHandler) error {

@@ -63,6 +63,8 @@ func serverTLS() (*tls.Config, error) {
 	if !clients.AppendCertsFromPEM([]byte(cores)) {
 		return nil, errors.New(varClientCertificate + " holds no certificate")
 	}
+	// Checking core's signature needs a table for P-521 that is made on first use. This makes it while core connects.
+	go func() { _, _ = ecdsa.GenerateKey(elliptic.P521(), rand.Reader) }()
 	own, err := newCertificate()
 	if err != nil {
 		return nil, err

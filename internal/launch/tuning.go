@@ -7,6 +7,9 @@ const (
 	window = 4 << 20
 	// workers keep their grown stacks from call to call. Core makes ten calls at once by default, and more get new goroutines.
 	workers = 12
+	// ballast is memory that the collector counts and that is never touched. With so little live, it would otherwise
+	// run every hundred calls; a higher GOGC would multiply the memory of large values too.
+	ballast = 8 << 20
 )
 
 func serverTuning() []grpc.ServerOption {

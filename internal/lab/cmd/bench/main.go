@@ -22,7 +22,7 @@ const settle = 3 * time.Second
 
 func main() {
 	log.SetFlags(0)
-	rounds := flag.Int("rounds", 5, "timed runs of each side")
+	rounds := flag.Int("rounds", 9, "timed runs of each side")
 	only := flag.String("only", ".", "a regular expression on the rows' names")
 	cli := flag.String("cli", "terraform", "a pinned CLI, such as opentofu or terraform=1.5.7")
 	flag.Parse()

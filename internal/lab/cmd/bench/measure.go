@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -15,8 +16,8 @@ type bench struct {
 	core    string
 }
 
-// cost is of a command and all the processes that it started.
-type cost struct{ wall, cpu time.Duration }
+// cost is of a command and all the processes that it started, in seconds.
+type cost struct{ wall, cpu float64 }
 
 func (b bench) compare(r row, rounds int) error {
 	// Watching costs time, so it has a run of its own. The one before it fills the caches.
@@ -30,24 +31,21 @@ func (b bench) compare(r row, rounds int) error {
 		return err
 	}
 
-	var walls, cpus [2][]time.Duration
+	var baseline, shimmed, wall, cpu []float64
 	for range rounds {
-		for i, s := range []side{r.baseline, r.shimmed} {
-			c, err := b.time(s, r.args)
-			if err != nil {
-				return err
-			}
-			walls[i], cpus[i] = append(walls[i], c.wall), append(cpus[i], c.cpu)
+		first, firstErr := b.time(r.baseline, r.args)
+		second, secondErr := b.time(r.shimmed, r.args)
+		if err := errors.Join(firstErr, secondErr); err != nil {
+			return err
 		}
+		baseline, shimmed = append(baseline, first.wall), append(shimmed, second.wall)
+		wall, cpu = append(wall, second.wall/first.wall), append(cpu, second.cpu/first.cpu)
 	}
-	fmt.Printf("| %s | %.2f s | %.2f s | %.2f | %.2f | %s |\n", r.name, median(walls[0]), median(walls[1]),
-		median(walls[1])/median(walls[0]), median(cpus[1])/median(cpus[0]), own)
+	fmt.Printf("| %s | %.2f s | %.2f s | %.2f | %.2f | %s |\n", r.name, median(baseline), median(shimmed), median(wall), median(cpu), own)
 	return nil
 }
 
-func median(times []time.Duration) float64 {
-	return slices.Sorted(slices.Values(times))[len(times)/2].Seconds()
-}
+func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
 
 func (b bench) time(s side, args []string) (cost, error) {
 	for _, name := range s.remove {
@@ -64,5 +62,5 @@ func (b bench) time(s side, args []string) (cost, error) {
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return cost{}, fmt.Errorf("%s: %w\n%s", cmd, err, output[max(0, len(output)-2000):])
 	}
-	return cost{time.Since(start), cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()}, nil
+	return cost{time.Since(start).Seconds(), (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()}, nil
 }
