@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfshim/tfshim/internal/value"
 )
 
 // Editor says what to do at and around the places that a pattern names. Only At is required.
@@ -52,7 +54,7 @@ func (p Pattern) editBelow(at cursor, site Site, editor Editor) Change {
 }
 
 func grow(site Site, editor Editor, wanted func(cty.PathStep) bool, edit func(Site) Change) Change {
-	if editor.Grow == nil || len(site.Path) == 0 || !keyed(site.Others[0]) || !editor.Grow(site) {
+	if editor.Grow == nil || len(site.Path) == 0 || !value.IsKeyed(site.Others[0]) || !editor.Grow(site) {
 		return Change{}
 	}
 	model, ok := site.fit(site.Others[0])
@@ -70,15 +72,5 @@ func grow(site Site, editor Editor, wanted func(cty.PathStep) bool, edit func(Si
 
 // hollow reports whether v is a map or an object that holds nothing but nulls.
 func hollow(v cty.Value) bool {
-	return keyed(v) && !slices.ContainsFunc(v.AsValueSlice(), func(child cty.Value) bool { return !child.IsNull() })
-}
-
-func filled(v cty.Value) bool { return v.IsKnown() && !v.IsNull() }
-
-func keyed(v cty.Value) bool {
-	return filled(v) && (v.Type().IsObjectType() || v.Type().IsMapType())
-}
-
-func sequence(v cty.Value) bool {
-	return filled(v) && (v.Type().IsListType() || v.Type().IsSetType() || v.Type().IsTupleType())
+	return value.IsKeyed(v) && !slices.ContainsFunc(v.AsValueSlice(), func(child cty.Value) bool { return !child.IsNull() })
 }

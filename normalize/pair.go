@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfshim/tfshim/internal/value"
 )
 
 // Pair returns, for each item, the index of the candidate that is most likely the same thing in another value, or -1.
@@ -61,18 +63,18 @@ func describe(values []cty.Value, spell func(cty.Value) string) []described {
 
 func (d *described) add(path string, v cty.Value, spell func(cty.Value) string) {
 	switch {
-	case keyed(v):
+	case value.IsKeyed(v):
 		d.shape = append(d.shape, path+"{")
 		for key, child := range v.AsValueMap() {
 			d.add(path+strconv.Quote(key), child, spell)
 		}
-	case sequence(v):
+	case value.IsSequence(v):
 		items := v.AsValueSlice()
 		d.shape = append(d.shape, path+"["+strconv.Itoa(len(items)))
 		for _, item := range items {
 			d.add(path, item, spell)
 		}
-	case !filled(v):
+	case !value.Filled(v):
 	case spell != nil:
 		if text := spell(v); text != "" {
 			d.leaves = append(d.leaves, path+"="+text)

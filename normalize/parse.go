@@ -8,6 +8,8 @@ import (
 	"unicode"
 
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfshim/tfshim/internal/value"
 )
 
 // maxSteps leaves room in a cursor for the end and for the step that Keys adds.
@@ -92,49 +94,4 @@ func parseBracket(text string) (step, string, error) {
 
 // Format writes path so that Parse reads it back, and so that it can stand unquoted in an HCL list.
 // A step that is neither a name nor an index, such as an item of a set, is written [*].
-func Format(path cty.Path) string {
-	var text strings.Builder
-	for _, next := range path {
-		key, isKey := keyOf(next)
-		_, isAttribute := next.(cty.GetAttrStep)
-		switch {
-		case isAttribute && isIdentifier(key):
-			text.WriteString("." + key)
-		case isKey:
-			text.WriteString("[" + quote(key) + "]")
-		case indexOf(next) != noIndex:
-			text.WriteString("[" + strconv.Itoa(indexOf(next)) + "]")
-		default:
-			text.WriteString("[*]")
-		}
-	}
-	return strings.TrimPrefix(text.String(), ".")
-}
-
-func isIdentifier(name string) bool {
-	for i, r := range name {
-		letter := r == '_' || r < unicode.MaxASCII && unicode.IsLetter(r)
-		if !letter && (i == 0 || !strings.ContainsRune("0123456789-", r)) {
-			return false
-		}
-	}
-	return name != ""
-}
-
-// quote uses only the escapes that Go and HCL share.
-func quote(key string) string {
-	var text strings.Builder
-	for _, r := range key {
-		switch {
-		case r == '"' || r == '\\':
-			text.WriteString(`\` + string(r))
-		case unicode.IsPrint(r):
-			text.WriteRune(r)
-		case r > 0xffff:
-			fmt.Fprintf(&text, `\U%08x`, r)
-		default:
-			fmt.Fprintf(&text, `\u%04x`, r)
-		}
-	}
-	return `"` + strings.ReplaceAll(strings.ReplaceAll(text.String(), "${", "$${"), "%{", "%%{") + `"`
-}
+func Format(path cty.Path) string { return value.PathName(path) }

@@ -17,6 +17,8 @@ import (
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfshim/tfshim/internal/value"
 )
 
 // Pattern names places in a value. The zero Pattern names none.
@@ -84,10 +86,10 @@ func (p Pattern) skipDeep(at cursor) cursor {
 }
 
 func (p Pattern) follow(at cursor, next cty.PathStep) cursor {
-	if key, ok := keyOf(next); ok {
+	if key, ok := value.StepKey(next); ok {
 		return p.followKey(at, key)
 	}
-	return p.followItem(at, indexOf(next))
+	return p.followItem(at, value.StepIndex(next))
 }
 
 func (p Pattern) followKey(at cursor, key string) cursor {
@@ -118,8 +120,6 @@ func (p Pattern) joinNames(i int, key string) cursor {
 	return 0
 }
 
-const noIndex = -1
-
 func (p Pattern) followItem(at cursor, index int) cursor {
 	return p.advance(at, func(i int, s step) cursor {
 		switch {
@@ -147,24 +147,4 @@ func (p Pattern) advance(at cursor, literal func(i int, s step) cursor) cursor {
 		}
 	}
 	return p.skipDeep(next)
-}
-
-func keyOf(s cty.PathStep) (string, bool) {
-	switch s := s.(type) {
-	case cty.GetAttrStep:
-		return s.Name, true
-	case cty.IndexStep:
-		if s.Key.Type() == cty.String && filled(s.Key) {
-			return s.Key.AsString(), true
-		}
-	}
-	return "", false
-}
-
-func indexOf(s cty.PathStep) int {
-	if s, ok := s.(cty.IndexStep); ok && s.Key.Type() == cty.Number && filled(s.Key) {
-		index, _ := s.Key.AsBigFloat().Int64()
-		return int(index)
-	}
-	return noIndex
 }

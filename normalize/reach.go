@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfshim/tfshim/internal/value"
 )
 
 // Reach says where a pattern can lead in the values of a type.
@@ -53,7 +55,7 @@ func (p Pattern) reach(r *Reach, at cursor, path cty.Path, ty cty.Type) {
 	case ty.IsListType():
 		p.reach(r, p.followSomeIndex(at), path.Index(cty.UnknownVal(cty.Number)), ty.ElementType())
 	case ty.IsSetType():
-		p.reach(r, p.followItem(at, noIndex), path.Index(cty.DynamicVal), ty.ElementType())
+		p.reach(r, p.followItem(at, value.NoIndex), path.Index(cty.DynamicVal), ty.ElementType())
 	case ty.IsTupleType():
 		for i, item := range ty.TupleElementTypes() {
 			p.reach(r, p.followItem(at, i), path.IndexInt(i), item)

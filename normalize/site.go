@@ -6,6 +6,8 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
+
+	"github.com/tfshim/tfshim/internal/value"
 )
 
 // Site is one place in the value being edited, beside the same place in other values.
@@ -50,7 +52,7 @@ func (s Site) Set(v cty.Value) Change {
 
 // SetItems replaces the items of the list, set or tuple here. Where there is none, it makes one of like's kind.
 func (s Site) SetItems(items []cty.Value, like cty.Type) Change {
-	if sequence(s.Value) {
+	if value.IsSequence(s.Value) {
 		like = s.Value.Type()
 	}
 	return s.Set(collectItems(like, items))
@@ -80,27 +82,27 @@ func (s Site) Children(edit func(Site) Change) Change {
 
 func (s Site) editChildren(wanted func(cty.PathStep) bool, edit func(Site) Change) Change {
 	switch {
-	case keyed(s.Value):
+	case value.IsKeyed(s.Value):
 		return s.editKeys(wanted, edit)
-	case sequence(s.Value):
+	case value.IsSequence(s.Value):
 		return s.editItems(wanted, edit)
 	default:
 		return Change{}
 	}
 }
 
-func (s Site) child(next cty.PathStep, value cty.Value) Site {
+func (s Site) child(next cty.PathStep, v cty.Value) Site {
 	declared, actual := s.Declared, s.Value.Type()
-	key, _ := keyOf(next)
+	key, _ := value.StepKey(next)
 	switch {
 	case declared.IsObjectType() && declared.HasAttribute(key):
 		declared = declared.AttributeType(key)
 	case declared.IsTupleType():
-		declared = declared.TupleElementType(indexOf(next))
+		declared = declared.TupleElementType(value.StepIndex(next))
 	case actual.IsCollectionType():
 		declared = actual.ElementType()
 	}
-	return Site{append(slices.Clip(s.Path), next), declared, value, make([]cty.Value, len(s.Others)), s.Spell}
+	return Site{append(slices.Clip(s.Path), next), declared, v, make([]cty.Value, len(s.Others)), s.Spell}
 }
 
 func (s Site) editKeys(wanted func(cty.PathStep) bool, edit func(Site) Change) Change {
@@ -109,7 +111,7 @@ func (s Site) editKeys(wanted func(cty.PathStep) bool, edit func(Site) Change) C
 	keys := slices.Collect(maps.Keys(values))
 	others := make([]map[string]cty.Value, len(s.Others))
 	for i, other := range s.Others {
-		if keyed(other) {
+		if value.IsKeyed(other) {
 			others[i] = other.AsValueMap()
 		}
 		if !s.Declared.IsObjectType() {
@@ -204,7 +206,7 @@ func (s Site) counterparts(items []cty.Value, other cty.Value) []cty.Value {
 		return slices.Repeat([]cty.Value{cty.DynamicVal}, len(items))
 	}
 	found := make([]cty.Value, len(items))
-	if !sequence(other) {
+	if !value.IsSequence(other) {
 		return found
 	}
 	candidates := other.AsValueSlice()

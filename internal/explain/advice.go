@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/tfshim/tfshim/internal/contract"
+	"github.com/tfshim/tfshim/internal/repair"
 	"github.com/tfshim/tfshim/internal/schema"
-	"github.com/tfshim/tfshim/internal/shim"
 	"github.com/tfshim/tfshim/internal/trace"
 	"github.com/tfshim/tfshim/internal/wire"
 )
@@ -27,7 +27,7 @@ func Advise(provider string, fields schema.Object, request wire.Request, reply w
 		return nil
 	}
 
-	r := drafter{fields: fields, judge: shim.Values{}}
+	r := drafter{fields: fields, judge: repair.Values{}}
 	lines := []string{fmt.Sprintf("In %s, %s:", request.Type, sides(f))}
 	listed := r.list(f)
 	for _, d := range listed[:min(len(listed), pathsInAdvice)] {

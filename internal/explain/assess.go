@@ -7,6 +7,7 @@ import (
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/schema"
 	"github.com/tfshim/tfshim/internal/trace"
+	"github.com/tfshim/tfshim/internal/value"
 	"github.com/tfshim/tfshim/normalize"
 )
 
@@ -54,7 +55,7 @@ func (h *history) findShared() {
 			continue
 		}
 		for _, d := range resultDifferences(apply.Schema, apply.core) {
-			if _, onlyAdded := addedItems(d.after, d.before); onlyAdded && len(childrenOf(d.before)) > 0 {
+			if _, onlyAdded := addedItems(d.after, d.before); onlyAdded && len(value.Children(d.before)) > 0 {
 				o := ownerOf(apply.Call)
 				if h.shared[o] == nil {
 					h.shared[o] = map[string]bool{}

@@ -6,6 +6,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfshim/tfshim/internal/schema"
+	"github.com/tfshim/tfshim/internal/value"
 	"github.com/tfshim/tfshim/internal/wire"
 	"github.com/tfshim/tfshim/normalize"
 )
@@ -66,12 +67,12 @@ func (c comparison) differences() []difference {
 
 // mirrored returns the configured value whose keys are all in a computed attribute.
 func (c comparison) mirrored(name string, before, after cty.Value) (cty.Value, bool) {
-	if !c.fields[name].Computed || !c.config.Lacks(name) || !isKeyed(before) && !isKeyed(after) {
+	if !c.fields[name].Computed || !c.config.Lacks(name) || !value.IsKeyed(before) && !value.IsKeyed(after) {
 		return cty.NilVal, false
 	}
 	keys := map[string]bool{}
 	for _, side := range []cty.Value{before, after} {
-		for key := range keyedChildren(side) {
+		for key := range value.Entries(side) {
 			keys[key] = true
 		}
 	}
@@ -80,8 +81,8 @@ func (c comparison) mirrored(name string, before, after cty.Value) (cty.Value, b
 			continue
 		}
 		source, _ := c.config.Get(other)
-		contained := isKeyed(source) && source.LengthInt() > 0
-		for key := range keyedChildren(source) {
+		contained := value.IsKeyed(source) && source.LengthInt() > 0
+		for key := range value.Entries(source) {
 			contained = contained && keys[key]
 		}
 		if contained {
@@ -91,28 +92,21 @@ func (c comparison) mirrored(name string, before, after cty.Value) (cty.Value, b
 	return cty.NilVal, false
 }
 
-func keyedChildren(v cty.Value) map[string]cty.Value {
-	if !isKeyed(v) {
-		return nil
-	}
-	return v.AsValueMap()
-}
-
 // below has unpaired set inside an item that could not be paired with any of the configured ones.
 func (c comparison) below(site normalize.Site, unpaired bool) []difference {
 	before, after, config := site.Others[0], site.Value, site.Others[1]
 	field, exact := c.fields.At(site.Path)
-	noBlocks := exact && field.Block && config.IsKnown() && blockCount(config) == 0
+	noBlocks := exact && field.Block && config.IsKnown() && value.BlockCount(config) == 0
 	settable := field != nil && (field.Block || field.Optional || field.Required || field.Type == cty.DynamicPseudoType)
 	here := []difference{{
 		path: site.Path, before: before, after: after, config: config, others: site.Others[2:],
 		written: !config.IsNull() && !noBlocks || unpaired && settable,
 	}}
 
-	inStep := isKeyed(before) && isKeyed(after) || isSequence(before) && isSequence(after) && before.LengthInt() == after.LengthInt()
+	inStep := value.IsKeyed(before) && value.IsKeyed(after) || value.IsSequence(before) && value.IsSequence(after) && before.LengthInt() == after.LengthInt()
 	switch {
-	case isKeyed(before) && isKeyed(after):
-	case identical(before, after) && (before == cty.NilVal) == (after == cty.NilVal), c.filling && canBecome(before, after):
+	case value.IsKeyed(before) && value.IsKeyed(after):
+	case value.Identical(before, after) && (before == cty.NilVal) == (after == cty.NilVal), c.filling && value.CanBecome(before, after):
 		return nil
 	case !inStep || reordered(before, after):
 		return here
@@ -120,8 +114,8 @@ func (c comparison) below(site normalize.Site, unpaired bool) []difference {
 	var found []difference
 	whole := false
 	site.Children(func(child normalize.Site) normalize.Change {
-		whole = whole || isSequence(after) && (child.Others[0] == cty.NilVal || after.Type().IsSetType() && !isContainer(child.Value))
-		strange := isSequence(after) && child.Others[1] == cty.NilVal && len(childrenOf(config)) > 0
+		whole = whole || value.IsSequence(after) && (child.Others[0] == cty.NilVal || after.Type().IsSetType() && !value.IsContainer(child.Value))
+		strange := value.IsSequence(after) && child.Others[1] == cty.NilVal && len(value.Children(config)) > 0
 		found = append(found, c.below(child, unpaired || strange)...)
 		return normalize.Change{}
 	})
@@ -135,14 +129,14 @@ func (c comparison) below(site normalize.Site, unpaired bool) []difference {
 func reordered(before, after cty.Value) bool {
 	items := func(list cty.Value) []string {
 		var texts []string
-		for _, item := range childrenOf(list) {
+		for _, item := range value.Children(list) {
 			texts = append(texts, spelled(item, exactly))
 		}
 		slices.Sort(texts)
 		return texts
 	}
-	return isSequence(before) && isSequence(after) && !before.Type().IsSetType() && before.LengthInt() > 1 &&
-		before.LengthInt() == after.LengthInt() && !identical(before, after) && slices.Equal(items(before), items(after))
+	return value.IsSequence(before) && value.IsSequence(after) && !before.Type().IsSetType() && before.LengthInt() > 1 &&
+		before.LengthInt() == after.LengthInt() && !value.Identical(before, after) && slices.Equal(items(before), items(after))
 }
 
 // firstAt returns the first value at path that is not empty, in whichever item.
@@ -153,9 +147,9 @@ func firstAt(object wire.Object, path cty.Path) cty.Value {
 		case len(rest) == 0:
 			return v
 		case !isItem(rest[0]):
-			return find(keyedChildren(v)[keyOf(rest[0])], rest[1:])
+			return find(value.Entries(v)[keyOf(rest[0])], rest[1:])
 		}
-		for _, item := range childrenOf(v) {
+		for _, item := range value.Children(v) {
 			if found := find(item, rest[1:]); !isEmpty(found) {
 				return found
 			}

@@ -10,6 +10,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfshim/tfshim/internal/rules"
+	"github.com/tfshim/tfshim/internal/value"
 	"github.com/tfshim/tfshim/normalize"
 )
 
@@ -18,7 +19,7 @@ type draft struct {
 	verb rules.Name
 	// path has no items.
 	path     cty.Path
-	spelling rules.Spelling
+	spelling value.Spelling
 	onChange bool
 	key      *string
 	where    string

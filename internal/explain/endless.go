@@ -7,6 +7,7 @@ import (
 
 	"github.com/tfshim/tfshim/internal/contract"
 	"github.com/tfshim/tfshim/internal/rules"
+	"github.com/tfshim/tfshim/internal/value"
 	"github.com/tfshim/tfshim/internal/wire"
 	"github.com/tfshim/tfshim/normalize"
 )
@@ -43,7 +44,7 @@ func (h *history) endless(c *change, taken course, r drafter) (f *failure, uncle
 	f = &failure{Verdict: contract.Verdict{Failure: endlessDiff}, stage: planning}
 	// Any change makes computed values unknown, and the SDK respell empty ones, so those are a cause only by themselves.
 	causes := slices.DeleteFunc(slices.Clone(all), func(d difference) bool { return !d.after.IsKnown() })
-	substantial := slices.DeleteFunc(slices.Clone(causes), func(d difference) bool { return onlyZeros(d.before) && onlyZeros(d.after) })
+	substantial := slices.DeleteFunc(slices.Clone(causes), func(d difference) bool { return value.OnlyZeros(d.before) && value.OnlyZeros(d.after) })
 	if plan.Reply.Legacy && len(substantial) > 0 {
 		causes = substantial
 	}
@@ -64,7 +65,7 @@ func (h *history) endless(c *change, taken course, r drafter) (f *failure, uncle
 	for _, d := range causes {
 		d.held = c.onceHeld(d.path)
 		_, respelled := r.respelling(d)
-		cameWithRead := !identical(d.others[stored], d.before) && (identical(d.others[stored], d.after) || isEmpty(d.others[stored]) && isEmpty(d.after))
+		cameWithRead := !value.Identical(d.others[stored], d.before) && (value.Identical(d.others[stored], d.after) || isEmpty(d.others[stored]) && isEmpty(d.after))
 		switch {
 		case !settled && !cameWithRead && respelled:
 			return nil, causes
@@ -110,10 +111,10 @@ func (c *change) onceHeld(path cty.Path) cty.Value {
 // result had the difference, or it was itself the answer to it. Once is drift, which an apply puts right.
 func (c *change) recurs(d difference) bool {
 	asked := d.others[lastPlanned]
-	if !identical(asked, d.after) && (!isEmpty(asked) || !isEmpty(d.after)) {
+	if !value.Identical(asked, d.after) && (!isEmpty(asked) || !isEmpty(d.after)) {
 		return false
 	}
-	if identical(d.others[lastResult], d.before) {
+	if value.Identical(d.others[lastResult], d.before) {
 		return true
 	}
 	last := c.previous.steps[applying]

@@ -86,7 +86,7 @@ func judgePlan(fields schema.Object, plan trace.Messages, at stage) *failure {
 	}
 	f := &failure{Verdict: verdict, stage: at, unknownInput: config.HasUnknown()}
 	for _, d := range (comparison{fields: fields, before: config, after: planned, config: config}).differences() {
-		if f.violates(d) && (!d.before.IsNull() || !inComputed(fields, d.path)) {
+		if f.violates(d) && (!d.before.IsNull() || !fields.InComputed(d.path)) {
 			f.differences = append(f.differences, d)
 		}
 	}
@@ -170,16 +170,6 @@ func resultDifferences(fields schema.Object, apply trace.Messages) []difference 
 		found[i].held = firstAt(apply.Request.Prior, d.path)
 	}
 	return found
-}
-
-// inComputed reports whether path is at or inside an attribute that the provider can fill in.
-func inComputed(fields schema.Object, path cty.Path) bool {
-	for i := range path {
-		if field, exact := fields.At(path[:i+1]); exact && field.Computed {
-			return true
-		}
-	}
-	return false
 }
 
 // course is what core sent and got at each stage of a change, in the trace or in a replay.

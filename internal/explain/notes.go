@@ -9,7 +9,7 @@ import (
 
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/schema"
-	"github.com/tfshim/tfshim/internal/shim"
+	"github.com/tfshim/tfshim/internal/value"
 )
 
 const pathsInNote = 5
@@ -44,7 +44,7 @@ func somePaths(differences []difference) string {
 	for i, d := range differences {
 		paths[i] = d.path
 	}
-	names := shim.Names(paths)
+	names := value.PathNames(paths)
 	if len(names) > pathsInNote {
 		return fmt.Sprintf("%s and %d more", strings.Join(names[:pathsInNote], ", "), len(names)-pathsInNote)
 	}

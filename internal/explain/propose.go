@@ -5,8 +5,8 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfshim/tfshim/internal/repair"
 	"github.com/tfshim/tfshim/internal/rules"
-	"github.com/tfshim/tfshim/internal/shim"
 )
 
 // maxRounds bounds how often a draft is replayed and added to: a repair at one stage can bring a failure at the next to light.
@@ -151,7 +151,7 @@ type trial struct {
 	name string
 	assessment
 	// own are the preset's repairs, and idle counts its verbs that made none.
-	own  []shim.Repair
+	own  []repair.Repair
 	idle int
 }
 
@@ -166,9 +166,9 @@ func (s *study) try(c *change, added addition, presets []preset) []trial {
 		more := added.plus(alone)
 		own := s.presetVerbs(c, more, p.name)
 		t := trial{name: p.name, assessment: s.assess(c, more)}
-		t.own = slices.DeleteFunc(slices.Clone(t.repairs), func(repair shim.Repair) bool { return !slices.Contains(own, repair.Verb) })
+		t.own = slices.DeleteFunc(slices.Clone(t.repairs), func(repair repair.Repair) bool { return !slices.Contains(own, repair.Verb) })
 		t.idle = len(slices.DeleteFunc(own, func(verb *rules.Verb) bool {
-			return slices.ContainsFunc(t.own, func(repair shim.Repair) bool { return repair.Verb == verb })
+			return slices.ContainsFunc(t.own, func(repair repair.Repair) bool { return repair.Verb == verb })
 		}))
 		trials = append(trials, t)
 	}
@@ -206,5 +206,5 @@ func (t trial) covers(f *failure, d difference, found remedy) bool {
 // recovers is for an error of the provider's, which only on_plan_error may stand in for.
 func (t trial) recovers(f *failure) bool {
 	return (t.failure == nil || t.failure.stage > f.stage) &&
-		slices.ContainsFunc(t.own, func(repair shim.Repair) bool { return repair.Verb.Name == rules.OnPlanError })
+		slices.ContainsFunc(t.own, func(repair repair.Repair) bool { return repair.Verb.Name == rules.OnPlanError })
 }

@@ -9,10 +9,11 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfshim/tfshim/internal/contract"
+	"github.com/tfshim/tfshim/internal/repair"
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/schema"
-	"github.com/tfshim/tfshim/internal/shim"
 	"github.com/tfshim/tfshim/internal/trace"
+	"github.com/tfshim/tfshim/internal/value"
 	"github.com/tfshim/tfshim/normalize"
 )
 
@@ -46,7 +47,7 @@ type remedy struct {
 // drafter finds the narrowest claim that covers a difference.
 type drafter struct {
 	fields schema.Object
-	judge  shim.Judge
+	judge  repair.Judge
 	// quotes allows a draft to hold a value that the user chose to keep in a trace.
 	quotes bool
 	// shared holds the lists and sets where the server puts its items beside the user's, in any resource of the type.
@@ -84,7 +85,7 @@ func (r drafter) remedy(f *failure, d difference) remedy {
 	}
 	found = remedy{what: r.describe(d)}
 	computed := draft{verb: rules.Computed, path: r.fieldPath(d), onChange: !f.unknownInput}
-	isComputed := inComputed(r.fields, d.path)
+	isComputed := r.fields.InComputed(d.path)
 	switch {
 	case f.Failure == endlessDiff && !d.after.IsKnown():
 		found.what, found.drafts = "is planned as unknown although nothing changes", []draft{{verb: rules.Stable, path: computed.path}}
@@ -140,7 +141,7 @@ func (r drafter) fieldPath(d difference) cty.Path {
 // respelling recognises two sides that mean the same.
 func (r drafter) respelling(d difference) (remedy, bool) {
 	path := withoutItems(d.path)
-	equivalent := func(kind rules.Spelling, what string) (remedy, bool) {
+	equivalent := func(kind value.Spelling, what string) (remedy, bool) {
 		return remedy{what: what, drafts: []draft{{verb: rules.Equivalent, spelling: kind, path: path}}}, true
 	}
 	// An empty block or a false can switch something on or off, so one that the user wrote may be a lost write.
@@ -151,24 +152,24 @@ func (r drafter) respelling(d difference) (remedy, bool) {
 		}
 		return found, ok
 	}
-	switch zeros := onlyZeros(d.before) && onlyZeros(d.after); {
+	switch zeros := value.OnlyZeros(d.before) && value.OnlyZeros(d.after); {
 	case !d.before.IsKnown() || !d.after.IsKnown():
 		return remedy{}, false
-	case zeros && r.isBlock(d.path) && blockCount(d.before) != blockCount(d.after):
+	case zeros && r.isBlock(d.path) && value.BlockCount(d.before) != value.BlockCount(d.after):
 		return unlessWritten(remedy{what: r.describe(d) + ", and the blocks are empty", drafts: []draft{{verb: rules.EmptyBlocks, path: path}}}, true)
 	case isEmpty(d.before) && isEmpty(d.after):
-		return equivalent(rules.Empty, "differs only in null against empty")
-	case zeros && !isSequence(d.before) && !isSequence(d.after):
-		return unlessWritten(equivalent(rules.Zero, "differs only in null against 0 or false"))
+		return equivalent(value.Empty, "differs only in null against empty")
+	case zeros && !value.IsSequence(d.before) && !value.IsSequence(d.after):
+		return unlessWritten(equivalent(value.Zero, "differs only in null against 0 or false"))
 	case reordered(d.before, d.after):
-		return equivalent(rules.Order, "has the same items in another order")
+		return equivalent(value.Order, "has the same items in another order")
 	}
-	for _, kind := range []rules.Spelling{rules.Quantity, rules.Duration, rules.JSON, rules.Case, rules.Whitespace} {
-		canonical := func(primitive cty.Value) string { return r.judge.Canonical([]rules.Spelling{kind}, primitive) }
+	for _, kind := range []value.Spelling{value.Quantity, value.Duration, value.JSON, value.Case, value.Whitespace} {
+		canonical := func(primitive cty.Value) string { return r.judge.Canonical([]value.Spelling{kind}, primitive) }
 		if spelled(d.before, canonical) == spelled(d.after, canonical) {
-			return equivalent(kind, map[rules.Spelling]string{
-				rules.Quantity: "is the same quantity in another spelling", rules.Duration: "is the same duration in another spelling",
-				rules.JSON: "is the same JSON in another spelling", rules.Case: "differs only in case", rules.Whitespace: "differs only in whitespace",
+			return equivalent(kind, map[value.Spelling]string{
+				value.Quantity: "is the same quantity in another spelling", value.Duration: "is the same duration in another spelling",
+				value.JSON: "is the same JSON in another spelling", value.Case: "differs only in case", value.Whitespace: "differs only in whitespace",
 			}[kind])
 		}
 	}
@@ -179,11 +180,11 @@ func (r drafter) respelling(d difference) (remedy, bool) {
 func (r drafter) foreign(found remedy, d difference, live, own cty.Value) remedy {
 	path := withoutItems(d.path)
 	added, onlyAdded := addedItems(live, own)
-	isMap := isKeyed(live) && live.Type().IsMapType()
+	isMap := value.IsKeyed(live) && live.Type().IsMapType()
 	switch last := d.path[len(d.path)-1]; {
 	case onlyAdded && r.where(added, own) != "":
 		found.drafts = []draft{{verb: rules.Ignore, path: path, where: r.where(added, own)}}
-	case onlyAdded && (d.written && len(childrenOf(own)) > 0 || r.shared[normalize.Format(path)]):
+	case onlyAdded && (d.written && len(value.Children(own)) > 0 || r.shared[normalize.Format(path)]):
 		found.advice = fmt.Sprintf("The server adds items to %s, and a rule must tell them from yours by a value. Record a new trace with --trace-values, "+
 			"or write an ignore for it with a where, such as: where = item.name == \"sidecar\"", normalize.Format(path))
 	case d.written && (!isEmpty(own) || !isMap):
@@ -200,7 +201,7 @@ func (r drafter) foreign(found remedy, d difference, live, own cty.Value) remedy
 		found.drafts = []draft{{verb: rules.Ignore, path: path}}
 	}
 	wasHeld := func(item cty.Value) bool {
-		return slices.ContainsFunc(childrenOf(d.held), func(other cty.Value) bool { return identical(item, other) })
+		return slices.ContainsFunc(value.Children(d.held), func(other cty.Value) bool { return value.Identical(item, other) })
 	}
 	if found.advice == "" && !isEmpty(d.held) && (!onlyAdded || slices.ContainsFunc(added, wasHeld)) {
 		found.advice = fmt.Sprintf("Terraform had a value at %s and asked for its removal, so that write may have been lost. "+
@@ -211,13 +212,13 @@ func (r drafter) foreign(found remedy, d difference, live, own cty.Value) remedy
 
 // addedItems returns the items that only live has, and whether it has all of own's besides.
 func addedItems(live, own cty.Value) ([]cty.Value, bool) {
-	if !isSequence(live) || !own.IsKnown() || !own.IsNull() && !isSequence(own) {
+	if !value.IsSequence(live) || !own.IsKnown() || !own.IsNull() && !value.IsSequence(own) {
 		return nil, false
 	}
-	items, wanted := live.AsValueSlice(), childrenOf(own)
+	items, wanted := live.AsValueSlice(), value.Children(own)
 	var added []cty.Value
 	for i, j := range normalize.Pair(items, wanted, nil) {
-		if j < 0 || !canBecome(wanted[j], items[i]) {
+		if j < 0 || !value.CanBecome(wanted[j], items[i]) {
 			added = append(added, items[i])
 		}
 	}
@@ -231,13 +232,13 @@ func (r drafter) where(added []cty.Value, own cty.Value) string {
 			if name == "" {
 				return item
 			}
-			return keyedChildren(item)[name]
+			return value.Entries(item)[name]
 		}
 		var tests []string
 		for _, item := range added {
 			v := label(item)
-			taken := slices.ContainsFunc(childrenOf(own), func(other cty.Value) bool { return identical(label(other), v) })
-			if r.quotes && filled(v) && v.Type() == cty.String && !trace.Masked(v) && !taken {
+			taken := slices.ContainsFunc(value.Children(own), func(other cty.Value) bool { return value.Identical(label(other), v) })
+			if r.quotes && value.Filled(v) && v.Type() == cty.String && !trace.Masked(v) && !taken {
 				tests = append(tests, strings.TrimSuffix(rules.Item+"."+name, ".")+" == "+quoted(v.AsString()))
 			}
 		}
@@ -258,13 +259,13 @@ func (r drafter) describe(d difference) string {
 		return "was known, but is now unknown"
 	case !before.IsKnown():
 		return "was unknown, and is not of the type or in the range that was promised"
-	case r.isBlock(d.path) && blockCount(before) != blockCount(after):
-		return fmt.Sprintf("block count changed from %d to %d", blockCount(before), blockCount(after))
+	case r.isBlock(d.path) && value.BlockCount(before) != value.BlockCount(after):
+		return fmt.Sprintf("block count changed from %d to %d", value.BlockCount(before), value.BlockCount(after))
 	case before.IsNull():
 		return "was null, but now has a value"
 	case after.IsNull():
 		return "had a value, but is now null"
-	case isSequence(before) && isSequence(after) && before.LengthInt() != after.LengthInt():
+	case value.IsSequence(before) && value.IsSequence(after) && before.LengthInt() != after.LengthInt():
 		return fmt.Sprintf("item count changed from %d to %d", before.LengthInt(), after.LengthInt())
 	default:
 		return "had one value, but now has another"

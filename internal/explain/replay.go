@@ -7,17 +7,18 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfshim/tfshim/internal/contract"
+	"github.com/tfshim/tfshim/internal/repair"
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/schema"
-	"github.com/tfshim/tfshim/internal/shim"
 	"github.com/tfshim/tfshim/internal/trace"
+	"github.com/tfshim/tfshim/internal/value"
 	"github.com/tfshim/tfshim/internal/wire"
 )
 
 // replayed is a change under other rules. It runs the code that the plugin runs, with the trace for upstream.
 type replayed struct {
 	course
-	repairs []shim.Repair
+	repairs []repair.Repair
 	// lack is the first thing that the rules needed and the trace does not have. From lackAt on, the course is a guess.
 	lack   string
 	lackAt stage
@@ -91,7 +92,7 @@ func (r *replayer) carry(object wire.Object, from stage) wire.Object {
 }
 
 func (r *replayer) serve(at stage, request wire.Request) trace.Messages {
-	resource := shim.Resource{
+	resource := repair.Resource{
 		Schema: r.fields, Rules: r.rules,
 		Judge:    trace.Judge{Known: r.known, Doubt: func(lack string) { r.doubt(at, lack) }},
 		Upstream: func(_ context.Context, request wire.Request) (wire.Reply, error) { return r.answer(at, request) },
@@ -141,12 +142,12 @@ func sameObject(a, b wire.Object) bool {
 		value, _ := object.Get(name)
 		return value
 	}
-	return a.IsNull() == b.IsNull() && !slices.ContainsFunc(a.Differing(b), func(name string) bool { return !identical(get(a, name), get(b, name)) })
+	return a.IsNull() == b.IsNull() && !slices.ContainsFunc(a.Differing(b), func(name string) bool { return !value.Identical(get(a, name), get(b, name)) })
 }
 
 // touches reports whether a repair was made at, above or below a path. Given drafts, only their verbs count.
-func touches(repairs []shim.Repair, path cty.Path, drafts []draft) bool {
-	return slices.ContainsFunc(repairs, func(repair shim.Repair) bool {
+func touches(repairs []repair.Repair, path cty.Path, drafts []draft) bool {
+	return slices.ContainsFunc(repairs, func(repair repair.Repair) bool {
 		apt := len(drafts) == 0 || slices.ContainsFunc(drafts, func(d draft) bool { return d.verb == repair.Verb.Name && d.spelling == repair.Verb.Spelling })
 		return apt && slices.ContainsFunc(repair.Paths, func(repaired cty.Path) bool { return related(repaired, path) })
 	})

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tfshim/tfshim/internal/contract"
 	"github.com/tfshim/tfshim/internal/rules"
+	"github.com/tfshim/tfshim/internal/value"
 )
 
 // stale returns what a result changed after it was planned as known. Core forgives the legacy SDK that,
@@ -17,7 +18,7 @@ func stale(taken course, r drafter) *failure {
 	f := &failure{Verdict: contract.Verdict{Failure: staleValue}, stage: applying}
 	for _, d := range resultDifferences(r.fields, *apply) {
 		// The SDK turns nulls into zero values in nearly every result.
-		if onlyZeros(d.before) && onlyZeros(d.after) {
+		if value.OnlyZeros(d.before) && value.OnlyZeros(d.after) {
 			continue
 		}
 		if found := r.remedy(f, d); found.advice == "" && found.drafts[0].verb != rules.Ignore {
@@ -82,7 +83,9 @@ func (b blame) findProducers(consumer *failure, candidates []*change) []*change 
 	var found []*change
 	for _, c := range candidates {
 		for _, d := range b.harmless[c].differences {
-			if slices.ContainsFunc(consumer.configChanges, func(used difference) bool { return identical(used.before, d.before) && identical(used.after, d.after) }) {
+			if slices.ContainsFunc(consumer.configChanges, func(used difference) bool {
+				return value.Identical(used.before, d.before) && value.Identical(used.after, d.after)
+			}) {
 				found, b.suspects[c] = append(found, c), append(slices.Clip(b.suspects[c]), d)
 			}
 		}

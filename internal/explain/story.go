@@ -10,6 +10,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfshim/tfshim/internal/trace"
+	"github.com/tfshim/tfshim/internal/value"
 	"github.com/tfshim/tfshim/internal/wire"
 	"github.com/tfshim/tfshim/normalize"
 )
@@ -193,7 +194,7 @@ func (o outline) flatten(object wire.Object) flat {
 			return
 		}
 		name, before, index := normalize.Format(path), len(f.texts), int64(0)
-		if isContainer(v) {
+		if value.IsContainer(v) {
 			for key, child := range v.Elements() {
 				switch {
 				case v.Type().IsObjectType():
@@ -225,11 +226,11 @@ func leafText(v cty.Value) string {
 		return digest
 	case !v.IsKnown():
 		return unknown
-	case isKeyed(v):
+	case value.IsKeyed(v):
 		return "{}"
-	case isSequence(v) && v.LengthInt() > 0:
+	case value.IsSequence(v) && v.LengthInt() > 0:
 		return "[null]"
-	case isSequence(v):
+	case value.IsSequence(v):
 		return "[]"
 	case v.Type() == cty.String:
 		return strconv.Quote(v.AsString())

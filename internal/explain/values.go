@@ -8,72 +8,20 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/tfshim/tfshim/internal/contract"
 	"github.com/tfshim/tfshim/internal/schema"
 	"github.com/tfshim/tfshim/internal/trace"
+	"github.com/tfshim/tfshim/internal/value"
 	"github.com/tfshim/tfshim/internal/wire"
 )
 
 // In this package a value can be cty.NilVal, for a key or an item that is not there. It counts as null.
 
-func filled(v cty.Value) bool { return v.IsKnown() && !v.IsNull() }
-
-func isKeyed(v cty.Value) bool { return filled(v) && (v.Type().IsObjectType() || v.Type().IsMapType()) }
-
-func isSequence(v cty.Value) bool {
-	return filled(v) && (v.Type().IsListType() || v.Type().IsTupleType() || v.Type().IsSetType())
-}
-
-func isContainer(v cty.Value) bool { return isKeyed(v) || isSequence(v) }
-
-func childrenOf(v cty.Value) []cty.Value {
-	if !isContainer(v) {
-		return nil
-	}
-	return v.AsValueSlice()
-}
-
-// identical counts any two unknowns as the same, and any two nulls.
-func identical(a, b cty.Value) bool {
-	if !filled(a) || !filled(b) {
-		return a.IsKnown() == b.IsKnown() && a.IsNull() == b.IsNull()
-	}
-	return a.RawEquals(b)
-}
-
-// canBecome reports whether later is earlier with at most its unknowns filled in.
-func canBecome(earlier, later cty.Value) bool {
-	if earlier == cty.NilVal || later == cty.NilVal {
-		return earlier == cty.NilVal && later == cty.NilVal
-	}
-	wrap := func(v cty.Value) cty.Value { return cty.ObjectVal(map[string]cty.Value{"v": v}) }
-	return len(contract.CheckCompatible(schema.Object{"v": {Type: cty.DynamicPseudoType}}, wrap(earlier), wrap(later))) == 0
-}
-
 // isEmpty is what equivalent "empty" takes for null.
 func isEmpty(v cty.Value) bool {
-	if isKeyed(v) {
+	if value.IsKeyed(v) {
 		return !slices.ContainsFunc(v.AsValueSlice(), func(child cty.Value) bool { return !isEmpty(child) })
 	}
-	return v.IsNull() || isSequence(v) && v.LengthInt() == 0 || v.RawEquals(cty.StringVal(""))
-}
-
-func onlyZeros(v cty.Value) bool {
-	if isContainer(v) {
-		return !slices.ContainsFunc(v.AsValueSlice(), func(child cty.Value) bool { return !onlyZeros(child) })
-	}
-	return isEmpty(v) || v.RawEquals(cty.Zero) || v.RawEquals(cty.False)
-}
-
-func blockCount(v cty.Value) int {
-	switch {
-	case !filled(v):
-		return 0
-	case v.Type().IsObjectType() || !isContainer(v):
-		return 1
-	default:
-		return v.LengthInt()
-	}
+	return v.IsNull() || value.IsSequence(v) && v.LengthInt() == 0 || v.RawEquals(cty.StringVal(""))
 }
 
 // part decodes some attributes. What does not decode is null: core has its own error for that.
@@ -92,12 +40,12 @@ func spelled(v cty.Value, spell func(primitive cty.Value) string) string {
 		return "?"
 	case v.IsNull():
 		return "null"
-	case !isContainer(v):
+	case !value.IsContainer(v):
 		return strconv.Quote(spell(v))
 	}
 	var parts []string
 	for key, child := range v.Elements() {
-		if parts = append(parts, spelled(child, spell)); isKeyed(v) {
+		if parts = append(parts, spelled(child, spell)); value.IsKeyed(v) {
 			parts[len(parts)-1] += strconv.Quote(key.AsString())
 		}
 	}
@@ -125,7 +73,7 @@ func visitLeaves(object wire.Object, skip map[string]bool, visit func(place stri
 	walk = func(place string, inSet bool, v cty.Value) {
 		switch {
 		case skip[place] || v.IsNull():
-		case !isContainer(v):
+		case !value.IsContainer(v):
 			visit(place, v)
 		case inSet || v.Type().IsSetType():
 			for _, child := range v.Elements() {
@@ -149,7 +97,7 @@ func fingerprint(object wire.Object, skip map[string]bool) string {
 	}
 	var leaves []string
 	visitLeaves(object, skip, func(place string, leaf cty.Value) {
-		if leaf.IsKnown() && !onlyZeros(leaf) {
+		if leaf.IsKnown() && !value.OnlyZeros(leaf) {
 			leaves = append(leaves, place+"="+exactly(leaf))
 		}
 	})

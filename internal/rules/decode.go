@@ -3,14 +3,11 @@ package rules
 import (
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/go-version"
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	tfaddr "github.com/hashicorp/terraform-registry-address"
 
 	"github.com/tfshim/tfshim/internal/schema"
 )
@@ -23,21 +20,6 @@ type decoder struct {
 
 func (d *decoder) fail(at hcl.Range, summary, detail string) {
 	d.diagnostics = append(d.diagnostics, mistake(at, summary, detail))
-}
-
-func (d *decoder) file(name string, text []byte) []*Provider {
-	d.sources[name] = text
-	body, diagnostics := parseBody(name, text)
-	if d.diagnostics = append(d.diagnostics, diagnostics...); body == nil {
-		return nil
-	}
-	var providers []*Provider
-	for _, block := range d.contents(body, "at the top of the file", nil, []string{"provider"}) {
-		if d.labelled(block, `provider "hashicorp/aws"`) {
-			providers = append(providers, d.provider(block))
-		}
-	}
-	return providers
 }
 
 // contents reports the arguments and blocks that do not belong in body, and returns the blocks that do.
@@ -82,42 +64,6 @@ func (d *decoder) labelled(block *hclsyntax.Block, example string) bool {
 		d.fail(block.LabelRanges[1], "Extra label", fmt.Sprintf("This block takes one label, as in %s.", example))
 	}
 	return false
-}
-
-func (d *decoder) provider(block *hclsyntax.Block) *Provider {
-	provider := &Provider{Source: block.Labels[0]}
-	address, err := tfaddr.ParseProviderSource(provider.Source)
-	if err != nil || !strings.Contains(provider.Source, "/") {
-		d.fail(block.LabelRanges[0], "Invalid provider address",
-			`Write the source address from required_providers, as "NAMESPACE/TYPE" or "HOST/NAMESPACE/TYPE", such as "hashicorp/aws".`)
-		return provider
-	}
-	provider.Namespace, provider.Type = address.Namespace, address.Type
-	if strings.Count(provider.Source, "/") == 2 {
-		provider.Host = address.Hostname.ForDisplay()
-	}
-
-	blocks := d.contents(block.Body, "in a provider block", []string{"use", "upstream"}, []string{string(schema.Resource), string(schema.Data)})
-	if upstream, at, ok := d.text(block, "upstream"); ok {
-		if !filepath.IsAbs(upstream) {
-			upstream = filepath.Join(filepath.Dir(at.Filename), upstream)
-		}
-		if provider.Upstream, err = filepath.Abs(upstream); err != nil {
-			d.fail(at, "Invalid upstream", err.Error())
-		}
-	}
-	for name, at := range d.texts(block, "use") {
-		if !slices.Contains(provider.Presets, name) {
-			provider.Presets = append(provider.Presets, name)
-			provider.Rules = append(provider.Rules, d.preset(name, at, provider)...)
-		}
-	}
-	for _, block := range blocks {
-		if d.labelled(block, fmt.Sprintf(`%s "%s_*"`, block.Type, provider.Type)) {
-			provider.Rules = append(provider.Rules, d.rule(block))
-		}
-	}
-	return provider
 }
 
 func (d *decoder) rule(block *hclsyntax.Block) *Rule {

@@ -26,7 +26,7 @@ func (v *Verb) misfit(fields schema.Object, end normalize.End) string {
 		return is + `, not a block. For values, use equivalent "empty"`
 	case v.Name == TypedNulls && !ty.HasDynamicTypes():
 		return is + ", and only a dynamically typed value can hold an untyped null"
-	case v.Name == Equivalent && !holds(ty, v.Spelling.appliesTo):
+	case v.Name == Equivalent && !holds(ty, v.Spelling.AppliesTo):
 		return is + ", and holds nothing that can differ by " + string(v.Spelling)
 	case v.Where != nil && !isSequence(ty):
 		return is + ", and where needs a list or a set"
@@ -36,19 +36,6 @@ func (v *Verb) misfit(fields schema.Object, end normalize.End) string {
 		return "is an item, whose position can change. Name the list or set, and choose its items with where"
 	default:
 		return ""
-	}
-}
-
-func (s Spelling) appliesTo(ty cty.Type) bool {
-	switch s {
-	case Zero:
-		return true
-	case Empty:
-		return ty != cty.Number && ty != cty.Bool
-	case Order:
-		return ty.IsListType() || ty.IsTupleType()
-	default:
-		return ty == cty.String
 	}
 }
 

@@ -11,50 +11,9 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfshim/tfshim/internal/schema"
+	"github.com/tfshim/tfshim/internal/value"
 	"github.com/tfshim/tfshim/normalize"
 )
-
-// File is a rules file with its presets filled in.
-type File struct {
-	Path      string
-	Providers []*Provider
-
-	sources sources
-}
-
-// Provider is a provider block.
-type Provider struct {
-	// Source is the address as written. Host is empty when any host fits.
-	Source, Host, Namespace, Type string
-	// Upstream is the absolute path of the provider's binary, or empty when the lock file is to tell.
-	Upstream string
-	// Presets are the names in use. Their rules come first in Rules.
-	Presets []string
-	Rules   []*Rule
-}
-
-// Matches reports whether the block is for the provider at address, given as HOST/NAMESPACE/TYPE.
-func (p *Provider) Matches(address string) bool {
-	host, rest, _ := strings.Cut(address, "/")
-	return (p.Host == "" || strings.EqualFold(p.Host, host)) && strings.EqualFold(rest, p.Namespace+"/"+p.Type)
-}
-
-// Upstream returns the binary that the file names for the provider at address, if any. A nil File names none.
-func (f *File) Upstream(address string) string {
-	for _, provider := range f.providers(address) {
-		if provider.Upstream != "" {
-			return provider.Upstream
-		}
-	}
-	return ""
-}
-
-func (f *File) providers(address string) []*Provider {
-	if f == nil {
-		return nil
-	}
-	return slices.DeleteFunc(slices.Clone(f.Providers), func(p *Provider) bool { return !p.Matches(address) })
-}
 
 // Rule is a resource or data block.
 type Rule struct {
@@ -88,26 +47,6 @@ const (
 	Unreturned  Name = "unreturned"
 )
 
-// Spelling is the label of an equivalent block.
-type Spelling string
-
-// The kinds of spelling.
-const (
-	Case       Spelling = "case"
-	Duration   Spelling = "duration"
-	Empty      Spelling = "empty"
-	JSON       Spelling = "json"
-	Order      Spelling = "order"
-	Quantity   Spelling = "quantity"
-	Whitespace Spelling = "whitespace"
-	Zero       Spelling = "zero"
-)
-
-// Spellings lists the kinds of spelling.
-func Spellings() []Spelling {
-	return []Spelling{Empty, Zero, Case, Whitespace, JSON, Order, Duration, Quantity}
-}
-
 // Verb is one claim. Only the settings of its own Name are filled in.
 type Verb struct {
 	Name Name
@@ -121,7 +60,7 @@ type Verb struct {
 	From     string
 
 	// equivalent
-	Spelling Spelling
+	Spelling value.Spelling
 
 	// ignore
 	Keys             []Glob

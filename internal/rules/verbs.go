@@ -7,6 +7,8 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfshim/tfshim/internal/value"
 )
 
 func (d *decoder) verb(block *hclsyntax.Block) *Verb {
@@ -89,8 +91,9 @@ func (d *decoder) equivalent(block *hclsyntax.Block, verb *Verb) {
 	if !d.labelled(block, `equivalent "json"`) {
 		return
 	}
-	if verb.Spelling = Spelling(block.Labels[0]); !slices.Contains(Spellings(), verb.Spelling) {
-		d.fail(block.LabelRanges[0], "Unknown kind of spelling", "The kinds are "+list(Spellings())+"."+suggest(verb.Spelling, Spellings()))
+	verb.Spelling = value.Spelling(block.Labels[0])
+	if !slices.Contains(value.Spellings(), verb.Spelling) {
+		d.fail(block.LabelRanges[0], "Unknown kind of spelling", "The kinds are "+list(value.Spellings())+"."+suggest(verb.Spelling, value.Spellings()))
 	}
 }
 

@@ -22,6 +22,35 @@ func (o Object) At(path cty.Path) (field *Field, exact bool) {
 	return field, false
 }
 
+// InComputed reports whether path is at or inside an attribute that the provider can fill in.
+func (o Object) InComputed(path cty.Path) bool {
+	return o.within(path, func(f *Field) bool { return f.Computed })
+}
+
+// InSensitive reports whether path is at or inside an attribute that the schema calls sensitive.
+func (o Object) InSensitive(path cty.Path) bool {
+	return o.within(path, func(f *Field) bool { return f.Sensitive })
+}
+
+func (o Object) within(path cty.Path, wanted func(*Field) bool) bool {
+	for i := range path {
+		if field, exact := o.At(path[:i+1]); exact && wanted(field) {
+			return true
+		}
+	}
+	return false
+}
+
+// Showable cuts path at the first sensitive attribute on it. Core prints no key of such a value, so neither may we.
+func (o Object) Showable(path cty.Path) cty.Path {
+	for i := range path {
+		if field, exact := o.At(path[:i+1]); exact && field.Sensitive {
+			return path[:i+1]
+		}
+	}
+	return path
+}
+
 // Provider gives the schemas of a provider's types, each parsed when it is first asked for.
 type Provider interface {
 	// Types lists the resource types, or the data source types, in order.

@@ -7,9 +7,13 @@ import (
 
 	"google.golang.org/grpc/status"
 
+	"github.com/tfshim/tfshim/internal/guard"
+	"github.com/tfshim/tfshim/internal/repair"
 	"github.com/tfshim/tfshim/internal/report"
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/schema"
+	"github.com/tfshim/tfshim/internal/trace"
+	"github.com/tfshim/tfshim/internal/value"
 	"github.com/tfshim/tfshim/internal/wire"
 	"github.com/tfshim/tfshim/proxy"
 )
@@ -17,32 +21,13 @@ import (
 // maxAdvised is the size of the largest call that is looked into for the sake of advice alone.
 const maxAdvised = 4 << 20
 
-// Record is how one of core's calls ended, for Service.Observe.
-type Record struct {
-	// Reply is what core got, and Err the gRPC status in its place.
-	Reply []byte
-	Err   error
-	// Upstream holds the unary calls that were made for it. It is empty when the cache or the shim answered.
-	Upstream []UpstreamCall
-	Matched  []*rules.Rule
-	Repairs  []Repair
-}
-
-// UpstreamCall is one call to upstream.
-type UpstreamCall struct {
-	RPC            wire.RPC
-	Start, End     time.Time
-	Request, Reply []byte
-	Err            error
-}
-
 // exchange is one of core's unary calls, at the level of bytes.
 type exchange struct {
 	*Service
 	protocol *wire.Protocol
 	call     *proxy.Call
 	rpc      wire.RPC
-	record   Record
+	record   trace.Record
 	// applied is upstream's reply to Apply.
 	applied proxy.Message
 }
@@ -94,7 +79,7 @@ func (x *exchange) ask(rpc wire.RPC, request proxy.Message) (reply proxy.Message
 	}
 	if x.Observe != nil {
 		reply = proxy.Message{reply.Bytes()}
-		x.record.Upstream = append(x.record.Upstream, UpstreamCall{rpc, start, time.Now(), request.Bytes(), reply.Bytes(), err})
+		x.record.Upstream = append(x.record.Upstream, trace.RawCall{RPC: rpc, Start: start, End: time.Now(), Request: request.Bytes(), Reply: reply.Bytes(), Err: err})
 	}
 	if rpc == wire.Apply && err == nil {
 		x.applied = append(proxy.Message{}, reply...)
@@ -105,9 +90,9 @@ func (x *exchange) ask(rpc wire.RPC, request proxy.Message) (reply proxy.Message
 // failedWith answers for a failure of our own. Once upstream has applied a change, its reply must get through.
 func (x *exchange) failedWith(err error) (proxy.Message, error) {
 	if x.applied != nil {
-		return x.adding(x.applied, unrepaired(wire.Reply{}, err).Diagnostics...), nil
+		return x.adding(x.applied, repair.Unrepaired(wire.Reply{}, err).Diagnostics...), nil
 	}
-	return refuse(x.protocol, x.rpc, failure(err))
+	return refuse(x.protocol, x.rpc, repair.Failure(err))
 }
 
 func (x *exchange) adding(reply proxy.Message, diagnostics ...wire.Diagnostic) proxy.Message {
@@ -131,7 +116,7 @@ func (x *exchange) describe() (proxy.Message, error) {
 	}
 	// Where the reply is upstream's error, core gets just that.
 	if schemas, err := x.Upstream.Schemas(x.call.Context()); err == nil {
-		if reply, err = alignedSchemas(x.Rules, schemas, reply); err != nil {
+		if reply, err = repair.AlignedSchemas(x.Rules, schemas, reply); err != nil {
 			return x.failedWith(err)
 		}
 	}
@@ -187,7 +172,7 @@ func (x *exchange) forwardChange(typeName string, encoded proxy.Message) (proxy.
 	if err != nil || answer.Len() > maxAdvised {
 		return answer, err
 	}
-	_ = guarded(func() {
+	_ = guard.Run(func() {
 		resource, schemaErr := x.resource(x.call.Context(), typeName)
 		request, requestErr := x.protocol.DecodeRequest(x.rpc, encoded.Bytes(), resource.Schema)
 		reply, replyErr := x.protocol.DecodeReply(x.rpc, answer.Bytes(), resource.Schema)
@@ -200,7 +185,7 @@ func (x *exchange) forwardChange(typeName string, encoded proxy.Message) (proxy.
 
 func (x *exchange) advice(fields schema.Object, request wire.Request, reply wire.Reply) (advice []wire.Diagnostic) {
 	if x.Advise != nil && x.rpc != wire.Read && !reply.Deferred {
-		_ = guarded(func() {
+		_ = guard.Run(func() {
 			if warning := x.Advise(fields, request, reply); warning != nil {
 				advice = append(advice, *warning)
 			}
@@ -219,44 +204,44 @@ func (x *exchange) readData(encoded proxy.Message) (proxy.Message, error) {
 	if err != nil {
 		return x.failedWith(err)
 	}
-	a, err := align(x.Rules, schemas, name)
+	a, err := repair.Align(x.Rules, schemas, name)
 	switch {
 	case err != nil:
 		return x.failedWith(err)
 	case a == nil:
 		return x.ask(x.rpc, encoded)
 	}
-	request, err := x.protocol.DecodeRequest(x.rpc, encoded.Bytes(), a.shown)
+	request, err := x.protocol.DecodeRequest(x.rpc, encoded.Bytes(), a.Shown)
 	if err != nil {
 		return x.failedWith(err)
 	}
-	if errs := a.setByUser(request.Config); len(errs) > 0 {
+	if errs := a.SetByUser(request.Config); len(errs) > 0 {
 		return refuse(x.protocol, x.rpc, errs...)
 	}
-	if len(a.added) > 0 {
-		request.Config = request.Config.As(a.own)
+	if len(a.Added) > 0 {
+		request.Config = request.Config.As(a.Own)
 	}
 	answer, err := x.ask(x.rpc, proxy.Message{x.protocol.EncodeRequest(request)})
 	switch {
 	case err != nil:
 		return nil, err
-	case x.rpc == wire.ValidateData && a.whyNot != "":
-		return x.adding(answer, wire.Diagnostic{Severity: wire.Warning, Summary: "tfshim cannot align this data source", Detail: a.whyNot}), nil
+	case x.rpc == wire.ValidateData && a.WhyNot != "":
+		return x.adding(answer, wire.Diagnostic{Severity: wire.Warning, Summary: "tfshim cannot align this data source", Detail: a.WhyNot}), nil
 	case x.rpc == wire.ValidateData:
 		return answer, nil
 	}
 
-	reply, err := x.protocol.DecodeReply(x.rpc, answer.Bytes(), a.own)
-	repair := Repair{Verb: a.verb}
+	reply, err := x.protocol.DecodeReply(x.rpc, answer.Bytes(), a.Own)
+	padded := repair.Repair{Verb: a.Verb}
 	if err == nil {
-		reply.State, repair.Paths, err = a.pad(reply.State)
+		reply.State, padded.Paths, err = a.Pad(reply.State)
 	}
 	if err != nil {
 		return x.failedWith(err)
 	}
-	x.record.Matched = x.Rules.For(schema.Data, name, a.own)
-	if len(repair.Paths) > 0 {
-		x.record.Repairs = []Repair{repair}
+	x.record.Matched = x.Rules.For(schema.Data, name, a.Own)
+	if len(padded.Paths) > 0 {
+		x.record.Repairs = []repair.Repair{padded}
 	}
 	return x.adding(proxy.Message{x.protocol.EncodeReply(request, reply)}, x.report(name)...), nil
 }
@@ -272,9 +257,9 @@ func (x *exchange) report(typeName string) []wire.Diagnostic {
 			failures = append(failures, x.Log.Matched(line(verb)))
 		}
 	}
-	for _, repair := range x.record.Repairs {
-		fired := line(repair.Verb)
-		fired.RPC, fired.Paths, fired.Kept = string(x.rpc), Names(repair.Paths), Names(repair.Kept)
+	for _, done := range x.record.Repairs {
+		fired := line(done.Verb)
+		fired.RPC, fired.Paths, fired.Kept = string(x.rpc), value.PathNames(done.Paths), value.PathNames(done.Kept)
 		failures = append(failures, x.Log.Fired(fired))
 	}
 	if err := errors.Join(failures...); err != nil && !x.warnedOnce.Swap(true) {

@@ -1,3 +1,4 @@
+// Package shim is the service that core talks to: it puts the repairs in the proxy's hook, and runs upstream.
 package shim
 
 import (
@@ -11,9 +12,12 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"github.com/tfshim/tfshim/internal/guard"
+	"github.com/tfshim/tfshim/internal/repair"
 	"github.com/tfshim/tfshim/internal/report"
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/schema"
+	"github.com/tfshim/tfshim/internal/trace"
 	"github.com/tfshim/tfshim/internal/wire"
 	"github.com/tfshim/tfshim/proxy"
 )
@@ -33,7 +37,7 @@ type Service struct {
 	Log      *report.Log
 	// Observe, if not nil, is told of each call as it starts, and the function that it returns of how it ended.
 	// The request is nil for a call that streams or that this build does not know.
-	Observe func(rpc wire.RPC, request []byte) func(Record)
+	Observe func(rpc wire.RPC, request []byte) func(trace.Record)
 	// Advise, if not nil, can add a warning to the reply that core is about to get for a Plan or an Apply.
 	Advise func(fields schema.Object, request wire.Request, reply wire.Reply) *wire.Diagnostic
 
@@ -80,7 +84,7 @@ func (s *Service) serve(call *proxy.Call) error {
 	}
 	done, size := s.observe(rpc, request), request.Len()
 	var reply proxy.Message
-	if failed := guarded(func() { reply, err = x.answer(request) }); failed != nil {
+	if failed := guard.Run(func() { reply, err = x.answer(request) }); failed != nil {
 		reply, err = x.failedWith(failed)
 	}
 	if s.Observe != nil {
@@ -97,37 +101,37 @@ func (s *Service) serve(call *proxy.Call) error {
 }
 
 // observe never lets a fault in the observer fail a call.
-func (s *Service) observe(rpc wire.RPC, request proxy.Message) func(Record) {
-	var done func(Record)
+func (s *Service) observe(rpc wire.RPC, request proxy.Message) func(trace.Record) {
+	var done func(trace.Record)
 	if s.Observe != nil {
 		var data []byte
 		if request != nil {
 			data = request.Bytes()
 		}
-		_ = guarded(func() { done = s.Observe(rpc, data) })
+		_ = guard.Run(func() { done = s.Observe(rpc, data) })
 	}
-	return func(record Record) {
+	return func(record trace.Record) {
 		if done != nil {
-			_ = guarded(func() { done(record) })
+			_ = guard.Run(func() { done(record) })
 		}
 	}
 }
 
 // resource binds the rules to a type once.
-func (s *Service) resource(ctx context.Context, name string) (Resource, error) {
+func (s *Service) resource(ctx context.Context, name string) (repair.Resource, error) {
 	if bound, ok := s.bound.Load(name); ok {
-		resource, _ := bound.(Resource)
+		resource, _ := bound.(repair.Resource)
 		return resource, nil
 	}
 	schemas, err := s.Upstream.Schemas(ctx)
 	if err != nil {
-		return Resource{}, err
+		return repair.Resource{}, err
 	}
 	fields, err := schemas.Type(schema.Resource, name)
 	if err != nil {
-		return Resource{}, err
+		return repair.Resource{}, err
 	}
-	resource := Resource{Schema: fields, Rules: s.Rules.For(schema.Resource, name, fields)}
+	resource := repair.Resource{Schema: fields, Rules: s.Rules.For(schema.Resource, name, fields)}
 	s.bound.Store(name, resource)
 	return resource, nil
 }

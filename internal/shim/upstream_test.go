@@ -106,3 +106,10 @@ func TestAnErrorInPlaceOfTheSchemaIsNotKept(t *testing.T) {
 		t.Errorf("upstream saw %v the second time", got)
 	}
 }
+
+func ok[T any](result T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return result
+}

@@ -10,7 +10,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/tfshim/tfshim/internal/rules"
-	"github.com/tfshim/tfshim/internal/shim"
+	"github.com/tfshim/tfshim/internal/value"
 	"github.com/tfshim/tfshim/internal/wire"
 	"github.com/tfshim/tfshim/normalize"
 )
@@ -24,13 +24,8 @@ type Findings struct {
 
 // alike lists values that are spellings of one another.
 type alike struct {
-	Kinds  []rules.Spelling `json:"kinds"`
+	Kinds  []value.Spelling `json:"kinds"`
 	Values []token          `json:"values"`
-}
-
-// textKinds are the kinds of spelling that are looked for, alone or together. The others go by shape, which a trace keeps.
-func textKinds() [][]rules.Spelling {
-	return [][]rules.Spelling{{rules.Case}, {rules.Duration}, {rules.JSON}, {rules.Quantity}, {rules.Whitespace}, {rules.Case, rules.Whitespace}}
 }
 
 // finder works out the findings of one call.
@@ -95,10 +90,10 @@ func (f *finder) spellings(versions []cty.Value) {
 		}
 	}
 	tokens := slices.Sorted(maps.Keys(leaves))
-	for _, kinds := range textKinds() {
+	for _, kinds := range value.TextSpellings() {
 		groups := map[string][]token{}
 		for _, t := range tokens {
-			canonical := shim.Values{}.Canonical(kinds, leaves[t])
+			canonical := value.Canonical(kinds, leaves[t])
 			groups[canonical] = append(groups[canonical], t)
 		}
 		for _, group := range groups {

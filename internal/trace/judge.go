@@ -9,7 +9,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfshim/tfshim/internal/rules"
-	"github.com/tfshim/tfshim/internal/shim"
+	"github.com/tfshim/tfshim/internal/value"
 )
 
 // Known is the findings of many calls. The zero Known has none, and serves for real values.
@@ -77,24 +77,24 @@ func (j Judge) Holds(condition *rules.Condition, variables map[string]cty.Value)
 }
 
 // Canonical guesses that values differ.
-func (j Judge) Canonical(kinds []rules.Spelling, primitive cty.Value) string {
+func (j Judge) Canonical(kinds []value.Spelling, primitive cty.Value) string {
 	digest, masked := Digest(primitive)
 	if !masked {
-		return shim.Values{}.Canonical(kinds, primitive)
+		return value.Canonical(kinds, primitive)
 	}
-	recorded := func(kinds ...rules.Spelling) bool {
-		return slices.ContainsFunc(textKinds(), func(other []rules.Spelling) bool { return slices.Equal(kinds, other) })
+	recorded := func(kinds ...value.Spelling) bool {
+		return slices.ContainsFunc(value.TextSpellings(), func(other []value.Spelling) bool { return slices.Equal(kinds, other) })
 	}
-	kinds = slices.DeleteFunc(slices.Sorted(slices.Values(kinds)), func(kind rules.Spelling) bool { return !recorded(kind) })
+	kinds = slices.DeleteFunc(slices.Sorted(slices.Values(kinds)), func(kind value.Spelling) bool { return !recorded(kind) })
 	if len(kinds) > 0 && !recorded(kinds...) {
 		j.Doubt(fmt.Sprintf("the values to compare in the spellings %v at once", kinds))
 	}
 	switch first := j.Known.first(fmt.Sprint(kinds), token(digest)); {
 	case first == "":
-		return shim.Values{}.Canonical(kinds, cty.StringVal(""))
+		return value.Canonical(kinds, cty.StringVal(""))
 	case first == zeroToken:
-		return shim.Values{}.Canonical(kinds, cty.Zero)
-	case slices.Contains(kinds, rules.Quantity):
+		return value.Canonical(kinds, cty.Zero)
+	case slices.Contains(kinds, value.Quantity):
 		return string(first)
 	default:
 		return primitive.Type().FriendlyName() + string(first)

@@ -11,9 +11,8 @@ import (
 
 	"github.com/tfshim/tfshim/internal/contract"
 	"github.com/tfshim/tfshim/internal/lab/generate"
-	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/schema"
-	"github.com/tfshim/tfshim/internal/shim"
+	"github.com/tfshim/tfshim/internal/value"
 	"github.com/tfshim/tfshim/internal/wire"
 )
 
@@ -130,8 +129,8 @@ func TestFindingsSayWhatTheValuesWould(t *testing.T) {
 			}
 			judge := Judge{Known: &Known{}, Doubt: func(lack string) { t.Errorf("doubt about %s", lack) }}
 			judge.Known.Add(find(newMasker(testKey()), s.Names(), nil, []Messages{{Request: wire.Request{Planned: objects[0]}, Reply: wire.Reply{State: objects[1]}}}))
-			for _, kinds := range append(textKinds(), []rules.Spelling{rules.Empty}, []rules.Spelling{rules.Quantity, rules.Order}) {
-				want := shim.Values{}.Canonical(kinds, cty.StringVal(a)) == shim.Values{}.Canonical(kinds, cty.StringVal(b))
+			for _, kinds := range append(value.TextSpellings(), []value.Spelling{value.Empty}, []value.Spelling{value.Quantity, value.Order}) {
+				want := value.Canonical(kinds, cty.StringVal(a)) == value.Canonical(kinds, cty.StringVal(b))
 				if got := judge.Canonical(kinds, masked[0]) == judge.Canonical(kinds, masked[1]); got != want {
 					t.Errorf("%q and %q as %v: alike is %t, want %t", a, b, kinds, got, want)
 				}

@@ -14,7 +14,7 @@ import (
 
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/schema"
-	"github.com/tfshim/tfshim/internal/shim"
+	"github.com/tfshim/tfshim/internal/value"
 	"github.com/tfshim/tfshim/internal/wire"
 )
 
@@ -74,8 +74,8 @@ func (r *Recorder) Err() error { return r.file.failure() }
 // Close marks the process as one that ended by itself.
 func (r *Recorder) Close() error { return r.file.close(r.start) }
 
-// Observe is for shim.Service.
-func (r *Recorder) Observe(rpc wire.RPC, request []byte) func(shim.Record) {
+// Observe notes that a call has begun, and returns what to tell of its end.
+func (r *Recorder) Observe(rpc wire.RPC, request []byte) func(Record) {
 	if r.Err() != nil {
 		return nil
 	}
@@ -91,18 +91,18 @@ func (r *Recorder) Observe(rpc wire.RPC, request []byte) func(shim.Record) {
 		r.configured = append(r.configured, r.source.Protocol.ConfiguredStrings(rpc, request)...)
 		r.mu.Unlock()
 	}
-	return func(record shim.Record) {
+	return func(record Record) {
 		call.Took, call.Request.Enveloped = time.Since(r.start)-call.At, head.Enveloped
 		r.finish(call, request, record)
 	}
 }
 
-func (r *Recorder) finish(call Call, request []byte, record shim.Record) {
+func (r *Recorder) finish(call Call, request []byte, record Record) {
 	for _, repair := range record.Repairs {
-		call.Repairs = append(call.Repairs, Repair{repair.Verb.Origin, string(repair.Verb.Name), shim.Names(repair.Paths)})
+		call.Repairs = append(call.Repairs, Repair{repair.Verb.Origin, string(repair.Verb.Name), value.PathNames(repair.Paths)})
 	}
 	// Core's own call comes first.
-	made := []shim.UpstreamCall{{RPC: call.RPC, Request: request, Reply: record.Reply, Err: record.Err}}
+	made := []RawCall{{RPC: call.RPC, Request: request, Reply: record.Reply, Err: record.Err}}
 	for _, u := range record.Upstream {
 		same := u.RPC == call.RPC && bytes.Equal(u.Request, request) && bytes.Equal(u.Reply, record.Reply) && errors.Is(record.Err, u.Err)
 		call.Upstream = append(call.Upstream, UpstreamCall{u.RPC, same, Exchange{At: u.Start.Sub(r.start), Took: u.End.Sub(u.Start)}})
@@ -153,7 +153,7 @@ func (r *Recorder) recordType(name typeName) (recordedType, error) {
 	return once.(func() (recordedType, error))()
 }
 
-func (r *Recorder) withValues(call *Call, recorded recordedType, made []shim.UpstreamCall) error {
+func (r *Recorder) withValues(call *Call, recorded recordedType, made []RawCall) error {
 	exchanges := make([]Messages, len(made))
 	for i, u := range made {
 		request, requestErr := r.source.Protocol.DecodeRequest(u.RPC, u.Request, recorded.fields)
@@ -176,7 +176,7 @@ func (r *Recorder) withValues(call *Call, recorded recordedType, made []shim.Ups
 
 // withoutValues records how a call ended, and masks the texts of it whatever the setting:
 // they can quote the provider's configuration, an ephemeral value or a function's argument.
-func (r *Recorder) withoutValues(call *Call, made []shim.UpstreamCall) {
+func (r *Recorder) withoutValues(call *Call, made []RawCall) {
 	exchanges := make([]Messages, len(made))
 	for i, u := range made {
 		if exchanges[i].Err = u.Err; len(u.Reply) > 0 {

@@ -1,0 +1,5 @@
+//go:build !tfshim_faults
+
+package repair
+
+func afterApply() {}

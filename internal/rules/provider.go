@@ -1,0 +1,66 @@
+package rules
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	tfaddr "github.com/hashicorp/terraform-registry-address"
+
+	"github.com/tfshim/tfshim/internal/schema"
+)
+
+// Provider is a provider block.
+type Provider struct {
+	// Source is the address as written. Host is empty when any host fits.
+	Source, Host, Namespace, Type string
+	// Upstream is the absolute path of the provider's binary, or empty when the lock file is to tell.
+	Upstream string
+	// Presets are the names in use. Their rules come first in Rules.
+	Presets []string
+	Rules   []*Rule
+}
+
+// Matches reports whether the block is for the provider at address, given as HOST/NAMESPACE/TYPE.
+func (p *Provider) Matches(address string) bool {
+	host, rest, _ := strings.Cut(address, "/")
+	return (p.Host == "" || strings.EqualFold(p.Host, host)) && strings.EqualFold(rest, p.Namespace+"/"+p.Type)
+}
+
+func (d *decoder) provider(block *hclsyntax.Block) *Provider {
+	provider := &Provider{Source: block.Labels[0]}
+	address, err := tfaddr.ParseProviderSource(provider.Source)
+	if err != nil || !strings.Contains(provider.Source, "/") {
+		d.fail(block.LabelRanges[0], "Invalid provider address",
+			`Write the source address from required_providers, as "NAMESPACE/TYPE" or "HOST/NAMESPACE/TYPE", such as "hashicorp/aws".`)
+		return provider
+	}
+	provider.Namespace, provider.Type = address.Namespace, address.Type
+	if strings.Count(provider.Source, "/") == 2 {
+		provider.Host = address.Hostname.ForDisplay()
+	}
+
+	blocks := d.contents(block.Body, "in a provider block", []string{"use", "upstream"}, []string{string(schema.Resource), string(schema.Data)})
+	if upstream, at, ok := d.text(block, "upstream"); ok {
+		if !filepath.IsAbs(upstream) {
+			upstream = filepath.Join(filepath.Dir(at.Filename), upstream)
+		}
+		if provider.Upstream, err = filepath.Abs(upstream); err != nil {
+			d.fail(at, "Invalid upstream", err.Error())
+		}
+	}
+	for name, at := range d.texts(block, "use") {
+		if !slices.Contains(provider.Presets, name) {
+			provider.Presets = append(provider.Presets, name)
+			provider.Rules = append(provider.Rules, d.preset(name, at, provider)...)
+		}
+	}
+	for _, block := range blocks {
+		if d.labelled(block, fmt.Sprintf(`%s "%s_*"`, block.Type, provider.Type)) {
+			provider.Rules = append(provider.Rules, d.rule(block))
+		}
+	}
+	return provider
+}

@@ -1,6 +1,0 @@
-//go:build tfshim_faults
-
-package shim
-
-// afterApply lets a test see that state survives a bug in a repair.
-func afterApply() { panic("fault injected after Apply") }

@@ -1,5 +1,0 @@
-//go:build !tfshim_faults
-
-package shim
-
-func afterApply() {}

@@ -1,0 +1,28 @@
+package trace
+
+import (
+	"time"
+
+	"github.com/tfshim/tfshim/internal/repair"
+	"github.com/tfshim/tfshim/internal/rules"
+	"github.com/tfshim/tfshim/internal/wire"
+)
+
+// Record is how one of core's calls ended.
+type Record struct {
+	// Reply is what core got, and Err the gRPC status in its place.
+	Reply []byte
+	Err   error
+	// Upstream holds the unary calls that were made for it. It is empty when the cache or the shim answered.
+	Upstream []RawCall
+	Matched  []*rules.Rule
+	Repairs  []repair.Repair
+}
+
+// RawCall is one call to upstream, as bytes.
+type RawCall struct {
+	RPC            wire.RPC
+	Start, End     time.Time
+	Request, Reply []byte
+	Err            error
+}

@@ -1,0 +1,96 @@
+package value
+
+import (
+	"encoding/json"
+	"maps"
+	"math/big"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+)
+
+func canonicalJSON(text string) (string, bool) {
+	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder.UseNumber()
+	var document any
+	if !json.Valid([]byte(text)) || decoder.Decode(&document) != nil {
+		return "", false
+	}
+	return string(appendJSON(nil, document)), true
+}
+
+// appendJSON takes what encoding/json decodes into.
+func appendJSON(text []byte, node any) []byte {
+	switch node := node.(type) {
+	case map[string]any:
+		text = append(text, '{')
+		for _, key := range slices.Sorted(maps.Keys(node)) {
+			text = append(appendJSON(strconv.AppendQuote(text, key), node[key]), ',')
+		}
+		return append(text, '}')
+	case []any:
+		text = append(text, '[')
+		for _, item := range node {
+			text = append(appendJSON(text, item), ',')
+		}
+		return append(text, ']')
+	case json.Number:
+		digits, exponent, _ := strings.Cut(strings.ToLower(string(node)), "e")
+		if power, err := strconv.ParseInt(exponent, 10, 32); err == nil || exponent == "" {
+			return append(text, decimal(digits, power)...)
+		}
+		return append(text, node...)
+	case string:
+		return strconv.AppendQuote(text, node)
+	case bool:
+		return strconv.AppendBool(text, node)
+	default:
+		return append(text, "null"...)
+	}
+}
+
+// decimal writes number × 10^power exactly, as significant digits and an exponent. It never multiplies out,
+// so 1e999999999 costs nothing.
+func decimal(number string, power int64) string {
+	unsigned := strings.TrimLeft(number, "+-")
+	whole, fraction, _ := strings.Cut(unsigned, ".")
+	digits := strings.TrimLeft(whole+fraction, "0")
+	significant := strings.TrimRight(digits, "0")
+	if significant == "" {
+		return "0"
+	}
+	power += int64(len(digits) - len(significant) - len(fraction))
+	if strings.HasPrefix(number, "-") {
+		significant = "-" + significant
+	}
+	return significant + "e" + strconv.FormatInt(power, 10)
+}
+
+// quantitySyntax is Kubernetes': a number, then a binary suffix, a decimal suffix or an exponent.
+// Its own parser rounds, and comes with a large module.
+var quantitySyntax = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^([+-]?)(\d{0,64})(?:\.(\d{0,64}))?(?:([KMGTPE])i|([numkMGTPE])|[eE]([+-]?\d{1,9}))?$`)
+})
+
+func canonicalQuantity(text string) (string, bool) {
+	parts := quantitySyntax().FindStringSubmatch(text)
+	if parts == nil {
+		return "", false
+	}
+	sign, whole, fraction, binary, metric, exponent := parts[1], parts[2], parts[3], parts[4], parts[5], parts[6]
+	digits, ok := new(big.Int).SetString(sign+whole+fraction, 10)
+	if !ok {
+		return "", false
+	}
+	power, _ := strconv.ParseInt(exponent, 10, 64)
+	if metric != "" {
+		const thousands = "num kMGTPE"
+		power = 3 * int64(strings.Index(thousands, metric)-strings.Index(thousands, " "))
+	}
+	if binary != "" {
+		digits.Lsh(digits, 10*uint(strings.Index(" KMGTPE", binary)))
+	}
+	return decimal(digits.String(), power-int64(len(fraction))), true
+}

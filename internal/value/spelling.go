@@ -1,0 +1,141 @@
+package value
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/zclconf/go-cty/cty"
+)
+
+// Spelling is a kind of difference that means nothing: the label of an equivalent block.
+type Spelling string
+
+// The kinds that other code names.
+const (
+	Case       Spelling = "case"
+	Duration   Spelling = "duration"
+	Empty      Spelling = "empty"
+	JSON       Spelling = "json"
+	Order      Spelling = "order"
+	Quantity   Spelling = "quantity"
+	Whitespace Spelling = "whitespace"
+	Zero       Spelling = "zero"
+)
+
+// spelling is all that is known of a kind. One that has neither fold nor parse goes by a value's shape.
+type spelling struct {
+	name Spelling
+	// fold rewrites any text. parse gives one text for all that mean the same, and fails for a text of another syntax.
+	fold  func(text string) string
+	parse func(text string) (string, bool)
+	// numbers says that parse reads a number too.
+	numbers bool
+	// shapes says which types a kind that goes by shape is for.
+	shapes func(cty.Type) bool
+}
+
+// spellings is the one list of kinds: rules, repairs and traces all go by it.
+func spellings() []spelling {
+	return []spelling{
+		{name: Empty, shapes: func(ty cty.Type) bool { return ty != cty.Number && ty != cty.Bool }},
+		{name: Zero, shapes: func(cty.Type) bool { return true }},
+		{name: Case, fold: func(text string) string { return strings.ToLower(strings.ToUpper(text)) }},
+		{name: Whitespace, fold: func(text string) string { return strings.Join(strings.Fields(text), " ") }},
+		{name: JSON, parse: canonicalJSON},
+		{name: Order, shapes: func(ty cty.Type) bool { return ty.IsListType() || ty.IsTupleType() }},
+		{name: Duration, parse: canonicalDuration},
+		{name: Quantity, parse: canonicalQuantity, numbers: true},
+	}
+}
+
+func (s Spelling) entry() spelling {
+	for _, entry := range spellings() {
+		if entry.name == s {
+			return entry
+		}
+	}
+	return spelling{}
+}
+
+// Spellings lists the kinds.
+func Spellings() []Spelling {
+	var names []Spelling
+	for _, entry := range spellings() {
+		names = append(names, entry.name)
+	}
+	return names
+}
+
+// ReadsText reports whether the kind needs a value's content, which a masked trace lacks, and not just its shape.
+func (s Spelling) ReadsText() bool {
+	entry := s.entry()
+	return entry.fold != nil || entry.parse != nil
+}
+
+// ReadsNumbers reports whether the kind can find a number and a string the same.
+func (s Spelling) ReadsNumbers() bool { return s.entry().numbers }
+
+// TextSpellings returns, sorted, each kind that reads text by itself, and last the kinds that fold any text together.
+func TextSpellings() [][]Spelling {
+	var alone [][]Spelling
+	var folding []Spelling
+	for _, kind := range slices.Sorted(slices.Values(Spellings())) {
+		if kind.ReadsText() {
+			alone = append(alone, []Spelling{kind})
+		}
+		if kind.entry().fold != nil {
+			folding = append(folding, kind)
+		}
+	}
+	return append(alone, folding)
+}
+
+// AppliesTo reports whether values of ty can differ by this kind.
+func (s Spelling) AppliesTo(ty cty.Type) bool {
+	if shapes := s.entry().shapes; shapes != nil {
+		return shapes(ty)
+	}
+	return ty == cty.String
+}
+
+// Canonical returns one text for all the spellings of a primitive that the kinds make equivalent, in whichever order they
+// come. A text that no kind can parse stays as it is, and so equals only itself. The primitive is neither null nor unknown.
+func Canonical(kinds []Spelling, primitive cty.Value) string {
+	var text, mark string
+	switch primitive.Type() {
+	case cty.String:
+		text, mark = primitive.AsString(), "text "
+	case cty.Number:
+		text, mark = primitive.AsBigFloat().Text('g', -1), "number "
+	default:
+		return strconv.FormatBool(primitive.True())
+	}
+	// Space can spoil a syntax, and case can be part of one, as in 1m and 1M.
+	if slices.Contains(kinds, Whitespace) {
+		text = Whitespace.entry().fold(text)
+	}
+	kinds = slices.Sorted(slices.Values(kinds))
+	for _, kind := range kinds {
+		entry := kind.entry()
+		if entry.parse == nil || !entry.numbers && primitive.Type() != cty.String {
+			continue
+		}
+		if parsed, ok := entry.parse(text); ok {
+			text, mark = parsed, string(kind)+" "
+			break
+		}
+	}
+	for _, kind := range kinds {
+		if fold := kind.entry().fold; fold != nil {
+			text = fold(text)
+		}
+	}
+	return mark + text
+}
+
+func canonicalDuration(text string) (string, bool) {
+	duration, err := time.ParseDuration(text)
+	return duration.String(), err == nil
+}

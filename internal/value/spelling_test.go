@@ -1,0 +1,47 @@
+package value
+
+import (
+	"testing"
+
+	"github.com/zclconf/go-cty/cty"
+)
+
+func TestSpellings(t *testing.T) {
+	type pairs [][2]string
+	for _, test := range []struct {
+		kind            Spelling
+		same, different pairs
+	}{
+		{Case, pairs{{"TCP", "tcp"}, {"ΟΔΟΣ", "οδος"}}, pairs{{"tcp", "tcp "}, {"e", "é"}}},
+		{Whitespace, pairs{{"a  b\r\n", " a\tb"}, {"", " "}}, pairs{{"ab", "a b"}, {"a", "A"}}},
+		{
+			JSON,
+			pairs{{`{"a":1,"b":[true,null]}`, ` {"b": [true, null], "a": 1.0}`}, {`"\u003c"`, `"<"`}, {`1e2`, `100`}, {`-0`, `0.0`}, {`1e999999999`, `10e999999998`}},
+			pairs{
+				{`[1,2]`, `[2,1]`}, {`1`, `"1"`}, {`{"a":null}`, `{}`}, {`9007199254740993`, `9007199254740992`}, {`0.01`, `0.0`},
+				{`{"a":1} x`, `{"a":1}`}, {`{ broken`, `{broken`}, {`-1`, `1`},
+			},
+		},
+		{Duration, pairs{{"90s", "1m30s"}, {"1h", "3600.0s"}, {"0", "0s"}}, pairs{{"90s", "1m"}, {"60", "60s"}, {"1d", "2d"}}},
+		{
+			Quantity,
+			pairs{{"1000m", "1"}, {"0.5", "500m"}, {"1024Mi", "1Gi"}, {"1.5Gi", "1536Mi"}, {"1e3", "1k"}, {"1E", "1e18"}, {"+.5", "5e-1"}, {"1000n", "1u"}},
+			pairs{{"1000m", "250m"}, {"0.01", "0.0"}, {"1G", "1Gi"}, {"1m", "1M"}, {"1n", "0.1n"}, {"m", "0"}, {"", "0"}, {"-1", "1"}},
+		},
+	} {
+		equal := func(pair [2]string) bool {
+			kinds := []Spelling{test.kind}
+			return Canonical(kinds, cty.StringVal(pair[0])) == Canonical(kinds, cty.StringVal(pair[1]))
+		}
+		for _, pair := range test.same {
+			if !equal(pair) {
+				t.Errorf("%s tells %q from %q", test.kind, pair[0], pair[1])
+			}
+		}
+		for _, pair := range test.different {
+			if equal(pair) {
+				t.Errorf("%s takes %q for %q", test.kind, pair[0], pair[1])
+			}
+		}
+	}
+}
