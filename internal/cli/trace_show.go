@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfshim/tfshim/internal/explain"
+	"github.com/tfshim/tfshim/internal/history"
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/trace"
 )
@@ -45,14 +45,14 @@ the call is about: its prior state, configuration, first plan, re-plan and resul
 				return timeline(out, env.painter(cmd), t, only)
 			})
 		}
-		story, err := explain.Tell(t, id)
+		sides, err := history.SideBySide(t, id)
 		if err != nil {
 			return err
 		}
 		if *asJSON {
-			return printJSON(cmd, story)
+			return printJSON(cmd, sides)
 		}
-		printStory(cmd, env.painter(cmd), story)
+		printSideBySide(cmd, env.painter(cmd), sides)
 		return nil
 	}
 	return cmd

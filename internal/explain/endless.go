@@ -6,10 +6,11 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfshim/tfshim/internal/contract"
+	"github.com/tfshim/tfshim/internal/diagnose"
+	"github.com/tfshim/tfshim/internal/history"
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/value"
 	"github.com/tfshim/tfshim/internal/wire"
-	"github.com/tfshim/tfshim/normalize"
 )
 
 // The other objects that a plan's differences are seen beside.
@@ -24,27 +25,27 @@ const (
 // endless judges a plan that core accepts. A plan that changes something is normal, so it takes evidence to call it a
 // failure: the last apply had the same configuration, or the difference came in with the Read. It also returns the
 // differences that may recur, where the trace cannot tell yet.
-func (h *history) endless(c *change, taken course, r drafter) (f *failure, unclear []difference) {
-	plan := taken[planning]
-	if plan == nil || !accepted(*plan) || plan.Request.Prior.IsNull() || plan.Request.Planned.IsNull() || plan.Request.Config.HasUnknown() ||
-		c.resource == nil || c.resource.lastRun != c.steps[planning].run || actionOf(r.fields, *plan) == contract.NoOp {
+func (h *study) endless(c *history.Change, taken diagnose.Course, r diagnose.Drafter) (f *diagnose.Failure, unclear []diagnose.Difference) {
+	plan := taken[diagnose.Planning]
+	if plan == nil || !plan.Accepted() || plan.Request.Prior.IsNull() || plan.Request.Planned.IsNull() || plan.Request.Config.HasUnknown() ||
+		c.Resource == nil || c.Resource.LastRun != c.Steps[diagnose.Planning].Run || diagnose.ActionOf(r.Fields, *plan) == contract.NoOp {
 		return nil, nil
 	}
 	others := []wire.Object{stored: plan.Request.Prior, lastPlanned: {}, lastResult: {}}
-	if taken[reading] != nil {
-		others[stored] = taken[reading].Request.Prior
+	if taken[diagnose.Reading] != nil {
+		others[stored] = taken[diagnose.Reading].Request.Prior
 	}
-	settled := c.repeats()
+	settled := c.Repeats()
 	if settled {
-		last := c.previous.steps[applying].core
+		last := c.Previous.Steps[diagnose.Applying].Core
 		others[lastPlanned], others[lastResult] = last.Request.Planned, last.Reply.State
 	}
-	all := comparison{fields: r.fields, before: plan.Request.Prior, after: plan.Reply.State, config: plan.Request.Config, others: others}.differences()
+	all := diagnose.Comparison{Fields: r.Fields, Before: plan.Request.Prior, After: plan.Reply.State, Config: plan.Request.Config, Others: others}.Differences()
 
-	f = &failure{Verdict: contract.Verdict{Failure: endlessDiff}, stage: planning}
+	f = &diagnose.Failure{Verdict: contract.Verdict{Failure: diagnose.EndlessDiff}, Stage: diagnose.Planning}
 	// Any change makes computed values unknown, and the SDK respell empty ones, so those are a cause only by themselves.
-	causes := slices.DeleteFunc(slices.Clone(all), func(d difference) bool { return !d.after.IsKnown() })
-	substantial := slices.DeleteFunc(slices.Clone(causes), func(d difference) bool { return value.OnlyZeros(d.before) && value.OnlyZeros(d.after) })
+	causes := slices.DeleteFunc(slices.Clone(all), func(d diagnose.Difference) bool { return !d.After.IsKnown() })
+	substantial := slices.DeleteFunc(slices.Clone(causes), func(d diagnose.Difference) bool { return value.OnlyZeros(d.Before) && value.OnlyZeros(d.After) })
 	if plan.Reply.Legacy && len(substantial) > 0 {
 		causes = substantial
 	}
@@ -52,82 +53,59 @@ func (h *history) endless(c *change, taken course, r drafter) (f *failure, uncle
 	case len(all) == 0:
 		return nil, nil
 	case len(causes) == 0 && settled && len(plan.Reply.RequiresReplace) == 0:
-		f.differences = all
+		f.Differences = all
 		return f, nil
 	case len(causes) == 0:
 		return nil, all
-	case (settled || c.steps[applying] == nil) && !slices.ContainsFunc(causes, func(d difference) bool { return !isEmpty(d.before) || !isEmpty(d.after) }):
+	case (settled || c.Steps[diagnose.Applying] == nil) && !slices.ContainsFunc(causes, func(d diagnose.Difference) bool { return !diagnose.IsEmpty(d.Before) || !diagnose.IsEmpty(d.After) }):
 		// Even if the user has just respelled an empty value, a rule loses nothing.
-		f.differences = causes
+		f.Differences = causes
 		return f, nil
 	}
 
 	for _, d := range causes {
-		d.held = c.onceHeld(d.path)
-		_, respelled := r.respelling(d)
-		cameWithRead := !value.Identical(d.others[stored], d.before) && (value.Identical(d.others[stored], d.after) || isEmpty(d.others[stored]) && isEmpty(d.after))
+		d.Held = c.OnceHeld(d.Path)
+		_, respelled := r.Respelling(d)
+		cameWithRead := !value.Identical(d.Others[stored], d.Before) && (value.Identical(d.Others[stored], d.After) || diagnose.IsEmpty(d.Others[stored]) && diagnose.IsEmpty(d.After))
 		switch {
 		case !settled && !cameWithRead && respelled:
 			return nil, causes
 		case !settled && !cameWithRead:
 			// The user has changed something.
 			return nil, nil
-		case respelled, settled && c.recurs(d), h.addedByOthers(c, d, r.remedy(f, d), cameWithRead):
-			f.differences = append(f.differences, d)
+		case respelled, settled && recurs(c, d), h.addedByOthers(c, d, r.Remedy(f, d), cameWithRead):
+			f.Differences = append(f.Differences, d)
 		default:
 			unclear = append(unclear, d)
 		}
 	}
-	if len(f.differences) == 0 {
+	if len(f.Differences) == 0 {
 		return nil, unclear
 	}
 	return f, nil
 }
 
-// repeats reports whether the change has the configuration that was last applied, without an error.
-func (c *change) repeats() bool {
-	if c.previous == nil || c.steps[planning] == nil {
-		return false
-	}
-	last := c.previous.steps[applying].core
-	return accepted(last) && sameObject(last.Request.Config, c.steps[planning].core.Request.Config)
-}
-
-// onceHeld returns what an earlier change configured at path, or what was in the state when the trace began.
-func (c *change) onceHeld(path cty.Path) cty.Value {
-	for earlier := c.previous; earlier != nil; earlier = earlier.previous {
-		held := firstAt(earlier.steps[applying].core.Request.Config, path)
-		if isEmpty(held) && earlier.previous == nil {
-			held = firstAt(earlier.first().core.Request.Prior, path)
-		}
-		if !isEmpty(held) {
-			return held
-		}
-	}
-	return cty.NilVal
-}
-
 // recurs reports whether an apply has already failed to settle a difference: it was asked for the same, and either its
 // result had the difference, or it was itself the answer to it. Once is drift, which an apply puts right.
-func (c *change) recurs(d difference) bool {
-	asked := d.others[lastPlanned]
-	if !value.Identical(asked, d.after) && (!isEmpty(asked) || !isEmpty(d.after)) {
+func recurs(c *history.Change, d diagnose.Difference) bool {
+	asked := d.Others[lastPlanned]
+	if !value.Identical(asked, d.After) && (!diagnose.IsEmpty(asked) || !diagnose.IsEmpty(d.After)) {
 		return false
 	}
-	if value.Identical(d.others[lastResult], d.before) {
+	if value.Identical(d.Others[lastResult], d.Before) {
 		return true
 	}
-	last := c.previous.steps[applying]
-	earlier := comparison{fields: last.Schema, before: last.core.Request.Prior, after: last.core.Request.Planned, config: last.core.Request.Config}
-	return c.previous.repeats() && slices.ContainsFunc(earlier.differences(), func(other difference) bool {
-		return normalize.Format(other.path) == normalize.Format(d.path)
+	last := c.Previous.Steps[diagnose.Applying]
+	earlier := diagnose.Comparison{Fields: last.Schema, Before: last.Core.Request.Prior, After: last.Core.Request.Planned, Config: last.Core.Request.Config}
+	return c.Previous.Repeats() && slices.ContainsFunc(earlier.Differences(), func(other diagnose.Difference) bool {
+		return value.PathName(other.Path) == value.PathName(d.Path)
 	})
 }
 
 // addedByOthers reports whether a plan removes keys that Terraform never wrote. That is taken for a controller's
 // work at first sight, unless the user went on to apply.
-func (h *history) addedByOthers(c *change, d difference, found remedy, cameWithRead bool) bool {
-	byKey := len(found.drafts) > 0 && found.drafts[0].verb == rules.Ignore && found.drafts[0].key != nil
-	neverWritten := cameWithRead || d.others[lastPlanned] == cty.NilVal || isEmpty(d.others[lastPlanned])
-	return byKey && neverWritten && h.lastApply < c.steps[planning].run
+func (h *study) addedByOthers(c *history.Change, d diagnose.Difference, found diagnose.Remedy, cameWithRead bool) bool {
+	byKey := len(found.Drafts) > 0 && found.Drafts[0].Verb == rules.Ignore && found.Drafts[0].Key != nil
+	neverWritten := cameWithRead || d.Others[lastPlanned] == cty.NilVal || diagnose.IsEmpty(d.Others[lastPlanned])
+	return byKey && neverWritten && h.LastApply < c.Steps[diagnose.Planning].Run
 }

@@ -1,3 +1,5 @@
+// Package explain replays a trace under other rules, finds who is to blame for each failure, and proves the rules
+// that are drafted for it.
 package explain
 
 import (
@@ -7,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfshim/tfshim/internal/diagnose"
+	"github.com/tfshim/tfshim/internal/history"
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/trace"
 	"github.com/tfshim/tfshim/internal/wire"
@@ -26,19 +30,19 @@ type Explanation struct {
 // ruled is a type as a rule names it.
 type ruled struct{ provider, name string }
 
-func ruledOf(c *change) ruled { return ruled{c.first().Process.Provider, c.first().Type} }
+func ruledOf(c *history.Change) ruled { return ruled{c.First().Process.Provider, c.First().Type} }
 
 // explainer holds the work of one Explain.
 type explainer struct {
 	*study
 	presets []preset
-	today   map[*change]assessment
+	today   map[*history.Change]assessment
 	// failures are those that today's rules leave, or may.
-	failures  map[*change]*failure
-	proposals map[*change]proposal
-	added     map[ruled]addition
+	failures  map[*history.Change]*diagnose.Failure
+	proposals map[*history.Change]diagnose.Proposal
+	added     map[ruled]diagnose.Addition
 	// final is the replay with all that is added, and doubts holds one thing that it lacks for each type.
-	final  map[*change]assessment
+	final  map[*history.Change]assessment
 	doubts map[ruled]string
 }
 
@@ -53,25 +57,25 @@ func Explain(t *trace.Trace, file *rules.File, usePresets bool) (Explanation, er
 }
 
 func (s *study) explain(usePresets bool) Explanation {
-	e := &explainer{study: s, failures: map[*change]*failure{}, proposals: map[*change]proposal{}, added: map[ruled]addition{}}
+	e := &explainer{study: s, failures: map[*history.Change]*diagnose.Failure{}, proposals: map[*history.Change]diagnose.Proposal{}, added: map[ruled]diagnose.Addition{}}
 	if usePresets {
 		e.presets = suggestable()
 	}
-	e.today = s.assessAll(func(*change) addition { return addition{} })
-	for _, c := range s.changes {
+	e.today = s.assessAll(func(*history.Change) diagnose.Addition { return diagnose.Addition{} })
+	for _, c := range s.Changes {
 		f := e.today[c].failure
 		if f == nil && e.today[c].lack != "" {
 			f = s.recordedFailure(c)
 		}
 		if f != nil {
 			e.failures[c], e.proposals[c] = f, s.propose(c, f, e.today[c], e.presets)
-			e.added[ruledOf(c)] = e.added[ruledOf(c)].plus(e.proposals[c].addition)
+			e.added[ruledOf(c)] = e.added[ruledOf(c)].Plus(e.proposals[c].Addition)
 		}
 	}
 	e.prove()
 
 	var findings []Finding
-	for _, c := range s.changes {
+	for _, c := range s.Changes {
 		if f := e.failures[c]; f != nil {
 			findings = append(findings, e.conclude(c, f))
 		} else if was := s.recordedFailure(c); was != nil {
@@ -90,17 +94,17 @@ const breaksOthers = "The rule for this would make another resource of the type 
 
 // prove replays everything with all the drafts, and withdraws those that break what passed.
 func (e *explainer) prove() {
-	replay := func() { e.final = e.assessAll(func(c *change) addition { return e.addedFor(c) }) }
+	replay := func() { e.final = e.assessAll(func(c *history.Change) diagnose.Addition { return e.addedFor(c) }) }
 	replay()
 	broken := map[ruled]bool{}
-	for _, c := range e.changes {
+	for _, c := range e.Changes {
 		if e.final[c].failure != nil && e.failures[c] == nil && e.today[c].lack == "" {
 			broken[ruledOf(c)] = true
 		}
 	}
 	for c, p := range e.proposals {
-		if broken[ruledOf(c)] && !p.empty() {
-			e.proposals[c] = proposal{advice: []string{breaksOthers}}
+		if broken[ruledOf(c)] && !p.Empty() {
+			e.proposals[c] = diagnose.Proposal{Advice: []string{breaksOthers}}
 			delete(e.added, ruledOf(c))
 		}
 	}
@@ -108,41 +112,41 @@ func (e *explainer) prove() {
 		replay()
 	}
 	e.doubts = map[ruled]string{}
-	for _, c := range e.changes {
+	for _, c := range e.Changes {
 		e.doubts[ruledOf(c)] = cmp.Or(e.doubts[ruledOf(c)], e.final[c].lack)
 	}
 }
 
 // addedFor includes the presets that are added for the provider's other types.
-func (e *explainer) addedFor(c *change) addition {
+func (e *explainer) addedFor(c *history.Change) diagnose.Addition {
 	own := ruledOf(c)
 	added := e.added[own]
 	for other, more := range e.added {
-		if other.provider == own.provider && len(more.presets) > 0 {
-			added = added.plus(addition{presets: more.presets})
+		if other.provider == own.provider && len(more.Presets) > 0 {
+			added = added.Plus(diagnose.Addition{Presets: more.Presets})
 		}
 	}
 	return added
 }
 
-func (e *explainer) conclude(c *change, f *failure) Finding {
+func (e *explainer) conclude(c *history.Change, f *diagnose.Failure) Finding {
 	p, final := e.proposals[c], e.final[c]
 	found := e.finding(c, f, Proven)
-	found.Rules = e.names(p.addition)
+	found.Rules = e.names(p.Addition)
 	var advice []string
 	switch {
 	case final.failure != nil:
-		found.Status, advice = Fails, p.advice
+		found.Status, advice = Fails, p.Advice
 	case len(e.producers[c]) > 0:
 		advice = e.blameProducers(e.producers[c])
-	case f.Failure == providerError && p.empty() && final.lack != "" && (f.stage == reading || final.lack != unanswered(wire.Read)):
+	case f.Failure == diagnose.ProviderError && p.Empty() && final.lack != "" && (f.Stage == diagnose.Reading || final.lack != unanswered(wire.Read)):
 		advice = []string{"This is the provider's own error. The rules bear on the call that failed, and may cure it."}
-	case len(p.advice) > 0 && final.lack != "":
-		found.Status, advice = Fails, p.advice
-	case f.Failure == staleValue:
+	case len(p.Advice) > 0 && final.lack != "":
+		found.Status, advice = Fails, p.Advice
+	case f.Failure == diagnose.StaleValue:
 		advice = []string{"Core forgives this provider that, and blames whatever used the planned value, such as a terraform_data " +
 			"or an output. If Terraform reported no inconsistent plan, you need no rule."}
-	case f.Failure == endlessDiff && slices.ContainsFunc(p.drafts, func(d draft) bool { return d.verb == rules.Ignore }):
+	case f.Failure == diagnose.EndlessDiff && slices.ContainsFunc(p.Drafts, func(d diagnose.Draft) bool { return d.Verb == rules.Ignore }):
 		advice = []string{"The rule leaves these values to whoever wrote them. If they should not be there, apply the plan instead."}
 	}
 	if lack := cmp.Or(final.lack, e.doubts[ruledOf(c)]); found.Status == Proven && lack != "" {
@@ -152,45 +156,45 @@ func (e *explainer) conclude(c *change, f *failure) Finding {
 	return found
 }
 
-func (e *explainer) blameProducers(producers []*change) []string {
+func (e *explainer) blameProducers(producers []*history.Change) []string {
 	var types []string
 	for _, c := range producers {
-		types = append(types, c.first().Type)
+		types = append(types, c.First().Type)
 	}
 	slices.Sort(types)
 	return []string{fmt.Sprintf("This resource is not at fault: its input changed after the plan. The cause is in %s, and the rule goes there.",
 		strings.Join(slices.Compact(types), " or "))}
 }
 
-func (e *explainer) names(added addition) []string {
+func (e *explainer) names(added diagnose.Addition) []string {
 	var names []string
 	for _, p := range e.presets {
-		if slices.Contains(added.presets, p.name) {
+		if slices.Contains(added.Presets, p.name) {
 			names = append(names, fmt.Sprintf("preset %s (%s)", p.name, strings.Trim(strings.ReplaceAll(fmt.Sprint(p.verbs), " ", ", "), "[]")))
 		}
 	}
-	for _, b := range blocksOf(added.drafts) {
-		names = append(names, b.header())
+	for _, b := range diagnose.BlocksOf(added.Drafts) {
+		names = append(names, b.Header())
 	}
 	return slices.Compact(names)
 }
 
 func (e *explainer) rulesText() string {
-	reasons, sections := map[ruled]string{}, map[string][]section{}
-	for _, c := range e.changes {
-		if f := e.failures[c]; f != nil && len(e.proposals[c].drafts) > 0 && reasons[ruledOf(c)] == "" {
-			version := c.first().Process.Version
+	reasons, sections := map[ruled]string{}, map[string][]diagnose.Section{}
+	for _, c := range e.Changes {
+		if f := e.failures[c]; f != nil && len(e.proposals[c].Drafts) > 0 && reasons[ruledOf(c)] == "" {
+			version := c.First().Process.Version
 			reasons[ruledOf(c)] = strings.TrimSuffix(fmt.Sprintf("%s, in version %s", f.Failure, version), ", in version ") + "."
 		}
 	}
 	for key, added := range e.added {
-		source := sourceOf(key.provider)
-		sections[source] = append(sections[source], section{added, key.name, reasons[key], e.doubts[key] != ""})
+		source := diagnose.SourceOf(key.provider)
+		sections[source] = append(sections[source], diagnose.Section{Addition: added, Name: key.name, Reason: reasons[key], Unproven: e.doubts[key] != ""})
 	}
 	var blocks []string
 	for _, source := range slices.Sorted(maps.Keys(sections)) {
-		slices.SortFunc(sections[source], func(a, b section) int { return cmp.Compare(a.name, b.name) })
-		if text := rulesText(source, sections[source]...); text != "" {
+		slices.SortFunc(sections[source], func(a, b diagnose.Section) int { return cmp.Compare(a.Name, b.Name) })
+		if text := diagnose.RulesText(source, sections[source]...); text != "" {
 			blocks = append(blocks, text)
 		}
 	}

@@ -5,11 +5,13 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tfshim/tfshim/internal/diagnose"
+	"github.com/tfshim/tfshim/internal/lab/shop"
 	"github.com/tfshim/tfshim/internal/rules"
-	"github.com/tfshim/tfshim/internal/trace"
+	"github.com/tfshim/tfshim/internal/wire"
 )
 
-type calls = []trace.Messages
+type calls = []wire.Messages
 
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
 
@@ -34,14 +36,14 @@ func TestDrafts(t *testing.T) {
 		},
 		{
 			"a value that is planned with no right to be",
-			walks{{plan("null", `size = 1`, `size = 1, name = "default"`)}},
+			walks{{shop.Plan("null", `size = 1`, `size = 1, name = "default"`)}},
 			`computed { paths = [name] on = "change" } ignore { paths = [name] }`, Proven,
 		},
 		{
 			"a repair at the re-plan brings the result's failure to light",
 			walks{
-				{plan("null", `name = unknown`, `name = unknown, etag = "a"`)},
-				{plan("null", `name = "n"`, `name = "n", etag = "a"`), apply("null", `name = "n"`, `name = "n", etag = "a"`, `name = "N", etag = "b"`)},
+				{shop.Plan("null", `name = unknown`, `name = unknown, etag = "a"`)},
+				{shop.Plan("null", `name = "n"`, `name = "n", etag = "a"`), shop.Apply("null", `name = "n"`, `name = "n", etag = "a"`, `name = "N", etag = "b"`)},
 			},
 			`computed { paths = [etag] on = "change" } equivalent "case" { paths = [name] }`, Proven,
 		},
@@ -57,15 +59,15 @@ func TestDrafts(t *testing.T) {
 		},
 		{
 			"a spelling that comes back with every Read",
-			walks{{read(`id = "1", name = "eu"`, `id = "1", name = "EU"`), plan(`id = "1", name = "EU"`, `name = "eu"`, `id = "1", name = "eu"`)}},
+			walks{{shop.Read(`id = "1", name = "eu"`, `id = "1", name = "EU"`), shop.Plan(`id = "1", name = "EU"`, `name = "eu"`, `id = "1", name = "eu"`)}},
 			`equivalent "case" { paths = [name] }`, Unproven,
 		},
 		{
 			"a default that is back after the apply that removed it",
 			settled.then(
-				calls{read(sized, sized+`, name = "d"`), plan(sized+`, name = "d"`, `size = 1`, sized)},
-				calls{plan(sized+`, name = "d"`, `size = 1`, sized), apply(sized+`, name = "d"`, `size = 1`, sized, sized)},
-				calls{read(sized, sized+`, name = "d"`), plan(sized+`, name = "d"`, `size = 1`, sized)},
+				calls{shop.Read(sized, sized+`, name = "d"`), shop.Plan(sized+`, name = "d"`, `size = 1`, sized)},
+				calls{shop.Plan(sized+`, name = "d"`, `size = 1`, sized), shop.Apply(sized+`, name = "d"`, `size = 1`, sized, sized)},
+				calls{shop.Read(sized, sized+`, name = "d"`), shop.Plan(sized+`, name = "d"`, `size = 1`, sized)},
 			),
 			`ignore { paths = [name] }`, Unproven,
 		},
@@ -89,63 +91,63 @@ func TestRefusals(t *testing.T) {
 		trace walks
 		want  string
 	}{
-		{"a lost resource", created(`size = 1`, `size = 1`, "null"), lostResource},
-		{"a value that was not written", created(`size = 2`, `size = 2`, `size = 1`), lostWrite},
-		{"even beside one that could be repaired", created(`size = 2, name = "a"`, `size = 2, name = "a"`, `size = 1, name = "A"`), lostWrite},
-		{"a key that was not written", created(`tags = {a = "1", b = "2"}`, `tags = {a = "1", b = "2"}`, `tags = {a = "1"}`), lostWrite},
-		{"an item that was not written", created(`ports = ["a", "b"]`, `ports = ["a", "b"]`, `ports = ["a", "c"]`), lostWrite},
+		{"a lost resource", created(`size = 1`, `size = 1`, "null"), diagnose.LostResource},
+		{"a value that was not written", created(`size = 2`, `size = 2`, `size = 1`), diagnose.LostWrite},
+		{"even beside one that could be repaired", created(`size = 2, name = "a"`, `size = 2, name = "a"`, `size = 1, name = "A"`), diagnose.LostWrite},
+		{"a key that was not written", created(`tags = {a = "1", b = "2"}`, `tags = {a = "1", b = "2"}`, `tags = {a = "1"}`), diagnose.LostWrite},
+		{"an item that was not written", created(`ports = ["a", "b"]`, `ports = ["a", "b"]`, `ports = ["a", "c"]`), diagnose.LostWrite},
 		{
 			"a write that only the computed mirror shows as lost",
 			created(`manifest = {replicas = 3}`, `manifest = {replicas = 3}, object = {replicas = 3}`, `manifest = {replicas = 3}, object = {replicas = 1}`),
-			lostWrite,
+			diagnose.LostWrite,
 		},
 		{"a false that may have switched something off", created(`public = false`, `public = false`, ``), `add: equivalent "zero" { paths = [public] }`},
 		{
 			"a changed action",
 			walks{
-				{plan(sized, `size = unknown`, `id = "1", size = unknown`)},
-				{replacing("size", plan(sized, `size = 2`, `id = unknown, size = 2`)), plan("null", `size = 2`, `id = unknown, size = 2`)},
+				{shop.Plan(sized, `size = unknown`, `id = "1", size = unknown`)},
+				{shop.Replacing("size", shop.Plan(sized, `size = 2`, `id = unknown, size = 2`)), shop.Plan("null", `size = 2`, `id = unknown, size = 2`)},
 			},
-			changedAction,
+			diagnose.ChangedAction,
 		},
 		{
 			"a configuration that changed",
-			walks{{plan("null", `name = "a"`, `name = "a"`)}, {plan("null", `name = "A"`, `name = "A"`)}},
-			changedConfig,
+			walks{{shop.Plan("null", `name = "a"`, `name = "a"`)}, {shop.Plan("null", `name = "A"`, `name = "A"`)}},
+			diagnose.ChangedConfig,
 		},
 		{
 			"a write that the legacy SDK lost, and plans for ever",
 			walks{
-				{legacy(plan("null", `size = 2`, `id = unknown, size = 2`))},
-				{legacy(plan("null", `size = 2`, `id = unknown, size = 2`)), legacy(apply("null", `size = 2`, `id = unknown, size = 2`, sized))},
-				{read(sized, sized), legacy(plan(sized, `size = 2`, `id = "1", size = 2`))},
+				{shop.Legacy(shop.Plan("null", `size = 2`, `id = unknown, size = 2`))},
+				{shop.Legacy(shop.Plan("null", `size = 2`, `id = unknown, size = 2`)), shop.Legacy(shop.Apply("null", `size = 2`, `id = unknown, size = 2`, sized))},
+				{shop.Read(sized, sized), shop.Legacy(shop.Plan(sized, `size = 2`, `id = "1", size = 2`))},
 			},
-			lostWrite,
+			diagnose.LostWrite,
 		},
 		{
 			"a removal that the server did not make",
 			walks{
-				{plan(sized+`, name = "a"`, `size = 1`, sized)},
-				{plan(sized+`, name = "a"`, `size = 1`, sized), apply(sized+`, name = "a"`, `size = 1`, sized, sized+`, name = "a"`)},
+				{shop.Plan(sized+`, name = "a"`, `size = 1`, sized)},
+				{shop.Plan(sized+`, name = "a"`, `size = 1`, sized), shop.Apply(sized+`, name = "a"`, `size = 1`, sized, sized+`, name = "a"`)},
 			},
 			"that write may have been lost. If the value is somebody else's, add: ignore { paths = [name] }",
 		},
 		{
 			"a removal that only the next Read shows as not made",
 			walks{
-				{plan(sized+`, tags = {a = "1"}`, `size = 1`, sized)},
-				{plan(sized+`, tags = {a = "1"}`, `size = 1`, sized), apply(sized+`, tags = {a = "1"}`, `size = 1`, sized, sized)},
-				{read(sized, sized+`, tags = {a = "1"}`), plan(sized+`, tags = {a = "1"}`, `size = 1`, sized)},
+				{shop.Plan(sized+`, tags = {a = "1"}`, `size = 1`, sized)},
+				{shop.Plan(sized+`, tags = {a = "1"}`, `size = 1`, sized), shop.Apply(sized+`, tags = {a = "1"}`, `size = 1`, sized, sized)},
+				{shop.Read(sized, sized+`, tags = {a = "1"}`), shop.Plan(sized+`, tags = {a = "1"}`, `size = 1`, sized)},
 			},
 			`add: ignore with paths = [tags] and keys = ["a"]`,
 		},
 		{
 			"an update that the server did not make",
 			walks{
-				{plan(`id = "1", name = "a"`, `name = "b"`, `id = "1", name = "b"`)},
-				{plan(`id = "1", name = "a"`, `name = "b"`, `id = "1", name = "b"`), apply(`id = "1", name = "a"`, `name = "b"`, `id = "1", name = "b"`, `id = "1", name = "a"`)},
+				{shop.Plan(`id = "1", name = "a"`, `name = "b"`, `id = "1", name = "b"`)},
+				{shop.Plan(`id = "1", name = "a"`, `name = "b"`, `id = "1", name = "b"`), shop.Apply(`id = "1", name = "a"`, `name = "b"`, `id = "1", name = "b"`, `id = "1", name = "a"`)},
 			},
-			lostWrite,
+			diagnose.LostWrite,
 		},
 	} {
 		t.Run(test.name, func(t *testing.T) {
@@ -161,18 +163,18 @@ func TestOrdinaryPlansAreNoFailures(t *testing.T) {
 	const sized, tagged = `id = "1", size = 1`, `id = "1", size = 1, tags = {a = "1"}`
 	settled := created(`size = 1`, `id = unknown, size = 1`, sized)
 	for name, w := range map[string]walks{
-		"the user changes a value":      settled.then(calls{read(sized, sized), plan(sized, `size = 2`, `id = "1", size = 2`)}),
-		"the user changes its case":     {{read(`name = "a"`, `name = "a"`), plan(`name = "a"`, `name = "A"`, `name = "A"`)}},
-		"the user removes a key":        {{read(tagged, tagged), plan(tagged, `size = 1`, sized)}},
-		"a configured value drifts":     settled.then(calls{read(sized, `id = "1", size = 5`), plan(`id = "1", size = 5`, `size = 1`, sized)}),
-		"somebody sets a value by hand": settled.then(calls{read(sized, sized+`, name = "x"`), plan(sized+`, name = "x"`, `size = 1`, sized)}),
-		"one plan has only an unknown":  {{read(sized, sized), plan(sized, `size = 1`, sized+`, etag = unknown`)}},
+		"the user changes a value":      settled.then(calls{shop.Read(sized, sized), shop.Plan(sized, `size = 2`, `id = "1", size = 2`)}),
+		"the user changes its case":     {{shop.Read(`name = "a"`, `name = "a"`), shop.Plan(`name = "a"`, `name = "A"`, `name = "A"`)}},
+		"the user removes a key":        {{shop.Read(tagged, tagged), shop.Plan(tagged, `size = 1`, sized)}},
+		"a configured value drifts":     settled.then(calls{shop.Read(sized, `id = "1", size = 5`), shop.Plan(`id = "1", size = 5`, `size = 1`, sized)}),
+		"somebody sets a value by hand": settled.then(calls{shop.Read(sized, sized+`, name = "x"`), shop.Plan(sized+`, name = "x"`, `size = 1`, sized)}),
+		"one plan has only an unknown":  {{shop.Read(sized, sized), shop.Plan(sized, `size = 1`, sized+`, etag = unknown`)}},
 		"the user applies the removal of a stray key": {
-			{read(sized, tagged), plan(tagged, `size = 1`, sized)},
-			{plan(tagged, `size = 1`, sized), apply(tagged, `size = 1`, sized, sized)},
+			{shop.Read(sized, tagged), shop.Plan(tagged, `size = 1`, sized)},
+			{shop.Plan(tagged, `size = 1`, sized), shop.Apply(tagged, `size = 1`, sized, sized)},
 		},
 		"a default tag leaves the provider's configuration": created(``, `id = unknown, tags_all = {a = "1"}`, `id = "1", tags_all = {a = "1"}`).then(
-			calls{read(`id = "1", tags_all = {a = "1"}`, `id = "1", tags_all = {a = "1"}`), plan(`id = "1", tags_all = {a = "1"}`, ``, `id = "1", tags_all = {}`)},
+			calls{shop.Read(`id = "1", tags_all = {a = "1"}`, `id = "1", tags_all = {a = "1"}`), shop.Plan(`id = "1", tags_all = {a = "1"}`, ``, `id = "1", tags_all = {}`)},
 		),
 	} {
 		if got := w.explain(""); len(got.Findings) > 0 || got.Rules != "" {
@@ -182,8 +184,8 @@ func TestOrdinaryPlansAreNoFailures(t *testing.T) {
 }
 
 func TestPairing(t *testing.T) {
-	stale, sound := plan("null", `name = unknown`, `name = unknown, etag = "guess"`), plan("null", `name = "n"`, `name = "n", etag = "n"`)
-	applied := apply("null", `name = "n"`, `name = "n", etag = "n"`, `name = "n", etag = "n"`)
+	stale, sound := shop.Plan("null", `name = unknown`, `name = unknown, etag = "guess"`), shop.Plan("null", `name = "n"`, `name = "n", etag = "n"`)
+	applied := shop.Apply("null", `name = "n"`, `name = "n", etag = "n"`, `name = "n", etag = "n"`)
 	for name, test := range map[string]struct {
 		trace     walks
 		findings  int
@@ -193,7 +195,7 @@ func TestPairing(t *testing.T) {
 		"the twin that was applied is not blamed":   {walks{{stale, sound}, {sound, applied}}, 0, false},
 		"with no Apply either twin may be the one":  {walks{{stale, sound}, {sound}}, 1, true},
 		"a later plan takes the place of an older":  {walks{{stale}, {}, {sound}, {sound}}, 0, false},
-		"an older plan is found if no later fits":   {walks{{stale}, {}, {plan("null", `name = "m"`, `name = "m"`)}, {sound}}, 1, false},
+		"an older plan is found if no later fits":   {walks{{stale}, {}, {shop.Plan("null", `name = "m"`, `name = "m"`)}, {sound}}, 1, false},
 		"an apply with no plan in the trace passes": {walks{{}, {sound, applied}}, 0, false},
 	} {
 		got := test.trace.explain("")
@@ -205,7 +207,7 @@ func TestPairing(t *testing.T) {
 
 func TestKeysStayText(t *testing.T) {
 	for _, key := range []string{`"]}`, "${file(\"x\")}", "%{if}", "a*b", "*", "line\nbreak", "\x1b[31m", `back\slash`, "", "a.b", "é\u202e", "$${"} {
-		literal := quoted(key)
+		literal := diagnose.Quoted(key)
 		for _, w := range []walks{
 			created(`tags = {own = "1"}`, `tags = {own = "1"}`, fmt.Sprintf(`tags = {own = "1", %s = "2"}`, literal)),
 			created(fmt.Sprintf(`tags = {%s = "a"}`, literal), fmt.Sprintf(`tags = {%s = "a"}`, literal), fmt.Sprintf(`tags = {%s = "A"}`, literal)),
@@ -228,7 +230,7 @@ func BenchmarkExplain(b *testing.B) {
 		w := make(walks, 2)
 		for i := range resources {
 			name := fmt.Sprintf(`name = "%d"`, i)
-			w[0], w[1] = append(w[0], plan("null", `name = unknown`, `name = unknown, etag = "guess"`)), append(w[1], plan("null", name, name+`, etag = "e"`))
+			w[0], w[1] = append(w[0], shop.Plan("null", `name = unknown`, `name = unknown, etag = "guess"`)), append(w[1], shop.Plan("null", name, name+`, etag = "e"`))
 		}
 		b.Run(fmt.Sprint(resources), func(b *testing.B) {
 			for b.Loop() {

@@ -5,8 +5,9 @@ import (
 	"slices"
 
 	"github.com/tfshim/tfshim/internal/contract"
+	"github.com/tfshim/tfshim/internal/diagnose"
+	"github.com/tfshim/tfshim/internal/history"
 	"github.com/tfshim/tfshim/internal/trace"
-	"github.com/tfshim/tfshim/normalize"
 )
 
 // Status is what became of a failure.
@@ -29,10 +30,10 @@ type Finding struct {
 	Provider string `json:"provider,omitempty"`
 	Type     string `json:"type,omitempty"`
 	// Error is core's summary, or ours for what core does not report. It is empty where the trace shows no failure.
-	Error       string       `json:"error,omitempty"`
-	Step        string       `json:"step"`
-	Differences []Difference `json:"differences,omitempty"`
-	Status      Status       `json:"status"`
+	Error       string          `json:"error,omitempty"`
+	Step        string          `json:"step"`
+	Differences []diagnose.Line `json:"differences,omitempty"`
+	Status      Status          `json:"status"`
 	// Lacks is what the trace would need to tell.
 	Lacks string `json:"lacks,omitempty"`
 	// Rules names the verbs and presets that are drafted for it.
@@ -42,19 +43,13 @@ type Finding struct {
 	Calls []string `json:"calls"`
 }
 
-// Difference is what happened at one path.
-type Difference struct {
-	Path string `json:"path"`
-	What string `json:"what"`
-}
-
 const ambiguousPairing = "Several resources of this type look the same to the provider, and with another of their plans this re-plan would pass. " +
 	"If Terraform did not report this error, disregard it."
 
-func (s *study) finding(c *change, f *failure, status Status) Finding {
-	found := callFinding(c.steps[f.stage].Call, f.Failure, status)
-	found.Step, found.Differences = f.stage.String(), s.drafter(c).list(f)
-	if c.ambiguous && f.stage == replanning {
+func (s *study) finding(c *history.Change, f *diagnose.Failure, status Status) Finding {
+	found := callFinding(c.Steps[f.Stage].Call, f.Failure, status)
+	found.Step, found.Differences = f.Stage.String(), s.drafter(c).List(f)
+	if c.Ambiguous && f.Stage == diagnose.Replanning {
 		found.Advice = []string{ambiguousPairing}
 	}
 	return found
@@ -64,44 +59,19 @@ func callFinding(call *trace.Call, summary contract.Failure, status Status) Find
 	return Finding{Provider: call.Process.Provider, Type: call.Type, Error: string(summary), Step: string(call.RPC), Status: status, Calls: []string{call.ID()}}
 }
 
-// list gives a failure's differences, and core's own words for what is not one.
-func (r drafter) list(f *failure) []Difference {
-	var listed []Difference
-	seen := map[Difference]bool{}
-	add := func(d Difference) {
-		if !seen[d] {
-			seen[d], listed = true, append(listed, d)
-		}
-	}
-	for _, v := range f.Violations {
-		if len(v.Path) == 0 || len(f.differences) == 0 {
-			add(Difference{normalize.Format(v.Path), v.Detail})
-		}
-	}
-	for _, d := range f.configChanges {
-		add(Difference{normalize.Format(d.path), "in the configuration, " + r.describe(d)})
-	}
-	for _, d := range f.differences {
-		if len(f.configChanges) == 0 {
-			add(Difference{normalize.Format(d.path), r.remedy(f, d).what})
-		}
-	}
-	return listed
-}
-
 // otherFindings are about calls that no rule can reach.
-func (h *history) otherFindings() []Finding {
+func (h *study) otherFindings() []Finding {
 	var found []Finding
-	for _, call := range h.others {
-		f := callFinding(call, providerError, Fails)
+	for _, call := range h.Others {
+		f := callFinding(call, diagnose.ProviderError, Fails)
 		switch {
 		case call.Unfinished:
-			f.Error, f.Advice = string(unfinished), []string{cutShort}
+			f.Error, f.Advice = string(diagnose.Unfinished), []string{diagnose.CutShort}
 		case len(call.Upstream) == 0:
 			// The shim refused, as it does for a mistake in rules that may have been mended since.
 			continue
 		default:
-			f.Advice = []string{ownError}
+			f.Advice = []string{diagnose.OwnError}
 		}
 		found = append(found, f)
 	}
@@ -109,11 +79,11 @@ func (h *history) otherFindings() []Finding {
 }
 
 // unseen is for a trace with no finding whose last command failed all the same.
-func (h *history) unseen(status Status) []Finding {
-	if len(h.commands) == 0 || h.commands[len(h.commands)-1].Exit != exitFailed {
+func (h *study) unseen(status Status) []Finding {
+	if len(h.Commands) == 0 || h.Commands[len(h.Commands)-1].Exit != history.ExitFailed {
 		return []Finding{}
 	}
-	f := Finding{Error: "Terraform failed outside the provider calls that were traced", Step: h.commands[len(h.commands)-1].Command, Status: status, Calls: []string{}}
+	f := Finding{Error: "Terraform failed outside the provider calls that were traced", Step: h.Commands[len(h.Commands)-1].Command, Status: status, Calls: []string{}}
 	if status == CannotTell {
 		f.Lacks = "the cause"
 	} else {

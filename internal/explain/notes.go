@@ -7,6 +7,8 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfshim/tfshim/internal/diagnose"
+	"github.com/tfshim/tfshim/internal/history"
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/schema"
 	"github.com/tfshim/tfshim/internal/value"
@@ -17,20 +19,20 @@ const pathsInNote = 5
 // notes gives guesses only where there is no finding, since then the user is still looking for a cause.
 func (e *explainer) notes(guess bool) []string {
 	var notes []string
-	for _, call := range e.omitted {
+	for _, call := range e.Omitted {
 		notes = append(notes, fmt.Sprintf("A call about %s could not be judged: %s.", call.Type, call.Omitted))
 	}
-	for _, c := range e.changes {
+	for _, c := range e.Changes {
 		if unclear := e.today[c].unclear; guess && len(unclear) > 0 {
 			notes = append(notes, fmt.Sprintf("The plan changes %s at %s. One plan cannot tell a real change from a diff that never ends: "+
-				"apply it and plan again, both with the same --trace.", c.first().Type, somePaths(unclear)))
+				"apply it and plan again, both with the same --trace.", c.First().Type, somePaths(unclear)))
 		}
 		if f := e.harmless[c]; guess && f != nil {
 			notes = append(notes, fmt.Sprintf("%s changed %s after planning it as known. Nothing in the trace failed of it, but whatever uses it can.",
-				c.first().Type, somePaths(f.differences)))
+				c.First().Type, somePaths(f.Differences)))
 		}
 	}
-	for _, o := range e.owners() {
+	for _, o := range e.Owners() {
 		if note := e.alignNote(o); guess && note != "" {
 			notes = append(notes, note)
 		}
@@ -39,10 +41,10 @@ func (e *explainer) notes(guess bool) []string {
 	return append([]string{}, slices.Compact(notes)...)
 }
 
-func somePaths(differences []difference) string {
+func somePaths(differences []diagnose.Difference) string {
 	paths := make([]cty.Path, len(differences))
 	for i, d := range differences {
-		paths[i] = d.path
+		paths[i] = d.Path
 	}
 	names := value.PathNames(paths)
 	if len(names) > pathsInNote {
@@ -52,13 +54,13 @@ func somePaths(differences []difference) string {
 }
 
 // alignNote is for an error that core finds in an expression, which no provider hears of.
-func (e *explainer) alignNote(o owner) string {
-	data, resource := e.schemas[o][schema.Data], e.schemas[o][schema.Resource]
-	if data == nil || resource == nil || data.Type().Equals(resource.Type()) || rules.WhyNotAligned(o.name, data, resource) != "" ||
-		e.file.Select(o.provider, o.version).Names(schema.Data, o.name) {
+func (e *explainer) alignNote(o history.Owner) string {
+	data, resource := e.Schemas[o][schema.Data], e.Schemas[o][schema.Resource]
+	if data == nil || resource == nil || data.Type().Equals(resource.Type()) || rules.WhyNotAligned(o.Name, data, resource) != "" ||
+		e.file.Select(o.Provider, o.Version).Names(schema.Data, o.Name) {
 		return ""
 	}
 	return fmt.Sprintf("The data source %s lacks attributes of its resource. A trace does not show expressions, but if Terraform said "+
 		"\"Inconsistent conditional result types\" of the two, add:\n\nprovider %s {\n  data %s {\n    align {}\n  }\n}",
-		o.name, quoted(sourceOf(o.provider)), quoted(o.name))
+		o.Name, diagnose.Quoted(diagnose.SourceOf(o.Provider)), diagnose.Quoted(o.Name))
 }

@@ -6,7 +6,6 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfshim/tfshim/internal/lab/generate"
-	"github.com/tfshim/tfshim/internal/trace"
 	"github.com/tfshim/tfshim/internal/wire"
 )
 
@@ -19,9 +18,9 @@ func TestDraftsSettle(t *testing.T) {
 		c := g.Change(s)
 		mutated := []*cty.Value{&c.Plan, &c.Replan, &c.Result}[seed%3]
 		*mutated = g.Mutate(s, *mutated)
-		messages := func(rpc wire.RPC, config, planned, state cty.Value) trace.Messages {
+		messages := func(rpc wire.RPC, config, planned, state cty.Value) wire.Messages {
 			encode := func(v cty.Value) wire.Object { return must(wire.NewObject(s, v)) }
-			return trace.Messages{
+			return wire.Messages{
 				Request: wire.Request{RPC: rpc, Prior: encode(c.Prior), Config: encode(config), Planned: encode(planned)},
 				Reply:   wire.Reply{State: encode(state), Legacy: seed%5 == 0},
 			}

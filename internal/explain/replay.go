@@ -7,71 +7,72 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfshim/tfshim/internal/contract"
+	"github.com/tfshim/tfshim/internal/diagnose"
+	"github.com/tfshim/tfshim/internal/history"
 	"github.com/tfshim/tfshim/internal/repair"
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/schema"
 	"github.com/tfshim/tfshim/internal/trace"
-	"github.com/tfshim/tfshim/internal/value"
 	"github.com/tfshim/tfshim/internal/wire"
 )
 
 // replayed is a change under other rules. It runs the code that the plugin runs, with the trace for upstream.
 type replayed struct {
-	course
+	diagnose.Course
 	repairs []repair.Repair
 	// lack is the first thing that the rules needed and the trace does not have. From lackAt on, the course is a guess.
 	lack   string
-	lackAt stage
+	lackAt diagnose.Stage
 }
 
 type replayer struct {
 	replayed
-	change *change
+	change *history.Change
 	fields schema.Object
 	rules  []*rules.Rule
 	known  *trace.Known
 }
 
-func (h *history) replay(c *change, bound []*rules.Rule) replayed {
-	r := &replayer{change: c, fields: c.first().Schema, rules: bound, known: &h.known}
-	for i, s := range c.steps {
+func (h *study) replay(c *history.Change, bound []*rules.Rule) replayed {
+	r := &replayer{change: c, fields: c.First().Schema, rules: bound, known: &h.Known}
+	for i, s := range c.Steps {
 		if s == nil {
 			continue
 		}
-		at := stage(i)
+		at := diagnose.Stage(i)
 		m := r.serve(at, r.request(at))
-		if !accepted(m) || r.isNoOp(m) && !r.isNoOp(s.core) {
+		if !m.Accepted() || r.isNoOp(m) && !r.isNoOp(s.Core) {
 			break
 		}
 	}
 	return r.replayed
 }
 
-func (r *replayer) isNoOp(m trace.Messages) bool {
-	return m.Request.RPC == wire.Plan && actionOf(r.fields, m) == contract.NoOp
+func (r *replayer) isNoOp(m wire.Messages) bool {
+	return m.Request.RPC == wire.Plan && diagnose.ActionOf(r.fields, m) == contract.NoOp
 }
 
-func (r *replayer) doubt(at stage, lack string) {
+func (r *replayer) doubt(at diagnose.Stage, lack string) {
 	if r.lack == "" {
 		r.lack, r.lackAt = lack, at
 	}
 }
 
 // request returns what core would have sent, given the replies that it has had in this replay.
-func (r *replayer) request(at stage) wire.Request {
-	request := r.change.steps[at].core.Request
+func (r *replayer) request(at diagnose.Stage) wire.Request {
+	request := r.change.Steps[at].Core.Request
 	recorded := request.Prior
-	request.Prior = r.carry(request.Prior, reading)
+	request.Prior = r.carry(request.Prior, diagnose.Reading)
 	switch {
 	case request.Planned.IsNull():
-	case at == applying && r.course[replanning] != nil:
-		request.Planned, request.Private = r.carry(request.Planned, replanning), r.course[replanning].Reply.Private
-	case at == applying && (len(r.rules) > 0 || r.change.steps[at].Request.Enveloped):
+	case at == diagnose.Applying && r.Course[diagnose.Replanning] != nil:
+		request.Planned, request.Private = r.carry(request.Planned, diagnose.Replanning), r.Course[diagnose.Replanning].Reply.Private
+	case at == diagnose.Applying && (len(r.rules) > 0 || r.change.Steps[at].Request.Enveloped):
 		r.doubt(at, "the plan that this Apply carried out")
-	case at != applying:
+	case at != diagnose.Applying:
 		for _, name := range request.Prior.Differing(recorded) {
 			names := []string{name}
-			proposed := contract.Proposed(r.fields.Only(names), part(r.fields, request.Prior, names), part(r.fields, request.Config, names))
+			proposed := contract.Proposed(r.fields.Only(names), diagnose.Part(r.fields, request.Prior, names), diagnose.Part(r.fields, request.Config, names))
 			request.Planned, _ = request.Planned.With(name, proposed.GetAttr(name))
 		}
 	}
@@ -79,19 +80,19 @@ func (r *replayer) request(at stage) wire.Request {
 }
 
 // carry puts into an object what the replay changed in the reply that core made it from.
-func (r *replayer) carry(object wire.Object, from stage) wire.Object {
-	if r.course[from] == nil || object.IsNull() {
+func (r *replayer) carry(object wire.Object, from diagnose.Stage) wire.Object {
+	if r.Course[from] == nil || object.IsNull() {
 		return object
 	}
-	state, changed := r.course[from].Reply.State, map[string][]byte{}
-	for _, name := range state.Differing(r.change.steps[from].core.Reply.State) {
+	state, changed := r.Course[from].Reply.State, map[string][]byte{}
+	for _, name := range state.Differing(r.change.Steps[from].Core.Reply.State) {
 		changed[name] = state.Raw(name)
 	}
 	object, _ = object.WithRaw(changed)
 	return object
 }
 
-func (r *replayer) serve(at stage, request wire.Request) trace.Messages {
+func (r *replayer) serve(at diagnose.Stage, request wire.Request) wire.Messages {
 	resource := repair.Resource{
 		Schema: r.fields, Rules: r.rules,
 		Judge:    trace.Judge{Known: r.known, Doubt: func(lack string) { r.doubt(at, lack) }},
@@ -100,30 +101,30 @@ func (r *replayer) serve(at stage, request wire.Request) trace.Messages {
 	outcome, err := resource.Serve(context.Background(), request)
 	for _, rule := range outcome.Matched {
 		for _, verb := range rule.Verbs {
-			if at != planning && at != replanning && !verb.Mask.IsNull() && r.masks(verb, outcome.Reply.State) {
+			if at != diagnose.Planning && at != diagnose.Replanning && !verb.Mask.IsNull() && r.masks(verb, outcome.Reply.State) {
 				r.doubt(at, "the values to compare with the mask of unreturned")
 			}
 		}
 	}
-	r.course[at] = &trace.Messages{Request: request, Reply: outcome.Reply, Err: err}
+	r.Course[at] = &wire.Messages{Request: request, Reply: outcome.Reply, Err: err}
 	r.repairs = append(r.repairs, outcome.Repairs...)
-	return *r.course[at]
+	return *r.Course[at]
 }
 
 // masks reports whether the trace hides what a verb's paths can reach.
 func (r *replayer) masks(verb *rules.Verb, state wire.Object) bool {
-	return slices.ContainsFunc(verb.Paths, func(path rules.Path) bool { return trace.Masked(part(r.fields, state, path.Attributes)) })
+	return slices.ContainsFunc(verb.Paths, func(path rules.Path) bool { return trace.Masked(diagnose.Part(r.fields, state, path.Attributes)) })
 }
 
 // answer finds the call that upstream got. Failing that it guesses, so that the verbs still show what they would touch.
-func (r *replayer) answer(at stage, request wire.Request) (wire.Reply, error) {
+func (r *replayer) answer(at diagnose.Stage, request wire.Request) (wire.Reply, error) {
 	prior, restore := trace.AsRecorded(r.fields, request.Prior)
-	guess := trace.Messages{Reply: wire.Reply{State: request.Prior}}
-	for _, made := range r.change.steps[at].upstream {
+	guess := wire.Messages{Reply: wire.Reply{State: request.Prior}}
+	for _, made := range r.change.Steps[at].Made {
 		if made.Request.RPC != request.RPC {
 			continue
 		}
-		if sameObject(prior, made.Request.Prior) && sameObject(request.Config, made.Request.Config) && sameObject(request.Planned, made.Request.Planned) {
+		if diagnose.SameObject(prior, made.Request.Prior) && diagnose.SameObject(request.Config, made.Request.Config) && diagnose.SameObject(request.Planned, made.Request.Planned) {
 			made.Reply.State = restore(made.Reply.State)
 			return made.Reply, made.Err
 		}
@@ -137,18 +138,10 @@ func unanswered(rpc wire.RPC) string {
 	return "the provider's answer to the " + string(rpc) + " that the rules would send"
 }
 
-func sameObject(a, b wire.Object) bool {
-	get := func(object wire.Object, name string) cty.Value {
-		value, _ := object.Get(name)
-		return value
-	}
-	return a.IsNull() == b.IsNull() && !slices.ContainsFunc(a.Differing(b), func(name string) bool { return !value.Identical(get(a, name), get(b, name)) })
-}
-
 // touches reports whether a repair was made at, above or below a path. Given drafts, only their verbs count.
-func touches(repairs []repair.Repair, path cty.Path, drafts []draft) bool {
+func touches(repairs []repair.Repair, path cty.Path, drafts []diagnose.Draft) bool {
 	return slices.ContainsFunc(repairs, func(repair repair.Repair) bool {
-		apt := len(drafts) == 0 || slices.ContainsFunc(drafts, func(d draft) bool { return d.verb == repair.Verb.Name && d.spelling == repair.Verb.Spelling })
-		return apt && slices.ContainsFunc(repair.Paths, func(repaired cty.Path) bool { return related(repaired, path) })
+		apt := len(drafts) == 0 || slices.ContainsFunc(drafts, func(d diagnose.Draft) bool { return d.Verb == repair.Verb.Name && d.Spelling == repair.Verb.Spelling })
+		return apt && slices.ContainsFunc(repair.Paths, func(repaired cty.Path) bool { return diagnose.Related(repaired, path) })
 	})
 }

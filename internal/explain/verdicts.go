@@ -1,6 +1,8 @@
 package explain
 
 import (
+	"github.com/tfshim/tfshim/internal/diagnose"
+	"github.com/tfshim/tfshim/internal/history"
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/trace"
 )
@@ -21,13 +23,13 @@ func Replay(t *trace.Trace, file *rules.File) (Verdicts, error) {
 		return Verdicts{}, err
 	}
 	var findings []Finding
-	all := s.assessAll(func(*change) addition { return addition{} })
-	for _, c := range s.changes {
+	all := s.assessAll(func(*history.Change) diagnose.Addition { return diagnose.Addition{} })
+	for _, c := range s.Changes {
 		switch a, was := all[c], s.recordedFailure(c); {
 		case a.failure != nil:
 			findings = append(findings, s.finding(c, a.failure, Fails))
 		case a.lack != "":
-			f := callFinding(c.first().Call, "", CannotTell)
+			f := callFinding(c.First().Call, "", CannotTell)
 			if f.Step = a.lackAt.String(); was != nil {
 				f = s.finding(c, was, CannotTell)
 			}
@@ -41,7 +43,7 @@ func Replay(t *trace.Trace, file *rules.File) (Verdicts, error) {
 		f.Advice = nil
 		findings = append(findings, f)
 	}
-	for _, call := range s.omitted {
+	for _, call := range s.Omitted {
 		f := callFinding(call, "", CannotTell)
 		f.Lacks = "the values of this call: " + call.Omitted
 		findings = append(findings, f)
@@ -49,10 +51,10 @@ func Replay(t *trace.Trace, file *rules.File) (Verdicts, error) {
 	if findings = merged(findings); len(findings) == 0 {
 		findings = s.unseen(CannotTell)
 	}
-	return Verdicts{!anyHas(findings, Fails, CannotTell), len(s.changes), findings}, nil
+	return Verdicts{!anyHas(findings, Fails, CannotTell), len(s.Changes), findings}, nil
 }
 
-func (s *study) recordedFailure(c *change) *failure {
-	f, _ := s.judge(c, c.recorded())
+func (s *study) recordedFailure(c *history.Change) *diagnose.Failure {
+	f, _ := s.judge(c, c.Recorded())
 	return f
 }

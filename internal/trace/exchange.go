@@ -16,17 +16,6 @@ import (
 	"github.com/tfshim/tfshim/internal/wire"
 )
 
-// Messages are a request and its outcome, in the form that the verbs work on.
-type Messages struct {
-	Request wire.Request
-	Reply   wire.Reply
-	Err     error
-}
-
-func (m Messages) objects() []wire.Object {
-	return []wire.Object{m.Request.Prior, m.Request.Config, m.Request.Planned, m.Reply.State}
-}
-
 // encoder masks the exchanges of one call. After a failure it goes on, and keeps the first in err.
 type encoder struct {
 	masker
@@ -43,7 +32,7 @@ func newEncoder(m masker, fields schema.Object) *encoder {
 }
 
 // fill sets all of e but its times and what it says of an envelope.
-func (c *encoder) fill(e *Exchange, m Messages) {
+func (c *encoder) fill(e *Exchange, m wire.Messages) {
 	e.Request.Prior, e.Request.Config, e.Request.Planned = c.object(m.Request.Prior), c.object(m.Request.Config), c.object(m.Request.Planned)
 	e.Reply = Reply{State: c.object(m.Reply.State), Legacy: m.Reply.Legacy, Deferred: m.Reply.Deferred}
 	for _, path := range m.Reply.RequiresReplace {
@@ -92,7 +81,7 @@ func (c *encoder) message(text string) token {
 }
 
 // Decode returns what core sent and got, and the calls that the shim made. Masked values come back as stand-ins.
-func (c *Call) Decode() (core Messages, upstream []Messages, err error) {
+func (c *Call) Decode() (core wire.Messages, upstream []wire.Messages, err error) {
 	d := decoder{call: c, done: map[[2]string][]byte{}}
 	core = d.messages(c.RPC, c.Exchange)
 	for _, made := range c.Upstream {
@@ -103,7 +92,7 @@ func (c *Call) Decode() (core Messages, upstream []Messages, err error) {
 		}
 	}
 	if d.err != nil {
-		return Messages{}, nil, fmt.Errorf("%s: %w", c.source, d.err)
+		return wire.Messages{}, nil, fmt.Errorf("%s: %w", c.source, d.err)
 	}
 	return core, upstream, nil
 }
@@ -114,8 +103,8 @@ type decoder struct {
 	err  error
 }
 
-func (d *decoder) messages(rpc wire.RPC, e Exchange) Messages {
-	m := Messages{
+func (d *decoder) messages(rpc wire.RPC, e Exchange) wire.Messages {
+	m := wire.Messages{
 		Request: wire.Request{RPC: rpc, Type: d.call.Type, Prior: d.object(e.Request.Prior), Config: d.object(e.Request.Config), Planned: d.object(e.Request.Planned)},
 		Reply:   wire.Reply{State: d.object(e.Reply.State), Legacy: e.Reply.Legacy, Deferred: e.Reply.Deferred},
 	}

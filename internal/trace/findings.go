@@ -34,11 +34,11 @@ type finder struct {
 	Findings
 }
 
-func find(m masker, names []string, asked []*rules.Rule, exchanges []Messages) Findings {
+func find(m masker, names []string, asked []*rules.Rule, exchanges []wire.Messages) Findings {
 	f := finder{masker: m.hiding()}
 	var objects []wire.Object
 	for _, exchange := range exchanges {
-		objects = append(objects, slices.DeleteFunc(exchange.objects(), wire.Object.IsNull)...)
+		objects = append(objects, slices.DeleteFunc(exchange.Objects(), wire.Object.IsNull)...)
 	}
 	for _, name := range names {
 		f.spellings(versionsOf(objects, name))
@@ -141,7 +141,7 @@ func (f *finder) judge(condition *rules.Condition, variables map[string]cty.Valu
 	f.answer(f.conditionQuestion(condition, variables), answer)
 }
 
-func (f *finder) messages(message rules.Glob, exchanges []Messages) {
+func (f *finder) messages(message rules.Glob, exchanges []wire.Messages) {
 	fit := func(text string, parts ...string) {
 		for i := range parts {
 			parts[i], _ = f.token(parts[i]).text()

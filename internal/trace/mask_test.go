@@ -29,7 +29,7 @@ func must[T any](value T, err error) T {
 func throughTrace(m masker, object schema.Object, value cty.Value) (cty.Value, string) {
 	var call, read Call
 	e := newEncoder(m, object)
-	e.fill(&call.Exchange, Messages{Reply: wire.Reply{State: must(wire.NewObject(object, value))}})
+	e.fill(&call.Exchange, wire.Messages{Reply: wire.Reply{State: must(wire.NewObject(object, value))}})
 	text := must(json.Marshal(call))
 	var described fields
 	must(0, json.Unmarshal(must(json.Marshal(encodeFields(object))), &described))
@@ -128,7 +128,7 @@ func TestFindingsSayWhatTheValuesWould(t *testing.T) {
 				objects[i], masked[i] = must(wire.NewObject(s, value)), whole.GetAttr("a")
 			}
 			judge := Judge{Known: &Known{}, Doubt: func(lack string) { t.Errorf("doubt about %s", lack) }}
-			judge.Known.Add(find(newMasker(testKey()), s.Names(), nil, []Messages{{Request: wire.Request{Planned: objects[0]}, Reply: wire.Reply{State: objects[1]}}}))
+			judge.Known.Add(find(newMasker(testKey()), s.Names(), nil, []wire.Messages{{Request: wire.Request{Planned: objects[0]}, Reply: wire.Reply{State: objects[1]}}}))
 			for _, kinds := range append(value.TextSpellings(), []value.Spelling{value.Empty}, []value.Spelling{value.Quantity, value.Order}) {
 				want := value.Canonical(kinds, cty.StringVal(a)) == value.Canonical(kinds, cty.StringVal(b))
 				if got := judge.Canonical(kinds, masked[0]) == judge.Canonical(kinds, masked[1]); got != want {

@@ -154,14 +154,14 @@ func (r *Recorder) recordType(name typeName) (recordedType, error) {
 }
 
 func (r *Recorder) withValues(call *Call, recorded recordedType, made []RawCall) error {
-	exchanges := make([]Messages, len(made))
+	exchanges := make([]wire.Messages, len(made))
 	for i, u := range made {
 		request, requestErr := r.source.Protocol.DecodeRequest(u.RPC, u.Request, recorded.fields)
 		reply, replyErr := r.source.Protocol.DecodeReply(u.RPC, u.Reply, recorded.fields)
 		if requestErr != nil || replyErr != nil {
 			return errors.New("the call is malformed or nested too deeply")
 		}
-		exchanges[i] = Messages{request, reply, u.Err}
+		exchanges[i] = wire.Messages{Request: request, Reply: reply, Err: u.Err}
 	}
 	e := newEncoder(newMasker(r.key), recorded.fields)
 	if e.values = r.values; r.values {
@@ -177,7 +177,7 @@ func (r *Recorder) withValues(call *Call, recorded recordedType, made []RawCall)
 // withoutValues records how a call ended, and masks the texts of it whatever the setting:
 // they can quote the provider's configuration, an ephemeral value or a function's argument.
 func (r *Recorder) withoutValues(call *Call, made []RawCall) {
-	exchanges := make([]Messages, len(made))
+	exchanges := make([]wire.Messages, len(made))
 	for i, u := range made {
 		if exchanges[i].Err = u.Err; len(u.Reply) > 0 {
 			for _, d := range r.source.Protocol.Failures(u.RPC, u.Reply) {
@@ -189,7 +189,7 @@ func (r *Recorder) withoutValues(call *Call, made []RawCall) {
 }
 
 // fillAll takes core's exchange, and then those of upstream's that differ from it.
-func (c *encoder) fillAll(call *Call, exchanges []Messages) {
+func (c *encoder) fillAll(call *Call, exchanges []wire.Messages) {
 	c.fill(&call.Exchange, exchanges[0])
 	for i := range call.Upstream {
 		if !call.Upstream[i].Same {
@@ -200,15 +200,15 @@ func (c *encoder) fillAll(call *Call, exchanges []Messages) {
 }
 
 // secrets lists what stays masked in a call that has messages.
-func (r *Recorder) secrets(fields schema.Object, exchanges []Messages) []string {
-	if !slices.ContainsFunc(exchanges, func(m Messages) bool { return m.Err != nil || len(m.Reply.Diagnostics) > 0 }) {
+func (r *Recorder) secrets(fields schema.Object, exchanges []wire.Messages) []string {
+	if !slices.ContainsFunc(exchanges, func(m wire.Messages) bool { return m.Err != nil || len(m.Reply.Diagnostics) > 0 }) {
 		return nil
 	}
 	r.mu.Lock()
 	secrets := slices.Clone(r.configured)
 	r.mu.Unlock()
 	for _, exchange := range exchanges {
-		for _, object := range exchange.objects() {
+		for _, object := range exchange.Objects() {
 			if value, err := object.Value(); err == nil {
 				secrets = appendSecrets(secrets, fields, value)
 			}
@@ -224,7 +224,7 @@ func appendSecrets(secrets []string, fields schema.Object, object cty.Value) []s
 		}
 		for i := range path {
 			if f, _ := fields.At(path[:i+1]); f != nil && (f.Sensitive || f.WriteOnly) {
-				secrets = append(secrets, textOf(v))
+				secrets = append(secrets, value.Text(v))
 				break
 			}
 		}

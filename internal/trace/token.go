@@ -6,11 +6,12 @@ import (
 	"encoding/hex"
 	"fmt"
 	"hash"
-	"math/big"
 	"strconv"
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfshim/tfshim/internal/value"
 )
 
 // token is a string or a number as it is recorded: "=TEXT", "#DIGEST", or "" for the empty string.
@@ -50,31 +51,12 @@ func digestBehind(text string) (token, bool) {
 	return token(fmt.Sprintf("#%016x", digest)), err == nil
 }
 
-func textOf(primitive cty.Value) string {
-	if primitive.Type() == cty.String {
-		return primitive.AsString()
-	}
-	return NumberText(primitive)
-}
-
-// NumberText gives equal numbers one text, whatever their precision.
-func NumberText(v cty.Value) string {
-	number := v.AsBigFloat()
-	if small, accuracy := number.Int64(); accuracy == big.Exact {
-		return strconv.FormatInt(small, 10)
-	}
-	if number.IsInt() && number.MantExp(nil) <= 512 {
-		return number.Text('f', 0)
-	}
-	return number.Text('g', -1)
-}
-
 // Digest returns the digest that a value from a trace stands in for, if it does.
 func Digest(v cty.Value) (string, bool) {
 	if !v.IsKnown() || v.IsNull() || v.Type() != cty.String && v.Type() != cty.Number {
 		return "", false
 	}
-	digest, ok := digestBehind(textOf(v))
+	digest, ok := digestBehind(value.Text(v))
 	return string(digest), ok
 }
 
@@ -122,7 +104,7 @@ func (m masker) digest(text string) token {
 }
 
 func (m masker) primitive(v cty.Value) token {
-	text := textOf(v)
+	text := value.Text(v)
 	if text == "0" && v.Type() == cty.Number {
 		return zeroToken
 	}

@@ -1,4 +1,4 @@
-package explain
+package history
 
 import (
 	"cmp"
@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tfshim/tfshim/internal/contract"
+	"github.com/tfshim/tfshim/internal/diagnose"
 	"github.com/tfshim/tfshim/internal/wire"
 )
 
@@ -15,7 +16,7 @@ const maxCandidates = 32
 
 // linker puts steps together. A provider never sees an address, so it goes by type, prior state and configuration.
 type linker struct {
-	*history
+	*History
 	resources map[state]*resource
 	// waiting holds the first plans with no re-plan yet, by prior state, then by where their configuration is unknown.
 	waiting map[state]map[string]*awaited
@@ -23,29 +24,29 @@ type linker struct {
 
 // state is an object of a type, by its fingerprint.
 type state struct {
-	owner
+	Owner
 	print string
 }
 
-func stateOf(s *step, object wire.Object) state {
-	return state{ownerOf(s.Call), fingerprint(object, nil)}
+func stateOf(s *Step, object wire.Object) state {
+	return state{OwnerOf(s.Call), fingerprint(object, nil)}
 }
 
 // awaited are first plans whose configurations are unknown in the same places, by what is known of them.
 type awaited struct {
 	unknown  map[string]bool
-	byConfig map[string][]*change
-	all      []*change
+	byConfig map[string][]*Change
+	all      []*Change
 }
 
-func newLinker(h *history) *linker {
+func newLinker(h *History) *linker {
 	return &linker{h, map[state]*resource{}, map[state]map[string]*awaited{}}
 }
 
-func (l *linker) start(at stage, s *step) *change {
-	c := &change{}
-	c.steps[at] = s
-	l.changes = append(l.changes, c)
+func (l *linker) start(at diagnose.Stage, s *Step) *Change {
+	c := &Change{}
+	c.Steps[at] = s
+	l.Changes = append(l.Changes, c)
 	return c
 }
 
@@ -56,44 +57,44 @@ func (l *linker) resourceAt(key state) *resource {
 	return l.resources[key]
 }
 
-func (l *linker) planWalk(steps []*step) {
-	read := map[state][]*change{}
+func (l *linker) planWalk(steps []*Step) {
+	read := map[state][]*Change{}
 	for _, s := range steps {
-		request := s.core.Request
+		request := s.Core.Request
 		if s.RPC == wire.Read {
-			key := stateOf(s, s.core.Reply.State)
-			read[key] = append(read[key], l.start(reading, s))
-			if !s.core.Reply.State.IsNull() {
+			key := stateOf(s, s.Core.Reply.State)
+			read[key] = append(read[key], l.start(diagnose.Reading, s))
+			if !s.Core.Reply.State.IsNull() {
 				l.resources[key] = l.resourceAt(stateOf(s, request.Prior))
 			}
 			continue
 		}
-		key, c := stateOf(s, request.Prior), (*change)(nil)
+		key, c := stateOf(s, request.Prior), (*Change)(nil)
 		if request.Prior.IsNull() || len(read[key]) == 0 {
-			c = l.start(planning, s)
+			c = l.start(diagnose.Planning, s)
 		} else {
 			c, read[key] = read[key][0], read[key][1:]
-			c.steps[planning] = s
+			c.Steps[diagnose.Planning] = s
 		}
-		if c.resource = (&resource{}); !request.Prior.IsNull() {
-			c.resource = l.resourceAt(key)
+		if c.Resource = (&resource{}); !request.Prior.IsNull() {
+			c.Resource = l.resourceAt(key)
 		}
-		c.previous, c.resource.lastRun = c.resource.applied, s.run
-		if accepted(s.core) && !request.Planned.IsNull() && actionOf(s.Schema, s.core) != contract.NoOp {
+		c.Previous, c.Resource.LastRun = c.Resource.applied, s.Run
+		if s.Core.Accepted() && !request.Planned.IsNull() && diagnose.ActionOf(s.Schema, s.Core) != contract.NoOp {
 			l.await(key, c)
 		}
 	}
 }
 
-func (l *linker) await(key state, c *change) {
-	config := c.steps[planning].core.Request.Config
+func (l *linker) await(key state, c *Change) {
+	config := c.Steps[diagnose.Planning].Core.Request.Config
 	unknown := unknownPlaces(config)
 	shape := strings.Join(slices.Sorted(maps.Keys(unknown)), " ")
 	if l.waiting[key] == nil {
 		l.waiting[key] = map[string]*awaited{}
 	}
 	if l.waiting[key][shape] == nil {
-		l.waiting[key][shape] = &awaited{unknown: unknown, byConfig: map[string][]*change{}}
+		l.waiting[key][shape] = &awaited{unknown: unknown, byConfig: map[string][]*Change{}}
 	}
 	a, known := l.waiting[key][shape], fingerprint(config, unknown)
 	a.byConfig[known], a.all = append(a.byConfig[known], c), append(a.all, c)
@@ -101,31 +102,31 @@ func (l *linker) await(key state, c *change) {
 
 // final is a re-plan, and the Apply that followed it if there was one.
 type final struct {
-	replan, apply *step
+	replan, apply *Step
 	prior         state
 	config        string
 }
 
-func (l *linker) applyWalk(steps []*step) {
+func (l *linker) applyWalk(steps []*Step) {
 	var finals []*final
 	unapplied := map[[2]state][]*final{}
 	for _, s := range steps {
-		request := s.core.Request
+		request := s.Core.Request
 		key := [2]state{stateOf(s, request.Prior), stateOf(s, request.Config)}
 		switch {
 		case s.RPC == wire.Read:
-			l.start(reading, s)
+			l.start(diagnose.Reading, s)
 		case s.RPC == wire.Plan && request.Planned.IsNull():
-			l.start(replanning, s)
+			l.start(diagnose.Replanning, s)
 		case s.RPC == wire.Plan:
 			f := &final{replan: s, prior: key[0], config: key[1].print}
 			finals, unapplied[key] = append(finals, f), append(unapplied[key], f)
 		case request.Planned.IsNull() || len(unapplied[key]) == 0:
-			l.start(applying, s)
+			l.start(diagnose.Applying, s)
 		default:
 			queue := unapplied[key]
 			i := max(0, slices.IndexFunc(queue[:min(len(queue), maxCandidates)], func(f *final) bool {
-				return len(request.Planned.Differing(f.replan.core.Reply.State)) == 0
+				return len(request.Planned.Differing(f.replan.Core.Reply.State)) == 0
 			}))
 			queue[i].apply, queue[i] = s, queue[0]
 			unapplied[key] = queue[1:]
@@ -136,7 +137,7 @@ func (l *linker) applyWalk(steps []*step) {
 	slices.SortStableFunc(finals, func(a, b *final) int { return rank(a.apply == nil) - rank(b.apply == nil) })
 	updated := map[string]bool{}
 	for _, f := range finals {
-		updated[f.config] = updated[f.config] || !f.replan.core.Request.Prior.IsNull()
+		updated[f.config] = updated[f.config] || !f.replan.Core.Request.Prior.IsNull()
 	}
 	var unpaired []*final
 	for _, f := range finals {
@@ -146,9 +147,9 @@ func (l *linker) applyWalk(steps []*step) {
 	}
 	for _, f := range unpaired {
 		// An update that turns into a replacement is planned once more as a create, which has no first plan.
-		secondHalf := f.replan.core.Request.Prior.IsNull() && updated[f.config]
+		secondHalf := f.replan.Core.Request.Prior.IsNull() && updated[f.config]
 		if f.apply != nil || secondHalf || !l.pair(f, l.closest(f)) {
-			l.join(l.start(replanning, f.replan), f)
+			l.join(l.start(diagnose.Replanning, f.replan), f)
 		}
 	}
 }
@@ -161,13 +162,13 @@ func rank(later bool) int {
 }
 
 // pair prefers the first plan that agrees with what core went on to do.
-func (l *linker) pair(f *final, candidates []*change) bool {
-	var passing, failing *change
+func (l *linker) pair(f *final, candidates []*Change) bool {
+	var passing, failing *Change
 	for i, c := range candidates {
 		if i > 0 && samePlan(c, candidates[i-1]) {
 			continue
 		}
-		if !accepted(f.replan.core) || judgeReplan(f.replan.Schema, c.steps[planning].core, f.replan.core) == nil {
+		if !f.replan.Core.Accepted() || diagnose.JudgeReplan(f.replan.Schema, c.Steps[diagnose.Planning].Core, f.replan.Core) == nil {
 			if passing = cmp.Or(passing, c); f.apply != nil {
 				break
 			}
@@ -176,8 +177,8 @@ func (l *linker) pair(f *final, candidates []*change) bool {
 		}
 	}
 	chosen := passing
-	if f.apply == nil && failing != nil && (passing == nil || actionOf(f.replan.Schema, f.replan.core) != contract.NoOp) {
-		chosen, failing.ambiguous = failing, passing != nil
+	if f.apply == nil && failing != nil && (passing == nil || diagnose.ActionOf(f.replan.Schema, f.replan.Core) != contract.NoOp) {
+		chosen, failing.Ambiguous = failing, passing != nil
 	}
 	if chosen != nil {
 		l.join(chosen, f)
@@ -185,25 +186,25 @@ func (l *linker) pair(f *final, candidates []*change) bool {
 	return chosen != nil
 }
 
-func samePlan(a, b *change) bool {
-	x, y := a.steps[planning].core, b.steps[planning].core
+func samePlan(a, b *Change) bool {
+	x, y := a.Steps[diagnose.Planning].Core, b.Steps[diagnose.Planning].Core
 	return len(x.Reply.State.Differing(y.Reply.State))+len(x.Request.Config.Differing(y.Request.Config)) == 0
 }
 
-func (l *linker) join(c *change, f *final) {
-	if c.steps[replanning], c.steps[applying] = f.replan, f.apply; f.apply == nil || f.apply.core.Reply.State.IsNull() {
+func (l *linker) join(c *Change, f *final) {
+	if c.Steps[diagnose.Replanning], c.Steps[diagnose.Applying] = f.replan, f.apply; f.apply == nil || f.apply.Core.Reply.State.IsNull() {
 		return
 	}
-	c.resource = cmp.Or(c.resource, &resource{})
-	c.resource.applied, l.resources[stateOf(f.apply, f.apply.core.Reply.State)] = c, c.resource
+	c.Resource = cmp.Or(c.Resource, &resource{})
+	c.Resource.applied, l.resources[stateOf(f.apply, f.apply.Core.Reply.State)] = c, c.Resource
 }
 
 // free returns the last few changes that have no re-plan yet, newest first, and drops those from the list that have one.
-func free(list *[]*change) []*change {
+func free(list *[]*Change) []*Change {
 	start := len(*list)
-	var found []*change
+	var found []*Change
 	for ; start > 0 && len(found) < maxCandidates; start-- {
-		if c := (*list)[start-1]; c.steps[replanning] == nil {
+		if c := (*list)[start-1]; c.Steps[diagnose.Replanning] == nil {
 			found = append(found, c)
 		}
 	}
@@ -215,9 +216,9 @@ func free(list *[]*change) []*change {
 }
 
 // compatible returns the first plans whose configuration can have become the re-plan's, those that knew most first.
-func (l *linker) compatible(f *final) []*change {
-	var candidates []*change
-	config := f.replan.core.Request.Config
+func (l *linker) compatible(f *final) []*Change {
+	var candidates []*Change
+	config := f.replan.Core.Request.Config
 	for _, a := range l.waitingFor(f) {
 		known := fingerprint(config, a.unknown)
 		if list := a.byConfig[known]; len(list) > 0 {
@@ -229,19 +230,19 @@ func (l *linker) compatible(f *final) []*change {
 }
 
 // closest is for a re-plan whose configuration has changed. It returns the first plan that is most like it, if any is.
-func (l *linker) closest(f *final) []*change {
-	var candidates []*change
+func (l *linker) closest(f *final) []*Change {
+	var candidates []*Change
 	for _, a := range l.waitingFor(f) {
 		candidates = append(candidates, free(&a.all)...)
 	}
 	if candidates = newest(candidates); len(candidates) == 0 {
 		return nil
 	}
-	distances := map[*change]int{}
+	distances := map[*Change]int{}
 	for _, c := range candidates {
-		distances[c] = len(configChanges(f.replan.Schema, c.steps[planning].core, f.replan.core))
+		distances[c] = len(diagnose.ConfigChanges(f.replan.Schema, c.Steps[diagnose.Planning].Core, f.replan.Core))
 	}
-	return []*change{slices.MinFunc(candidates, func(a, b *change) int { return distances[a] - distances[b] })}
+	return []*Change{slices.MinFunc(candidates, func(a, b *Change) int { return distances[a] - distances[b] })}
 }
 
 func (l *linker) waitingFor(f *final) []*awaited {
@@ -255,10 +256,10 @@ func (l *linker) waitingFor(f *final) []*awaited {
 }
 
 // newest keeps the changes of the latest run.
-func newest(changes []*change) []*change {
+func newest(changes []*Change) []*Change {
 	last := 0
 	for _, c := range changes {
-		last = max(last, c.steps[planning].run)
+		last = max(last, c.Steps[diagnose.Planning].Run)
 	}
-	return slices.DeleteFunc(changes, func(c *change) bool { return c.steps[planning].run != last })
+	return slices.DeleteFunc(changes, func(c *Change) bool { return c.Steps[diagnose.Planning].Run != last })
 }

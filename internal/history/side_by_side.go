@@ -1,4 +1,4 @@
-package explain
+package history
 
 import (
 	"errors"
@@ -9,14 +9,14 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfshim/tfshim/internal/diagnose"
 	"github.com/tfshim/tfshim/internal/trace"
 	"github.com/tfshim/tfshim/internal/value"
 	"github.com/tfshim/tfshim/internal/wire"
-	"github.com/tfshim/tfshim/normalize"
 )
 
-// Story is one resource's objects side by side, at the paths where they differ.
-type Story struct {
+// Table is one resource's objects side by side, at the paths where they differ.
+type Table struct {
 	Provider string   `json:"provider"`
 	Type     string   `json:"type"`
 	Columns  []Column `json:"columns"`
@@ -52,22 +52,22 @@ const (
 	something = "(below)"
 )
 
-// Tell returns the story of the resource that a call is about. It holds only the calls that can be about the same one.
-func Tell(t *trace.Trace, id string) (Story, error) {
+// SideBySide returns the table of the resource that a call is about. It holds only the calls that can be about the same one.
+func SideBySide(t *trace.Trace, id string) (Table, error) {
 	wanted, err := findCall(t, id)
 	if err != nil {
-		return Story{}, err
+		return Table{}, err
 	}
-	h, err := load(t, func(s *step) bool { return s.Type == wanted.Type && mayShareResource(s.Call, wanted) })
+	h, err := Load(t, func(s *Step) bool { return s.Type == wanted.Type && mayShareResource(s.Call, wanted) })
 	if err != nil {
-		return Story{}, err
+		return Table{}, err
 	}
-	for _, c := range h.changes {
-		if slices.ContainsFunc(c.steps[:], func(s *step) bool { return s != nil && s.ID() == id }) {
-			return c.story(), nil
+	for _, c := range h.Changes {
+		if slices.ContainsFunc(c.Steps[:], func(s *Step) bool { return s != nil && s.ID() == id }) {
+			return c.table(), nil
 		}
 	}
-	return Story{}, fmt.Errorf("call %s has no values to show: only a %s, %s or %s that ended has", id, wire.Read, wire.Plan, wire.Apply)
+	return Table{}, fmt.Errorf("call %s has no values to show: only a %s, %s or %s that ended has", id, wire.Read, wire.Plan, wire.Apply)
 }
 
 func findCall(t *trace.Trace, id string) (found *trace.Call, err error) {
@@ -96,50 +96,50 @@ func mayShareResource(a, b *trace.Call) bool {
 	return string(a.Request.Prior["id"]) == string(b.Request.Prior["id"])
 }
 
-func (c *change) story() Story {
-	story := Story{Provider: c.first().Process.Provider, Type: c.first().Type, Rows: []Row{}}
+func (c *Change) table() Table {
+	table := Table{Provider: c.First().Process.Provider, Type: c.First().Type, Rows: []Row{}}
 	all := outline{parents: map[string]string{}, leaves: map[string]bool{}, holders: map[string]bool{}}
 	var shown, said []flat
-	add := func(name string, s *step, object, upstreams wire.Object) {
-		story.Columns = append(story.Columns, Column{name, s.ID(), object.IsNull()})
+	add := func(name string, s *Step, object, upstreams wire.Object) {
+		table.Columns = append(table.Columns, Column{name, s.ID(), object.IsNull()})
 		shown, said = append(shown, all.flatten(object)), append(said, all.flatten(upstreams))
 	}
-	addReply := func(name string, s *step) {
-		upstreams := s.core.Reply.State
-		if i := slices.IndexFunc(s.upstream, func(made trace.Messages) bool { return made.Request.RPC == s.RPC }); i >= 0 {
-			upstreams = s.upstream[i].Reply.State
+	addReply := func(name string, s *Step) {
+		upstreams := s.Core.Reply.State
+		if i := slices.IndexFunc(s.Made, func(made wire.Messages) bool { return made.Request.RPC == s.RPC }); i >= 0 {
+			upstreams = s.Made[i].Reply.State
 		}
-		add(name, s, s.core.Reply.State, upstreams)
+		add(name, s, s.Core.Reply.State, upstreams)
 	}
-	if s := c.steps[reading]; s != nil {
-		add("stored", s, s.core.Request.Prior, s.core.Request.Prior)
+	if s := c.Steps[diagnose.Reading]; s != nil {
+		add("stored", s, s.Core.Request.Prior, s.Core.Request.Prior)
 		addReply("prior", s)
 	} else {
-		add("prior", c.first(), c.first().core.Request.Prior, c.first().core.Request.Prior)
+		add("prior", c.First(), c.First().Core.Request.Prior, c.First().Core.Request.Prior)
 	}
 	configured := false
 	for i, name := range []string{"first plan", "re-plan", "result"} {
-		s := c.steps[planning+stage(i)]
+		s := c.Steps[diagnose.Planning+diagnose.Stage(i)]
 		if s == nil {
 			continue
 		}
 		if !configured {
-			add(configColumn, s, s.core.Request.Config, s.core.Request.Config)
+			add(configColumn, s, s.Core.Request.Config, s.Core.Request.Config)
 		}
 		configured = true
 		addReply(name, s)
 	}
 
 	for _, path := range slices.Sorted(maps.Keys(all.leaves)) {
-		if row, differs := story.row(path, shown, said); differs && all.needsRow(row) {
-			story.Rows = append(story.Rows, row)
+		if row, differs := table.row(path, shown, said); differs && all.needsRow(row) {
+			table.Rows = append(table.Rows, row)
 		}
 	}
-	return story
+	return table
 }
 
 // row does not count it as a difference that the configuration leaves a value to the provider.
-func (s Story) row(path string, shown, said []flat) (Row, bool) {
+func (s Table) row(path string, shown, said []flat) (Row, bool) {
 	row, values, repaired := Row{Path: path}, map[string]bool{}, false
 	for i, column := range s.Columns {
 		cell := Cell{Value: shown[i].at(path)}
@@ -193,7 +193,7 @@ func (o outline) flatten(object wire.Object) flat {
 		if v.IsNull() {
 			return
 		}
-		name, before, index := normalize.Format(path), len(f.texts), int64(0)
+		name, before, index := value.PathName(path), len(f.texts), int64(0)
 		if value.IsContainer(v) {
 			for key, child := range v.Elements() {
 				switch {
@@ -235,7 +235,7 @@ func leafText(v cty.Value) string {
 	case v.Type() == cty.String:
 		return strconv.Quote(v.AsString())
 	case v.Type() == cty.Number:
-		return trace.NumberText(v)
+		return value.Text(v)
 	default:
 		return strconv.FormatBool(v.True())
 	}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfshim/tfshim/internal/explain"
+	"github.com/tfshim/tfshim/internal/history"
 )
 
 // maxCell is the width at which a value is cut. --json has it whole.
@@ -18,16 +18,16 @@ type cell struct {
 	colour colour
 }
 
-func printStory(cmd *cobra.Command, p painter, story explain.Story) {
+func printSideBySide(cmd *cobra.Command, p painter, sides history.Table) {
 	names, calls := []cell{{}}, []cell{{"call", plain}}
-	for _, column := range story.Columns {
+	for _, column := range sides.Columns {
 		if column.Null {
 			column.Name += " (none)"
 		}
 		names, calls = append(names, cell{column.Name, bold}), append(calls, cell{column.Call, plain})
 	}
 	table, repaired := [][]cell{names, calls}, false
-	for _, row := range story.Rows {
+	for _, row := range sides.Rows {
 		shown, said := []cell{{row.Path, plain}}, []cell{{"  upstream said", green}}
 		for _, c := range row.Cells {
 			value := cell{shortened(c.Value), plain}
@@ -36,14 +36,14 @@ func printStory(cmd *cobra.Command, p painter, story explain.Story) {
 			}
 			shown, said = append(shown, value), append(said, cell{shortened(c.Upstream), plain})
 		}
-		if table = append(table, shown); slices.ContainsFunc(row.Cells, func(c explain.Cell) bool { return c.Upstream != "" }) {
+		if table = append(table, shown); slices.ContainsFunc(row.Cells, func(c history.Cell) bool { return c.Upstream != "" }) {
 			table, repaired = append(table, said), true
 		}
 	}
 
-	printf(cmd, "%s  %s\n\n", p.paint(bold, story.Type), printable(story.Provider))
+	printf(cmd, "%s  %s\n\n", p.paint(bold, sides.Type), printable(sides.Provider))
 	printTable(cmd, p, table)
-	if len(story.Rows) == 0 {
+	if len(sides.Rows) == 0 {
 		printf(cmd, "\nNothing differs.\n")
 	}
 	if repaired {

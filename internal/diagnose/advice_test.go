@@ -1,4 +1,4 @@
-package explain
+package diagnose
 
 import (
 	"fmt"
@@ -9,8 +9,8 @@ import (
 
 	"github.com/tfshim/tfshim/internal/contract"
 	"github.com/tfshim/tfshim/internal/lab/generate"
+	"github.com/tfshim/tfshim/internal/lab/shop"
 	"github.com/tfshim/tfshim/internal/rules"
-	"github.com/tfshim/tfshim/internal/trace"
 	"github.com/tfshim/tfshim/internal/wire"
 )
 
@@ -26,8 +26,8 @@ func TestSkippingAttributesKeepsTheVerdict(t *testing.T) {
 		encode := func(v cty.Value) wire.Object { return must(wire.NewObject(s, v)) }
 		decoded := func(v cty.Value) cty.Value { return must(encode(v).Value()) }
 		isLegacy := seed%5 == 0
-		messages := func(rpc wire.RPC, config, planned, state cty.Value) trace.Messages {
-			return trace.Messages{
+		messages := func(rpc wire.RPC, config, planned, state cty.Value) wire.Messages {
+			return wire.Messages{
 				Request: wire.Request{RPC: rpc, Type: "shop_item", Prior: encode(c.Prior), Config: encode(config), Planned: encode(planned)},
 				Reply:   wire.Reply{State: encode(state), Legacy: isLegacy},
 			}
@@ -37,11 +37,11 @@ func TestSkippingAttributesKeepsTheVerdict(t *testing.T) {
 		result := messages(wire.Apply, c.FinalConfig, c.Replan, c.Result)
 
 		for at, pair := range []struct {
-			got  *failure
+			got  *Failure
 			want contract.Verdict
 		}{
-			{judgePlan(s, first, planning), contract.JudgePlan(s, decoded(c.Prior), decoded(c.Config), reply(c.Plan))},
-			{judgeReplan(s, first, final), contract.JudgeReplan(s, decoded(c.Prior), decoded(c.FinalConfig), reply(c.Plan), reply(c.Replan))},
+			{judgePlan(s, first, Planning), contract.JudgePlan(s, decoded(c.Prior), decoded(c.Config), reply(c.Plan))},
+			{JudgeReplan(s, first, final), contract.JudgeReplan(s, decoded(c.Prior), decoded(c.FinalConfig), reply(c.Plan), reply(c.Replan))},
 			{judgeApply(s, result), contract.JudgeApply(s, decoded(c.Replan), reply(c.Result))},
 		} {
 			var got contract.Failure
@@ -49,11 +49,11 @@ func TestSkippingAttributesKeepsTheVerdict(t *testing.T) {
 				got = pair.got.Failure
 			}
 			if seen[got]++; got != pair.want.Failure {
-				t.Fatalf("seed %d, %s: got %q, want %v", seed, planning+stage(at), got, pair.want)
+				t.Fatalf("seed %d, %s: got %q, want %v", seed, Planning+Stage(at), got, pair.want)
 			}
 		}
-		for _, m := range []trace.Messages{first, result} {
-			if advice := Advise(testProvider, s, m.Request, m.Reply); advice != nil {
+		for _, m := range []wire.Messages{first, result} {
+			if advice := Advise(shop.Provider, s, m.Request, m.Reply); advice != nil {
 				_, text, _ := strings.Cut(advice.Detail, ".tfshim.hcl:")
 				if _, err := rules.Parse("advice", []byte(text)); err != nil {
 					t.Fatalf("seed %d: %v", seed, err)
@@ -69,8 +69,8 @@ func TestSkippingAttributesKeepsTheVerdict(t *testing.T) {
 }
 
 func TestAdviceHoldsNoValue(t *testing.T) {
-	m := apply("null", `ports = ["canary"]`, `ports = ["canary"], etag = "canary"`, `ports = ["canary", "canary-added"], etag = "canary-new"`)
-	advice := Advise(testProvider, testFields(), m.Request, m.Reply)
+	m := shop.Apply("null", `ports = ["canary"]`, `ports = ["canary"], etag = "canary"`, `ports = ["canary", "canary-added"], etag = "canary-new"`)
+	advice := Advise(shop.Provider, shop.Fields(), m.Request, m.Reply)
 	if advice == nil || !strings.Contains(advice.Detail, "ports: item count changed") || strings.Contains(advice.Detail, "canary") {
 		t.Fatalf("got %+v", advice)
 	}
@@ -84,14 +84,21 @@ func BenchmarkAdvise(b *testing.B) {
 			fmt.Fprintf(&tags, `k%d = "v",`, i)
 		}
 		config := "tags = {" + tags.String() + "}"
-		m := apply("null", config, config+", id = unknown", config+`, id = "1"`)
-		fields := testFields()
+		m := shop.Apply("null", config, config+", id = unknown", config+`, id = "1"`)
+		fields := shop.Fields()
 		b.Run(fmt.Sprint(keys), func(b *testing.B) {
 			for b.Loop() {
-				if Advise(testProvider, fields, m.Request, m.Reply) != nil {
+				if Advise(shop.Provider, fields, m.Request, m.Reply) != nil {
 					b.Fatal("the reply was rejected")
 				}
 			}
 		})
 	}
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
 }

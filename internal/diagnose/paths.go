@@ -1,0 +1,56 @@
+package diagnose
+
+import (
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfshim/tfshim/internal/value"
+	"github.com/tfshim/tfshim/internal/wire"
+)
+
+// FirstAt returns the first value at path that is not empty, in whichever item.
+func FirstAt(object wire.Object, path cty.Path) cty.Value {
+	var find func(v cty.Value, rest cty.Path) cty.Value
+	find = func(v cty.Value, rest cty.Path) cty.Value {
+		switch {
+		case len(rest) == 0:
+			return v
+		case !isItem(rest[0]):
+			return find(value.Entries(v)[keyOf(rest[0])], rest[1:])
+		}
+		for _, item := range value.Children(v) {
+			if found := find(item, rest[1:]); !IsEmpty(found) {
+				return found
+			}
+		}
+		return cty.NilVal
+	}
+	attribute, _ := object.Get(keyOf(path[0]))
+	return find(attribute, path[1:])
+}
+
+// Related reports whether one path leads to the other. It passes over items, which two walks may number differently.
+func Related(a, b cty.Path) bool {
+	a, b = WithoutItems(a), WithoutItems(b)
+	shared := min(len(a), len(b))
+	return slices.EqualFunc(a[:shared], b[:shared], func(x, y cty.PathStep) bool { return keyOf(x) == keyOf(y) })
+}
+
+// WithoutItems gives the path that a rule should have: a name looks through lists and sets, and an index can change.
+func WithoutItems(path cty.Path) cty.Path {
+	return slices.DeleteFunc(slices.Clone(path), isItem)
+}
+
+func isItem(next cty.PathStep) bool {
+	index, ok := next.(cty.IndexStep)
+	return ok && index.Key.Type() != cty.String
+}
+
+// keyOf is for a step that is not an item.
+func keyOf(next cty.PathStep) string {
+	if name, ok := next.(cty.GetAttrStep); ok {
+		return name.Name
+	}
+	return next.(cty.IndexStep).Key.AsString()
+}

@@ -1,0 +1,56 @@
+package diagnose
+
+import (
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfshim/tfshim/internal/rules"
+)
+
+// Proposal is what to add for one change, and what to do about the rest.
+type Proposal struct {
+	Addition
+	Advice []string
+}
+
+func (p *Proposal) Advise(advice string) {
+	if !slices.Contains(p.Advice, advice) {
+		p.Advice = append(p.Advice, advice)
+	}
+}
+
+// propose drafts with no replay to test the drafts on.
+func (r Drafter) propose(f *Failure) Proposal {
+	if refusal := f.Refusal(); refusal != "" {
+		return Proposal{Advice: []string{refusal}}
+	}
+	var p Proposal
+	for _, d := range f.Differences {
+		switch found := r.Remedy(f, d); {
+		case found.Forbids:
+			return Proposal{Advice: []string{found.Advice}}
+		case found.Advice != "":
+			p.Advise(found.Advice)
+		default:
+			p.Addition = p.Plus(Addition{Drafts: found.Drafts})
+		}
+	}
+	return p
+}
+
+// Widened takes the holder of a place whose computed did not help: in a dynamic value, an unknown cannot change its type.
+func (r Drafter) Widened(drafts, tried []Draft) []Draft {
+	for i, d := range drafts {
+		for d.Verb == rules.Computed && len(d.path) > 1 && r.inDynamic(d.path) && slices.ContainsFunc(tried, func(other Draft) bool { return other.covers(d) }) {
+			d.path = d.path[:len(d.path)-1]
+		}
+		drafts[i] = d
+	}
+	return drafts
+}
+
+func (r Drafter) inDynamic(path cty.Path) bool {
+	field := r.Fields[keyOf(path[0])]
+	return !field.Block && field.Type == cty.DynamicPseudoType
+}

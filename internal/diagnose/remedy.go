@@ -1,0 +1,133 @@
+package diagnose
+
+import (
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfshim/tfshim/internal/contract"
+	"github.com/tfshim/tfshim/internal/repair"
+	"github.com/tfshim/tfshim/internal/rules"
+	"github.com/tfshim/tfshim/internal/schema"
+)
+
+// What to do where there is no rule.
+const (
+	LostResource = "The provider lost the resource, and no rule may hide that. It may exist all the same, outside the state: " +
+		"look for it, and if it is there, import it (`terraform import` or an import block) before you apply again."
+	LostWrite = "A value that you configured is not what the provider reports, so the write may have been lost, and no rule " +
+		"is drafted for that. See what the server holds; configure that, or report the bug to the provider."
+	ChangedAction = "The provider changed the planned action, and no rule may apply an action that nobody reviewed. " +
+		"Plan again: the inputs that were unknown are known now."
+	ChangedConfig = "The configuration changed between the plan and the apply, and no rule may hide that. Look for a file or a " +
+		"function whose result changes during the apply, or for a value from a provider that was not traced; then plan again."
+	notDeleted = "The provider says that the resource is still there after its delete. Check the server, and destroy it again."
+	NoVerb     = "No verb repairs this. Report it to the provider; `tfshim trace export` makes a file for the report."
+	OwnError   = "This is the provider's own error, which Terraform has shown. No rule is drafted to hide one."
+	CutShort   = "The provider or the shim was stopped in the middle of this call, or is still at it. If it was an apply, " +
+		"the server may hold an object that the state lacks: look for it, and import it."
+)
+
+// Remedy is what to make of one difference.
+type Remedy struct {
+	// what says how the two sides differ, with no values.
+	what   string
+	Drafts []Draft
+	// Advice stands in for the drafts, which are then for the user to decide on. With forbids, nothing else about the resource is drafted either.
+	Advice  string
+	Forbids bool
+}
+
+// Drafter finds the narrowest claim that covers a difference.
+type Drafter struct {
+	Fields schema.Object
+	Judge  repair.Judge
+	// quotable, if not nil, allows a draft to hold a value that the user chose to keep in a trace.
+	Quotable func(cty.Value) bool
+	// Shared holds the lists and sets where the server puts its items beside the user's, in any resource of the type.
+	Shared map[string]bool
+}
+
+// Refusal returns why nothing at all may be drafted for a failure.
+func (f *Failure) Refusal() string {
+	atRoot := func(kind contract.Kind) bool {
+		return slices.ContainsFunc(f.Violations, func(v contract.Violation) bool { return v.Kind == kind && len(v.Path) == 0 })
+	}
+	switch {
+	case f.Stage == Applying && atRoot(contract.ObjectAbsent):
+		return LostResource
+	case f.Stage == Applying && atRoot(contract.ObjectPresent):
+		return notDeleted
+	case len(f.ConfigChanges) > 0:
+		return ChangedConfig
+	case f.has(contract.ActionChanged):
+		return ChangedAction
+	case f.has(contract.WriteOnlyReturned) || f.has(contract.BadReplacePath) || len(f.Differences) == 0 && f.Failure != ProviderError:
+		return NoVerb
+	default:
+		return ""
+	}
+}
+
+func (r Drafter) Remedy(f *Failure, d Difference) Remedy {
+	if f.Stage == Applying && !d.After.IsKnown() {
+		return Remedy{what: "is still unknown after the apply", Drafts: []Draft{{Verb: rules.ReadBack, path: r.fieldPath(d)}}}
+	}
+	found, ok := r.Respelling(d)
+	if ok {
+		return found
+	}
+	found = Remedy{what: r.describe(d)}
+	computed := Draft{Verb: rules.Computed, path: r.fieldPath(d), onChange: !f.unknownInput}
+	isComputed := r.Fields.InComputed(d.Path)
+	switch {
+	case f.Failure == EndlessDiff && !d.After.IsKnown():
+		found.what, found.Drafts = "is planned as unknown although nothing changes", []Draft{{Verb: rules.Stable, path: computed.path}}
+	case f.Failure == EndlessDiff:
+		if found.what = "is not what the server reports, so every plan changes it"; IsEmpty(d.After) {
+			found.what = "is on the server and not in the configuration, so every plan removes it"
+		}
+		return r.foreign(found, d, d.Before, d.After)
+	case f.Failure == contract.InvalidPlan && !d.config.IsKnown():
+		found.what, found.Drafts = "is unknown in the configuration, and planned as known", []Draft{computed}
+	case f.Failure == contract.InvalidPlan && d.Before.IsNull() && r.isField(d.Path):
+		// computed serves a change, and ignore the plans in between.
+		computed.onChange = true
+		found.what, found.Drafts = "is planned although it is neither configured nor computed", []Draft{computed, {Verb: rules.Ignore, path: computed.path}}
+	case f.Failure == contract.InvalidPlan:
+		found.Advice = NoVerb
+	case f.Stage == Replanning && (!d.config.IsWhollyKnown() || isComputed && !d.written):
+		found.Drafts = []Draft{computed}
+	case f.Stage == Replanning:
+		found.Advice = NoVerb
+	case isComputed && !d.written && (!d.mirror || !d.Before.IsNull()):
+		computed.onChange = true
+		found.Drafts = []Draft{computed}
+	default:
+		return r.foreign(found, d, d.After, d.Before)
+	}
+	return found
+}
+
+func (r Drafter) isField(path cty.Path) bool {
+	_, exact := r.Fields.At(path)
+	return exact
+}
+
+func (r Drafter) isBlock(path cty.Path) bool {
+	field, exact := r.Fields.At(path)
+	return exact && field.Block
+}
+
+// fieldPath is where to plan an unknown. A computed value's keys change with it, so it is the whole attribute;
+// in a mirror that would hide what the user wrote, so it is the place itself or, where a key came or went, its holder.
+func (r Drafter) fieldPath(d Difference) cty.Path {
+	path := d.Path
+	if d.mirror && (d.Before == cty.NilVal || d.After == cty.NilVal) {
+		path = path[:len(path)-1]
+	}
+	for !d.mirror && len(path) > 1 && !r.isField(path) {
+		path = path[:len(path)-1]
+	}
+	return WithoutItems(path)
+}

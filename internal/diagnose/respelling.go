@@ -1,0 +1,87 @@
+package diagnose
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfshim/tfshim/internal/rules"
+	"github.com/tfshim/tfshim/internal/value"
+)
+
+// Respelling recognises two sides that mean the same.
+func (r Drafter) Respelling(d Difference) (Remedy, bool) {
+	path := WithoutItems(d.Path)
+	equivalent := func(kind value.Spelling, what string) (Remedy, bool) {
+		return Remedy{what: what, Drafts: []Draft{{Verb: rules.Equivalent, Spelling: kind, path: path}}}, true
+	}
+	// An empty block or a false can switch something on or off, so one that the user wrote may be a lost write.
+	unlessWritten := func(found Remedy, ok bool) (Remedy, bool) {
+		if d.written && d.config.IsKnown() {
+			found.Advice = fmt.Sprintf("You configured %s, and the server may not have taken it. If the two mean the same there, add: %s",
+				value.PathName(path), hint(found.Drafts))
+		}
+		return found, ok
+	}
+	switch zeros := value.OnlyZeros(d.Before) && value.OnlyZeros(d.After); {
+	case !d.Before.IsKnown() || !d.After.IsKnown():
+		return Remedy{}, false
+	case zeros && r.isBlock(d.Path) && value.BlockCount(d.Before) != value.BlockCount(d.After):
+		return unlessWritten(Remedy{what: r.describe(d) + ", and the blocks are empty", Drafts: []Draft{{Verb: rules.EmptyBlocks, path: path}}}, true)
+	case IsEmpty(d.Before) && IsEmpty(d.After):
+		return equivalent(value.Empty, "differs only in null against empty")
+	case zeros && !value.IsSequence(d.Before) && !value.IsSequence(d.After):
+		return unlessWritten(equivalent(value.Zero, "differs only in null against 0 or false"))
+	case reordered(d.Before, d.After):
+		return equivalent(value.Order, "has the same items in another order")
+	}
+	for _, kind := range []value.Spelling{value.Quantity, value.Duration, value.JSON, value.Case, value.Whitespace} {
+		canonical := func(primitive cty.Value) string { return r.Judge.Canonical([]value.Spelling{kind}, primitive) }
+		if spelled(d.Before, canonical) == spelled(d.After, canonical) {
+			return equivalent(kind, map[value.Spelling]string{
+				value.Quantity: "is the same quantity in another spelling", value.Duration: "is the same duration in another spelling",
+				value.JSON: "is the same JSON in another spelling", value.Case: "differs only in case", value.Whitespace: "differs only in whitespace",
+			}[kind])
+		}
+	}
+	return Remedy{}, false
+}
+
+// reordered reports whether two lists have the same items in another order.
+func reordered(before, after cty.Value) bool {
+	items := func(list cty.Value) []string {
+		var texts []string
+		for _, item := range value.Children(list) {
+			texts = append(texts, spelled(item, value.Text))
+		}
+		slices.Sort(texts)
+		return texts
+	}
+	return value.IsSequence(before) && value.IsSequence(after) && !before.Type().IsSetType() && before.LengthInt() > 1 &&
+		before.LengthInt() == after.LengthInt() && !value.Identical(before, after) && slices.Equal(items(before), items(after))
+}
+
+// spelled writes a value out, with each primitive as spell has it and a set's items in order.
+func spelled(v cty.Value, spell func(primitive cty.Value) string) string {
+	switch {
+	case !v.IsKnown():
+		return "?"
+	case v.IsNull():
+		return "null"
+	case !value.IsContainer(v):
+		return strconv.Quote(spell(v))
+	}
+	var parts []string
+	for key, child := range v.Elements() {
+		if parts = append(parts, spelled(child, spell)); value.IsKeyed(v) {
+			parts[len(parts)-1] += strconv.Quote(key.AsString())
+		}
+	}
+	if v.Type().IsSetType() {
+		slices.Sort(parts)
+	}
+	return "[" + strings.Join(parts, ",") + "]"
+}

@@ -1,0 +1,116 @@
+package explain
+
+import (
+	"slices"
+
+	"github.com/tfshim/tfshim/internal/contract"
+	"github.com/tfshim/tfshim/internal/diagnose"
+	"github.com/tfshim/tfshim/internal/history"
+	"github.com/tfshim/tfshim/internal/rules"
+	"github.com/tfshim/tfshim/internal/value"
+)
+
+// stale returns what a result changed after it was planned as known. Core forgives the legacy SDK that,
+// and then fails whatever has used the planned value.
+func stale(taken diagnose.Course, r diagnose.Drafter) *diagnose.Failure {
+	apply := taken[diagnose.Applying]
+	if apply == nil || !apply.Accepted() || !apply.Reply.Legacy {
+		return nil
+	}
+	f := &diagnose.Failure{Verdict: contract.Verdict{Failure: diagnose.StaleValue}, Stage: diagnose.Applying}
+	for _, d := range diagnose.ResultDifferences(r.Fields, *apply) {
+		// The SDK turns nulls into zero values in nearly every result.
+		if value.OnlyZeros(d.Before) && value.OnlyZeros(d.After) {
+			continue
+		}
+		if found := r.Remedy(f, d); found.Advice == "" && found.Drafts[0].Verb != rules.Ignore {
+			f.Differences = append(f.Differences, d)
+		}
+	}
+	if len(f.Differences) == 0 {
+		return nil
+	}
+	return f
+}
+
+// blame is what the trace, as recorded, says of stale values.
+type blame struct {
+	// suspects holds the stale values that are taken to have caused a failure.
+	suspects map[*history.Change][]diagnose.Difference
+	// producers are, for a change whose configuration changed, the changes that may have done it.
+	producers map[*history.Change][]*history.Change
+	// harmless holds the stale values that nothing points to.
+	harmless map[*history.Change]*diagnose.Failure
+}
+
+// assignBlame goes by the values where a consumer is in the trace. One that is built in, or an output, is not,
+// so an apply that did not pass, and that shows no other failure, has all its stale values for suspects.
+func (h *study) assignBlame() blame {
+	b := blame{map[*history.Change][]diagnose.Difference{}, map[*history.Change][]*history.Change{}, map[*history.Change]*diagnose.Failure{}}
+	producers, consumers, explained := map[int][]*history.Change{}, map[*history.Change]*diagnose.Failure{}, map[int]bool{}
+	for _, call := range h.Others {
+		explained[call.Process.Core] = true
+	}
+	for _, c := range h.Changes {
+		if f := c.Recorded().Rejection(c.First().Schema); f != nil {
+			if explained[c.Steps[f.Stage].Process.Core] = true; len(f.ConfigChanges) > 0 {
+				consumers[c] = f
+			}
+		} else if f := stale(c.Recorded(), h.drafter(c)); f != nil {
+			core := c.Steps[diagnose.Applying].Process.Core
+			b.harmless[c], producers[core] = f, append(producers[core], c)
+		}
+	}
+
+	for consumer, f := range consumers {
+		b.producers[consumer] = b.findProducers(f, producers[consumer.Steps[diagnose.Replanning].Process.Core])
+	}
+	for core, changes := range producers {
+		passed, failed := h.ExitOf(changes[0].Steps[diagnose.Applying].Process)
+		if !explained[core] && (failed || !passed && len(explained) == 0) {
+			for _, c := range changes {
+				b.suspects[c] = b.harmless[c].Differences
+			}
+		}
+	}
+	for c := range b.suspects {
+		delete(b.harmless, c)
+	}
+	return b
+}
+
+// findProducers takes the values that changed just as the consumer's configuration did or, if none did, all that changed:
+// an expression may lie between.
+func (b blame) findProducers(consumer *diagnose.Failure, candidates []*history.Change) []*history.Change {
+	var found []*history.Change
+	for _, c := range candidates {
+		for _, d := range b.harmless[c].Differences {
+			if slices.ContainsFunc(consumer.ConfigChanges, func(used diagnose.Difference) bool {
+				return value.Identical(used.Before, d.Before) && value.Identical(used.After, d.After)
+			}) {
+				found, b.suspects[c] = append(found, c), append(slices.Clip(b.suspects[c]), d)
+			}
+		}
+	}
+	if len(found) > 0 {
+		return slices.Compact(found)
+	}
+	for _, c := range candidates {
+		b.suspects[c] = b.harmless[c].Differences
+	}
+	return candidates
+}
+
+// suspected cuts a replay's stale values down to those that are blamed.
+func (b blame) suspected(c *history.Change, f *diagnose.Failure) *diagnose.Failure {
+	if f == nil {
+		return nil
+	}
+	f.Differences = slices.DeleteFunc(f.Differences, func(d diagnose.Difference) bool {
+		return !slices.ContainsFunc(b.suspects[c], func(suspect diagnose.Difference) bool { return diagnose.Related(suspect.Path, d.Path) })
+	})
+	if len(f.Differences) == 0 {
+		return nil
+	}
+	return f
+}

@@ -1,0 +1,103 @@
+package explain
+
+import (
+	"slices"
+
+	"github.com/tfshim/tfshim/internal/diagnose"
+	"github.com/tfshim/tfshim/internal/history"
+	"github.com/tfshim/tfshim/internal/repair"
+	"github.com/tfshim/tfshim/internal/rules"
+)
+
+// preset is a built-in rule set that may be suggested.
+type preset struct {
+	name  string
+	verbs []rules.Name
+}
+
+// suggestable leaves out the presets that hide drift.
+func suggestable() []preset {
+	var presets []preset
+	for _, builtIn := range rules.Presets() {
+		file, err := builtIn.Parse()
+		if err != nil {
+			continue
+		}
+		p := preset{name: builtIn.Name}
+		for _, provider := range file.Providers {
+			for _, rule := range provider.Rules {
+				for _, verb := range rule.Verbs {
+					p.verbs = append(p.verbs, verb.Name)
+				}
+			}
+		}
+		if slices.Sort(p.verbs); !slices.Contains(p.verbs, rules.Unreturned) {
+			p.verbs = slices.Compact(p.verbs)
+			presets = append(presets, p)
+		}
+	}
+	return presets
+}
+
+// trial is a change replayed with one more preset.
+type trial struct {
+	name string
+	assessment
+	// own are the preset's repairs, and idle counts its verbs that made none.
+	own  []repair.Repair
+	idle int
+}
+
+// try returns the presets that act on a change, those that fit it best first.
+func (s *study) try(c *history.Change, added diagnose.Addition, presets []preset) []trial {
+	var trials []trial
+	for _, p := range presets {
+		alone := diagnose.Addition{Presets: []string{p.name}}
+		if len(s.presetVerbs(c, alone, p.name)) == 0 || slices.Contains(added.Presets, p.name) || s.uses(c, p.name) {
+			continue
+		}
+		more := added.Plus(alone)
+		own := s.presetVerbs(c, more, p.name)
+		t := trial{name: p.name, assessment: s.assess(c, more)}
+		t.own = slices.DeleteFunc(slices.Clone(t.repairs), func(repair repair.Repair) bool { return !slices.Contains(own, repair.Verb) })
+		t.idle = len(slices.DeleteFunc(own, func(verb *rules.Verb) bool {
+			return slices.ContainsFunc(t.own, func(repair repair.Repair) bool { return repair.Verb == verb })
+		}))
+		trials = append(trials, t)
+	}
+	slices.SortStableFunc(trials, func(a, b trial) int { return a.idle - b.idle })
+	return trials
+}
+
+func (s *study) presetVerbs(c *history.Change, added diagnose.Addition, name string) []*rules.Verb {
+	bound, _ := s.rulesFor(c, added)
+	var verbs []*rules.Verb
+	for _, rule := range bound {
+		if rules.Glob("preset " + name + ":*").Matches(rule.Origin) {
+			verbs = append(verbs, rule.Verbs...)
+		}
+	}
+	return verbs
+}
+
+func (s *study) uses(c *history.Change, name string) bool {
+	return s.file != nil && slices.ContainsFunc(s.file.Providers, func(p *rules.Provider) bool {
+		return p.Matches(c.First().Process.Provider) && slices.Contains(p.Presets, name)
+	})
+}
+
+// covers takes a replay's word where it has one. Else the preset must do here what a draft would.
+func (t trial) covers(f *diagnose.Failure, d diagnose.Difference, found diagnose.Remedy) bool {
+	if t.lack != "" || f.Failure == diagnose.EndlessDiff {
+		return len(found.Drafts) > 0 && touches(t.own, d.Path, found.Drafts)
+	}
+	remains := t.failure != nil && t.failure.Stage <= f.Stage &&
+		slices.ContainsFunc(t.failure.Differences, func(other diagnose.Difference) bool { return diagnose.Related(other.Path, d.Path) })
+	return touches(t.own, d.Path, nil) && !remains
+}
+
+// recovers is for an error of the provider's, which only on_plan_error may stand in for.
+func (t trial) recovers(f *diagnose.Failure) bool {
+	return (t.failure == nil || t.failure.Stage > f.Stage) &&
+		slices.ContainsFunc(t.own, func(repair repair.Repair) bool { return repair.Verb.Name == rules.OnPlanError })
+}

@@ -1,0 +1,166 @@
+package explain
+
+import (
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfshim/tfshim/internal/diagnose"
+	"github.com/tfshim/tfshim/internal/history"
+	"github.com/tfshim/tfshim/internal/rules"
+	"github.com/tfshim/tfshim/internal/schema"
+	"github.com/tfshim/tfshim/internal/trace"
+	"github.com/tfshim/tfshim/internal/value"
+)
+
+// study is a history, and today's rules.
+type study struct {
+	*history.History
+	blame
+	file  *rules.File
+	bound map[boundKey]boundRules
+	// shared is for the drafter.
+	shared map[history.Owner]map[string]bool
+}
+
+type boundRules struct {
+	rules []*rules.Rule
+	ok    bool
+}
+
+type boundKey struct {
+	history.Owner
+	// added is the text of rules besides the file's.
+	added string
+}
+
+func newStudy(t *trace.Trace, file *rules.File) (*study, error) {
+	h, err := history.Load(t, func(*history.Step) bool { return true })
+	if err != nil {
+		return nil, err
+	}
+	return studyOf(h, file)
+}
+
+func studyOf(h *history.History, file *rules.File) (*study, error) {
+	s := &study{History: h, file: file, bound: map[boundKey]boundRules{}, shared: map[history.Owner]map[string]bool{}}
+	s.findShared()
+	s.blame = s.assignBlame()
+	return s, s.checkRules()
+}
+
+func (h *study) drafter(c *history.Change) diagnose.Drafter {
+	return diagnose.Drafter{Fields: c.First().Schema, Judge: trace.Judge{Known: &h.Known, Doubt: func(string) {}}, Quotable: func(v cty.Value) bool { return !trace.Masked(v) }, Shared: h.shared[history.OwnerOf(c.First().Call)]}
+}
+
+func (h *study) findShared() {
+	for _, c := range h.Changes {
+		apply := c.Steps[diagnose.Applying]
+		if apply == nil {
+			continue
+		}
+		for _, d := range diagnose.ResultDifferences(apply.Schema, apply.Core) {
+			if _, onlyAdded := diagnose.AddedItems(d.After, d.Before); onlyAdded && len(value.Children(d.Before)) > 0 {
+				o := history.OwnerOf(apply.Call)
+				if h.shared[o] == nil {
+					h.shared[o] = map[string]bool{}
+				}
+				h.shared[o][value.PathName(diagnose.WithoutItems(d.Path))] = true
+			}
+		}
+	}
+}
+
+// checkRules checks the rules for the types in the trace, as the plugin would. One with a glob may be meant for others.
+func (s *study) checkRules() error {
+	for _, o := range s.Owners() {
+		set := s.file.Select(o.Provider, o.Version)
+		set.Rules = slices.DeleteFunc(set.Rules, func(rule *rules.Rule) bool {
+			return rule.Kind != schema.Resource || string(rule.Types) != o.Name || s.Schemas[o][schema.Resource] == nil
+		})
+		if err := set.Check(oneType{o.Name, s.Schemas[o][schema.Resource]}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+type oneType struct {
+	name   string
+	fields schema.Object
+}
+
+func (t oneType) Types(schema.Kind) []string { return []string{t.name} }
+
+func (t oneType) Type(schema.Kind, string) (schema.Object, error) { return t.fields, nil }
+
+// rulesFor returns today's rules for a change with an addition. The addition goes through its text, so what is proven
+// is what would be written. It is not ok if that text is no rule for just this type, as with another provider's preset.
+func (s *study) rulesFor(c *history.Change, added diagnose.Addition) (bound []*rules.Rule, ok bool) {
+	o := history.OwnerOf(c.First().Call)
+	key := boundKey{o, diagnose.RulesText(o.Provider, diagnose.Section{Addition: added, Name: o.Name})}
+	if known, seen := s.bound[key]; seen {
+		return known.rules, known.ok
+	}
+	drafted, err := rules.Parse("draft", []byte(key.added))
+	if ok = err == nil && (added.Empty() || rules.Glob(o.Name).IsLiteral()); ok {
+		set := s.file.Select(o.Provider, o.Version)
+		set.Rules = append(set.Rules, drafted.Select(o.Provider, o.Version).Rules...)
+		bound = set.For(schema.Resource, o.Name, c.First().Schema)
+	}
+	s.bound[key] = boundRules{bound, ok}
+	return bound, ok
+}
+
+// assessment is what core would make of a change. With a lack, and no failure before it, there is no telling.
+type assessment struct {
+	replayed
+	failure *diagnose.Failure
+	// unclear are differences in the plan that may recur.
+	unclear []diagnose.Difference
+}
+
+func (s *study) judge(c *history.Change, taken diagnose.Course) (*diagnose.Failure, []diagnose.Difference) {
+	r := s.drafter(c)
+	if f := taken.Rejection(r.Fields); f != nil {
+		return f, nil
+	}
+	if len(s.suspects[c]) > 0 {
+		return s.suspected(c, stale(taken, r)), nil
+	}
+	return s.endless(c, taken, r)
+}
+
+// assess replays a change with today's rules and an addition. One that cannot be written counts as none.
+func (s *study) assess(c *history.Change, added diagnose.Addition) assessment {
+	bound, ok := s.rulesFor(c, added)
+	if !ok {
+		return s.assess(c, diagnose.Addition{})
+	}
+	a := assessment{replayed: s.replay(c, bound)}
+	a.failure, a.unclear = s.judge(c, a.Course)
+	switch {
+	case a.lack == "":
+	case a.failure != nil && a.failure.Stage < a.lackAt && a.failure.Failure != diagnose.EndlessDiff:
+		a.lack = ""
+	case a.failure != nil && a.failure.Failure == diagnose.EndlessDiff && a.lackAt > diagnose.Planning:
+		a.lack = ""
+	default:
+		a.failure, a.unclear = nil, nil
+	}
+	return a
+}
+
+// assessAll also spares a consumer whose producers are repaired: its plan would have had an unknown.
+func (s *study) assessAll(added func(*history.Change) diagnose.Addition) map[*history.Change]assessment {
+	all := make(map[*history.Change]assessment, len(s.Changes))
+	for _, c := range s.Changes {
+		all[c] = s.assess(c, added(c))
+	}
+	for consumer, producers := range s.producers {
+		if len(producers) > 0 && !slices.ContainsFunc(producers, func(c *history.Change) bool { return all[c].failure != nil }) {
+			all[consumer] = assessment{replayed: replayed{lack: "this resource's plan for an input that is unknown", lackAt: diagnose.Planning}}
+		}
+	}
+	return all
+}

@@ -1,0 +1,197 @@
+// Package history reads a trace as the life of each resource: it pairs plans with their re-plans and results.
+package history
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfshim/tfshim/internal/diagnose"
+	"github.com/tfshim/tfshim/internal/schema"
+	"github.com/tfshim/tfshim/internal/trace"
+	"github.com/tfshim/tfshim/internal/wire"
+)
+
+// Step is a recorded call with its values.
+type Step struct {
+	*trace.Call
+	Core wire.Messages
+	Made []wire.Messages
+	// Run counts core's plan and apply walks. The provider's aliases in one walk share it.
+	Run int
+}
+
+// Change is one resource's way through one plan and its apply. The create half of a replacement is a change of its own.
+type Change struct {
+	Steps [diagnose.Stages]*Step
+	// Resource is nil for a change with no plan.
+	Resource *resource
+	// Previous is the last change before this one that was applied to the resource.
+	Previous *Change
+	// Ambiguous says that another first plan fits the re-plan too, with another verdict.
+	Ambiguous bool
+}
+
+// resource follows one object from run to run.
+type resource struct {
+	applied *Change
+	LastRun int
+}
+
+// First returns the earliest step, which tells the type and the provider.
+func (c *Change) First() *Step {
+	return c.Steps[slices.IndexFunc(c.Steps[:], func(s *Step) bool { return s != nil })]
+}
+
+// Owner is a type under one provider and one key: only its values can be compared.
+type Owner struct {
+	Provider, Version, key, Name string
+}
+
+func OwnerOf(call *trace.Call) Owner {
+	return Owner{call.Process.Provider, call.Process.Version, call.Process.Key, call.Type}
+}
+
+// History is a trace with its calls put together.
+type History struct {
+	Changes []*Change
+	// Others are the calls that failed or did not end and are no step of a change.
+	Others []*trace.Call
+	// Omitted are the calls that would be steps if they had their values.
+	Omitted  []*trace.Call
+	Commands []*trace.Process
+	Known    trace.Known
+	Schemas  map[Owner]map[schema.Kind]schema.Object
+	// LastApply is the last run that was an apply.
+	LastApply int
+}
+
+func New() *History {
+	return &History{Schemas: map[Owner]map[schema.Kind]schema.Object{}}
+}
+
+// Process is what one plugin process did.
+type Process struct {
+	*trace.Process
+	Steps []*Step
+	// What its calls give away of the walk that it served.
+	validated, Configured, Planned, Applied bool
+}
+
+// Load reads a trace, and keeps the steps that keep accepts.
+func Load(t *trace.Trace, keep func(*Step) bool) (*History, error) {
+	t, err := t.Comparable()
+	if err != nil {
+		return nil, err
+	}
+	h := New()
+	var processes []*Process
+	err = t.Read(trace.Visitor{
+		Process: func(p *trace.Process) error {
+			if processes = append(processes, &Process{Process: p}); p.Command != "" {
+				h.Commands = append(h.Commands, p)
+			}
+			return nil
+		},
+		Call: func(call *trace.Call) error { return h.add(processes[len(processes)-1], call, keep) },
+	})
+	if err != nil {
+		return nil, err
+	}
+	h.Link(processes)
+	return h, nil
+}
+
+func (h *History) add(p *Process, call *trace.Call, keep func(*Step) bool) error {
+	h.addSchema(call)
+	isStep := call.RPC == wire.Read || call.RPC == wire.Plan || call.RPC == wire.Apply
+	p.validated = p.validated || call.RPC == wire.ValidateProvider || call.RPC == wire.ValidateResource
+	p.Configured = p.Configured || call.RPC == wire.Configure
+	p.Planned = p.Planned || call.RPC == wire.Read
+	p.Applied = p.Applied || call.RPC == wire.Apply
+	switch {
+	case call.Unfinished || call.Failed() && (!isStep || call.Omitted != "" || call.Schema == nil):
+		h.Others = append(h.Others, call)
+	case isStep && (call.Omitted != "" || call.Schema == nil):
+		h.Omitted = append(h.Omitted, call)
+	case isStep:
+		core, upstream, err := call.Decode()
+		if err != nil {
+			return err
+		}
+		p.Planned = p.Planned || call.RPC == wire.Plan && core.Request.Config.HasUnknown()
+		if s := (&Step{Call: call, Core: core, Made: upstream}); keep(s) {
+			h.Known.Add(call.Findings)
+			p.Steps = append(p.Steps, s)
+		}
+	}
+	return nil
+}
+
+func (h *History) addSchema(call *trace.Call) {
+	if call.Schema == nil {
+		return
+	}
+	kind, o := schema.Resource, OwnerOf(call)
+	if call.RPC == wire.ValidateData || call.RPC == wire.ReadData {
+		kind = schema.Data
+	}
+	if h.Schemas[o] == nil {
+		h.Schemas[o] = map[schema.Kind]schema.Object{}
+	}
+	h.Schemas[o][kind] = call.Schema
+}
+
+// ExitFailed is core's exit code for an error. A plan with changes can have another that is not 0.
+const ExitFailed = 1
+
+// ExitOf returns whether the command that a process served is known to have passed, and whether to have failed.
+func (h *History) ExitOf(p *trace.Process) (passed, failed bool) {
+	for _, command := range h.Commands {
+		if !p.Start.Before(command.Start) && p.Start.Before(command.Start.Add(command.Took)) {
+			passed, failed = true, failed || command.Exit == ExitFailed
+		}
+	}
+	return passed && !failed, failed
+}
+
+// Recorded returns what core sent and got.
+func (c *Change) Recorded() (recorded diagnose.Course) {
+	for at, s := range c.Steps {
+		if s != nil {
+			recorded[at] = &s.Core
+		}
+	}
+	return recorded
+}
+
+// Repeats reports whether the change has the configuration that was last applied, without an error.
+func (c *Change) Repeats() bool {
+	if c.Previous == nil || c.Steps[diagnose.Planning] == nil {
+		return false
+	}
+	last := c.Previous.Steps[diagnose.Applying].Core
+	return last.Accepted() && diagnose.SameObject(last.Request.Config, c.Steps[diagnose.Planning].Core.Request.Config)
+}
+
+// OnceHeld returns what an earlier change configured at path, or what was in the state when the trace began.
+func (c *Change) OnceHeld(path cty.Path) cty.Value {
+	for earlier := c.Previous; earlier != nil; earlier = earlier.Previous {
+		held := diagnose.FirstAt(earlier.Steps[diagnose.Applying].Core.Request.Config, path)
+		if diagnose.IsEmpty(held) && earlier.Previous == nil {
+			held = diagnose.FirstAt(earlier.First().Core.Request.Prior, path)
+		}
+		if !diagnose.IsEmpty(held) {
+			return held
+		}
+	}
+	return cty.NilVal
+}
+
+// Owners returns the types that have a schema, in order.
+func (h *History) Owners() []Owner { return slices.SortedFunc(maps.Keys(h.Schemas), Owner.compare) }
+
+func (o Owner) compare(other Owner) int {
+	return slices.Compare([]string{o.Provider, o.Name, o.Version, o.key}, []string{other.Provider, other.Name, other.Version, other.key})
+}
