@@ -92,7 +92,8 @@ func (d Dir) trim(limit int64) {
 	slices.SortFunc(entries, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
 	var used int64
 	for _, entry := range entries {
-		if used += max(entry.Size(), blockSize); used > limit {
+		used += max(entry.Size(), blockSize)
+		if used > limit {
 			_ = os.Remove(filepath.Join(string(d), entry.Name()))
 		}
 	}

@@ -53,9 +53,12 @@ func (e environment) newService(self string, output *launch.Output) (*shim.Servi
 	if err != nil {
 		return nil, provider{}, err
 	}
-	service := &shim.Service{Provider: address, Upstream: opened.upstream, Log: report.NewLog(e.report, e.tally)}
+	service := &shim.Service{Provider: address, Upstream: opened.upstream, Log: report.NewLog(e.report, e.tally), Advises: !e.disable}
 	if !e.disable {
 		service.Rules, service.Mistakes = file.Select(address, found.Version), mistakes
+	}
+	if project.Guards(address) {
+		service.GuardArgument = install.GuardArgument
 	}
 	return service, opened, nil
 }

@@ -43,7 +43,8 @@ func (w *lineWriter) redirect(to io.Writer) {
 func (w *lineWriter) Write(text []byte) (int, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.held = append(w.held, text...); bytes.IndexByte(text, '\n') < 0 && len(w.held) < maxHeld {
+	w.held = append(w.held, text...)
+	if bytes.IndexByte(text, '\n') < 0 && len(w.held) < maxHeld {
 		return len(text), nil
 	}
 	_, err := w.to.Write(w.held)

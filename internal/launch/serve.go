@@ -66,9 +66,18 @@ func Offered(environment []string) []int {
 // Serve does the same, but only once the handshake is made.
 func IgnoreInterrupts() { signal.Notify(make(chan os.Signal, 1), os.Interrupt) }
 
+// endingSignals leaves out a hangup that core was started to ignore, as under nohup. Listening for it would also
+// take that setting from upstream, which otherwise inherits it.
+func endingSignals() []os.Signal {
+	if signal.Ignored(syscall.SIGHUP) {
+		return []os.Signal{syscall.SIGTERM}
+	}
+	return []os.Signal{syscall.SIGTERM, syscall.SIGHUP}
+}
+
 // Serve shakes hands with core and serves it, until core asks for the end, core dies or the process is told to end.
 func Serve(version int, options []grpc.ServerOption, output *Output) {
-	ended, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGHUP)
+	ended, stop := signal.NotifyContext(context.Background(), endingSignals()...)
 	defer stop()
 	// With core gone, a write to its pipes must fail rather than end us before upstream.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)

@@ -90,7 +90,8 @@ func (u *Upstream) Connect() (grpc.ClientConnInterface, int, error) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	if u.connection == nil && u.err == nil {
-		if u.connection, u.err = u.start(); u.err != nil {
+		u.connection, u.err = u.start()
+		if u.err != nil {
 			u.err = fmt.Errorf("starting %s: %w", u.command.Path, u.err)
 		}
 	}

@@ -47,7 +47,8 @@ func (d *decoder) provider(block *hclsyntax.Block) *Provider {
 		if !filepath.IsAbs(upstream) {
 			upstream = filepath.Join(filepath.Dir(at.Filename), upstream)
 		}
-		if provider.Upstream, err = filepath.Abs(upstream); err != nil {
+		provider.Upstream, err = filepath.Abs(upstream)
+		if err != nil {
 			d.fail(at, "Invalid upstream", err.Error())
 		}
 	}

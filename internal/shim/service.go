@@ -3,20 +3,15 @@ package shim
 
 import (
 	"context"
-	"errors"
 	"runtime/debug"
 	"sync"
 	"sync/atomic"
 
 	"google.golang.org/grpc"
-	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/status"
 
 	"github.com/tfshim/tfshim/internal/guard"
-	"github.com/tfshim/tfshim/internal/repair"
 	"github.com/tfshim/tfshim/internal/report"
 	"github.com/tfshim/tfshim/internal/rules"
-	"github.com/tfshim/tfshim/internal/schema"
 	"github.com/tfshim/tfshim/internal/trace"
 	"github.com/tfshim/tfshim/internal/wire"
 	"github.com/tfshim/tfshim/proxy"
@@ -35,16 +30,18 @@ type Service struct {
 	// Mistakes are those in the rules file. With any, core gets its schema and then errors.
 	Mistakes error
 	Log      *report.Log
-	// Observe, if not nil, is told of each call as it starts, and the function that it returns of how it ended.
-	// The request is nil for a call that streams or that this build does not know.
-	Observe func(rpc wire.RPC, request []byte) func(trace.Record)
-	// Advise, if not nil, can add a warning to the reply that core is about to get for a Plan or an Apply.
-	Advise func(fields schema.Object, request wire.Request, reply wire.Reply) *wire.Diagnostic
+	// Trace is nil when calls are not recorded.
+	Trace *trace.Recorder
+	// Advises adds a warning to a reply that core is about to reject.
+	Advises bool
+	// GuardArgument, if not empty, is added to the provider's schema, so that a bare provider refuses the configuration.
+	GuardArgument string
 
-	proxy            proxy.Proxy
-	checked          func() error
-	bound            sync.Map
-	told, warnedOnce atomic.Bool
+	proxy   proxy.Proxy
+	checked func() error
+	bound   sync.Map
+
+	toldMistakes, toldOfReport, toldOfTrace atomic.Bool
 }
 
 // ServerOptions puts the service in a gRPC server.
@@ -67,30 +64,16 @@ func (s *Service) check() error {
 
 func (s *Service) serve(call *proxy.Call) error {
 	rpc, unary := s.Upstream.Protocol.Lookup(call.Method)
-	x := &exchange{Service: s, call: call, rpc: rpc, protocol: s.Upstream.Protocol}
 	if !unary {
-		done := s.observe(rpc, nil)
-		x.record.Err = call.Forward()
-		done(x.record)
-		return x.record.Err
+		return s.stream(rpc, call)
 	}
-
 	request, err := call.Receive()
 	if err != nil {
 		return err
 	}
-	if s.Observe != nil {
-		request = proxy.Message{request.Bytes()}
-	}
-	done, size := s.observe(rpc, request), request.Len()
-	var reply proxy.Message
-	if failed := guard.Run(func() { reply, err = x.answer(request) }); failed != nil {
-		reply, err = x.failedWith(failed)
-	}
-	if s.Observe != nil {
-		x.record.Reply, x.record.Err = reply.Bytes(), err
-		done(x.record)
-	}
+	x := &exchange{Service: s, call: call, rpc: rpc, protocol: s.Upstream.Protocol}
+	size := request.Len()
+	reply, err := x.traced(request)
 	if size+reply.Len() > largeCall {
 		debug.FreeOSMemory()
 	}
@@ -100,78 +83,32 @@ func (s *Service) serve(call *proxy.Call) error {
 	return call.Reply(reply)
 }
 
-// observe never lets a fault in the observer fail a call.
-func (s *Service) observe(rpc wire.RPC, request proxy.Message) func(trace.Record) {
-	var done func(trace.Record)
-	if s.Observe != nil {
-		var data []byte
-		if request != nil {
-			data = request.Bytes()
-		}
-		_ = guard.Run(func() { done = s.Observe(rpc, data) })
+func (s *Service) stream(rpc wire.RPC, call *proxy.Call) error {
+	if s.Trace == nil {
+		return call.Forward()
 	}
-	return func(record trace.Record) {
-		if done != nil {
-			_ = guard.Run(func() { done(record) })
-		}
-	}
+	done := s.observe(rpc, nil)
+	err := call.Forward()
+	done(trace.Record{Err: err})
+	return err
 }
 
-// resource binds the rules to a type once.
-func (s *Service) resource(ctx context.Context, name string) (repair.Resource, error) {
-	if bound, ok := s.bound.Load(name); ok {
-		resource, _ := bound.(repair.Resource)
-		return resource, nil
+func (x *exchange) traced(request proxy.Message) (proxy.Message, error) {
+	if x.Trace == nil {
+		return x.recovered(request)
 	}
-	schemas, err := s.Upstream.Schemas(ctx)
-	if err != nil {
-		return repair.Resource{}, err
-	}
-	fields, err := schemas.Type(schema.Resource, name)
-	if err != nil {
-		return repair.Resource{}, err
-	}
-	resource := repair.Resource{Schema: fields, Rules: s.Rules.For(schema.Resource, name, fields)}
-	s.bound.Store(name, resource)
-	return resource, nil
+	request = proxy.Message{request.Bytes()}
+	done := x.observe(x.rpc, request[0])
+	reply, err := x.recovered(request)
+	x.record.Reply, x.record.Err = reply.Bytes(), err
+	done(x.record)
+	return x.adding(reply, x.traceFailure()...), err
 }
 
-// Refusing returns the options for a server that has no upstream, and answers every call with the reason.
-// An error before the handshake would reach the user as "Unrecognized remote plugin message".
-func Refusing(protocol *wire.Protocol, reason error) []grpc.ServerOption {
-	refuser := &proxy.Proxy{Hook: func(call *proxy.Call) error {
-		rpc, unary := protocol.Lookup(call.Method)
-		if !unary {
-			return status.Error(codes.FailedPrecondition, reason.Error())
-		}
-		if _, err := call.Receive(); err != nil {
-			return err
-		}
-		reply, err := refuse(protocol, rpc, cannotServe(reason)...)
-		if err != nil {
-			return err
-		}
-		return call.Reply(reply)
-	}}
-	return refuser.ServerOptions()
-}
-
-func refuse(protocol *wire.Protocol, rpc wire.RPC, diagnostics ...wire.Diagnostic) (proxy.Message, error) {
-	reply := protocol.EncodeDiagnostics(rpc, diagnostics...)
-	if reply == nil && rpc != wire.Stop {
-		return nil, status.Error(codes.FailedPrecondition, diagnostics[0].Summary+": "+diagnostics[0].Detail)
+// recovered is where a panic in answering a call ends up, since only the exchange knows whether upstream has applied.
+func (x *exchange) recovered(request proxy.Message) (reply proxy.Message, err error) {
+	if panicked := guard.Run(func() { reply, err = x.answer(request) }); panicked != nil {
+		return x.failedWith(panicked)
 	}
-	return proxy.Message{reply}, nil
-}
-
-func cannotServe(reason error) []wire.Diagnostic {
-	mistakes, ok := errors.AsType[rules.Mistakes](reason)
-	if !ok {
-		return []wire.Diagnostic{{Severity: wire.Error, Summary: "tfshim cannot run this provider", Detail: reason.Error()}}
-	}
-	diagnostics := make([]wire.Diagnostic, len(mistakes))
-	for i, mistake := range mistakes {
-		diagnostics[i] = wire.Diagnostic{Severity: wire.Error, Summary: "tfshim rules: " + mistake.Summary, Detail: mistake.Body()}
-	}
-	return diagnostics
+	return reply, err
 }

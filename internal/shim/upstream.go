@@ -51,7 +51,8 @@ func NewUpstream(connect func() (grpc.ClientConnInterface, int, error), dir cach
 	version, err := strconv.Atoi(string(cached))
 	if err != nil {
 		u.started.Store(true)
-		if _, version, err = connect(); err != nil {
+		_, version, err = connect()
+		if err != nil {
 			return nil, err
 		}
 		dir.Put(u.key("protocol"), []byte(strconv.Itoa(version)))
@@ -93,7 +94,8 @@ func (u *Upstream) answer(ctx context.Context, rpc wire.RPC) ([]byte, error) {
 		}
 		u.cache.Put(u.key(string(rpc)), entry)
 	}
-	if u.answers[rpc] = entry; entry[0] == unimplemented {
+	u.answers[rpc] = entry
+	if entry[0] == unimplemented {
 		return nil, status.Error(codes.Unimplemented, string(entry[1:]))
 	}
 	return entry[1:], nil

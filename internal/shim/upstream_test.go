@@ -2,14 +2,12 @@ package shim
 
 import (
 	"context"
-	"net"
 	"slices"
 	"sync"
 	"testing"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/status"
 
 	"github.com/tfshim/tfshim/internal/cache"
@@ -38,14 +36,6 @@ func (c *counted) saw(event string) {
 	c.events = append(c.events, event)
 }
 
-func (c *counted) serve(options []grpc.ServerOption) grpc.ClientConnInterface {
-	listener, server := ok(net.Listen("tcp", "127.0.0.1:0")), grpc.NewServer(options...)
-	go func() { _ = server.Serve(listener) }()
-	connection := ok(grpc.NewClient(listener.Addr().String(), grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithNoProxy()))
-	c.t.Cleanup(func() { _ = connection.Close(); server.Stop() })
-	return connection
-}
-
 func (c *counted) answer(call *proxy.Call) error {
 	rpc, _ := c.protocol.Lookup(call.Method)
 	c.saw(string(rpc))
@@ -64,10 +54,10 @@ func (c *counted) process(dir cache.Dir, identity string, rpcs ...wire.RPC) []st
 	c.events = nil
 	start := sync.OnceValue(func() grpc.ClientConnInterface {
 		c.saw("start")
-		return c.serve((&proxy.Proxy{Hook: c.answer}).ServerOptions())
+		return serveOnLoopback(c.t, (&proxy.Proxy{Hook: c.answer}).ServerOptions())
 	})
 	service := &Service{Upstream: ok(NewUpstream(func() (grpc.ClientConnInterface, int, error) { return start(), 5, nil }, dir, []string{identity}))}
-	connection := c.serve(service.ServerOptions())
+	connection := serveOnLoopback(c.t, service.ServerOptions())
 	core := proxy.Proxy{Upstream: func() (grpc.ClientConnInterface, error) { return connection, nil }}
 	for _, rpc := range rpcs {
 		reply, err := core.Invoke(context.Background(), c.protocol.Method(rpc), nil)

@@ -59,7 +59,8 @@ func (m message) withDiagnostics(diagnostics []Diagnostic) message {
 	}
 	encoded := make([][]byte, len(diagnostics))
 	for i, d := range diagnostics {
-		if encoded[i] = d.source; d.source == nil {
+		encoded[i] = d.source
+		if d.source == nil {
 			// Core refuses a message with a string that is not UTF-8, and a file name need not be.
 			summary, detail := bytes.ToValidUTF8([]byte(d.Summary), []byte("?")), bytes.ToValidUTF8([]byte(d.Detail), []byte("?"))
 			encoded[i] = m.blank("diagnostics").withVarint("severity", uint64(d.Severity)).with("summary", summary).with("detail", detail).data

@@ -35,7 +35,8 @@ func (m message) fields() iter.Seq[field] {
 			if kind == protowire.BytesType {
 				f.value, _ = protowire.ConsumeBytes(f.value)
 			}
-			if rest = rest[size:]; !yield(f) {
+			rest = rest[size:]
+			if !yield(f) {
 				return
 			}
 		}
@@ -68,7 +69,11 @@ func (m message) blank(name protoreflect.Name) message {
 }
 
 func (m message) lookup(name protoreflect.Name) (value []byte, found bool) {
-	number := m.number(name)
+	return m.lookupNumber(m.number(name))
+}
+
+// lookupNumber also serves for a field that is newer than our descriptors.
+func (m message) lookupNumber(number protowire.Number) (value []byte, found bool) {
 	for f := range m.fields() {
 		if f.number == number {
 			value, found = f.value, true
@@ -108,11 +113,16 @@ func (m message) children(name protoreflect.Name) iter.Seq[message] {
 
 // with returns a copy in which the named length-delimited field has these values and no others.
 func (m message) with(name protoreflect.Name, values ...[]byte) message {
-	number, size := m.number(name), len(m.data)
+	return m.withNumber(m.number(name), values...)
+}
+
+func (m message) withNumber(number protowire.Number, values ...[]byte) message {
+	replaced, _ := m.lookupNumber(number)
+	size := len(m.data)
 	for _, value := range values {
 		size += len(value) + 2*protowire.SizeVarint(uint64(len(value)))
 	}
-	data := make([]byte, 0, size-len(m.bytes(name)))
+	data := make([]byte, 0, size-len(replaced))
 	for f := range m.fields() {
 		if f.number != number {
 			data = append(data, f.whole...)
@@ -130,9 +140,9 @@ func (m message) withVarint(name protoreflect.Name, value uint64) message {
 	return message{m.descriptor, protowire.AppendVarint(data, value)}
 }
 
-// withCopy takes a length-delimited field from another message, if it is there.
+// withCopy takes a length-delimited field from another message, if it is there and this message has room for it.
 func (m message) withCopy(name protoreflect.Name, from message, fromName protoreflect.Name) message {
-	if value, found := from.lookup(fromName); found {
+	if value, found := from.lookup(fromName); found && m.number(name) != 0 {
 		return m.with(name, value)
 	}
 	return m

@@ -32,10 +32,11 @@ type attribute struct {
 	decoded cty.Value
 }
 
-// ParseObject splits msgpack. No bytes at all are a null object.
+// ParseObject splits msgpack. No bytes at all are a null object. One that is unknown as a whole, as in a deferred
+// reply, has no attributes to work on either: it counts as null, and keeps its bytes.
 func ParseObject(fields schema.Object, data []byte) (Object, error) {
 	object := Object{fields: fields, data: data}
-	if len(data) == 0 || data[0] == msgpcode.Nil {
+	if len(data) == 0 || data[0] == msgpcode.Nil || object.IsWhollyUnknown() {
 		return object, nil
 	}
 	attributes, err := split(data)
@@ -68,8 +69,11 @@ func (o Object) HasUnknown() bool {
 			return true
 		}
 	}
-	return false
+	return o.IsWhollyUnknown()
 }
+
+// IsWhollyUnknown reports whether the object itself is unknown.
+func (o Object) IsWhollyUnknown() bool { return len(o.data) > 0 && msgpcode.IsExt(o.data[0]) }
 
 // Raw returns an attribute's msgpack, or nil for a null object.
 func (o Object) Raw(name string) []byte {

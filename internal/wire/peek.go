@@ -15,6 +15,8 @@ type Head struct {
 	// Type is empty for an RPC that is about no type.
 	Type      string
 	Enveloped bool
+	// FirstPlanEnveloped is for a re-plan that comes with the first plan's private data.
+	FirstPlanEnveloped bool
 }
 
 // Peek reads the head of a request from the pieces that it came in, and skips the values without copying them.
@@ -34,7 +36,9 @@ func (p *Protocol) Peek(rpc RPC, pieces [][]byte) Head {
 		case number == typeName:
 			head.Type = string(reader.take(size, maxTypeName))
 		case number == private:
-			head.Enveloped = bytes.Equal(reader.take(size, len(envelopeMagic)), []byte(envelopeMagic))
+			head.Enveloped = reader.takeEnvelope(size)
+		case number == firstPlansPrivate && rpc == Plan:
+			head.FirstPlanEnveloped = reader.takeEnvelope(size)
 		default:
 			reader.take(size, 0)
 		}
@@ -71,4 +75,9 @@ func (r *pieceReader) take(size uint64, keep int) []byte {
 		r.piece, size = r.piece[len(part):], size-uint64(len(part))
 	}
 	return kept
+}
+
+// takeEnvelope consumes size bytes and reports whether they start as an envelope.
+func (r *pieceReader) takeEnvelope(size uint64) bool {
+	return bytes.Equal(r.take(size, len(envelopeMagic)), []byte(envelopeMagic))
 }

@@ -55,7 +55,8 @@ func (s *Schemas) Type(kind schema.Kind, name string) (schema.Object, error) {
 		return nil, nil
 	}
 	lazy.once.Do(func() {
-		if lazy.fields, lazy.err = decodeFields(lazy.block, 0); lazy.err != nil {
+		lazy.fields, lazy.err = decodeFields(lazy.block, 0)
+		if lazy.err != nil {
 			lazy.err = fmt.Errorf("reading the schema of %s: %w", name, lazy.err)
 		}
 	})
@@ -80,7 +81,9 @@ func decodeFields(m message, depth int) (schema.Object, error) {
 		if err != nil {
 			return nil, err
 		}
-		fields[block.text("type_name")] = schema.NestedBlock(nesting(block), inner)
+		field := schema.NestedBlock(nesting(block), inner)
+		field.Computed = isComputedBlock(block.child("block"))
+		fields[block.text("type_name")] = field
 	}
 	return fields, nil
 }

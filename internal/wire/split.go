@@ -45,7 +45,8 @@ func split(data []byte) ([]*attribute, error) {
 		if err != nil || s.skipBytes(size) != nil {
 			return nil, errNotObject
 		}
-		if attributes[i], err = s.attribute(string(data[start:s.offset()])); err != nil {
+		attributes[i], err = s.attribute(string(data[start:s.offset()]))
+		if err != nil {
 			return nil, err
 		}
 	}

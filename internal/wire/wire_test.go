@@ -120,7 +120,7 @@ func TestPeekAcrossPieces(t *testing.T) {
 		for _, private := range [][]byte{[]byte("{}"), sampleEnvelope().Seal()} {
 			data := p.EncodeRequest(Request{RPC: Apply, Type: "some_type", Prior: ok(ParseObject(fields(), []byte(object))), Private: private})
 			for size := 1; size < 30; size++ {
-				if got, want := p.Peek(Apply, slices.Collect(slices.Chunk(data, size))), (Head{"some_type", len(private) > 2}); got != want {
+				if got, want := p.Peek(Apply, slices.Collect(slices.Chunk(data, size))), (Head{Type: "some_type", Enveloped: len(private) > 2}); got != want {
 					t.Fatalf("in pieces of %d: %+v", size, got)
 				}
 			}

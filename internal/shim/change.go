@@ -1,0 +1,106 @@
+package shim
+
+import (
+	"context"
+	"errors"
+
+	"github.com/tfshim/tfshim/internal/repair"
+	"github.com/tfshim/tfshim/internal/schema"
+	"github.com/tfshim/tfshim/internal/wire"
+	"github.com/tfshim/tfshim/proxy"
+)
+
+// change serves Read, Plan and Apply.
+func (x *exchange) change(encoded proxy.Message) (proxy.Message, error) {
+	head := x.protocol.Peek(x.rpc, encoded)
+	if head.FirstPlanEnveloped {
+		opened, err := x.protocol.WithoutFirstPlansEnvelope(encoded.Bytes())
+		if err != nil {
+			return x.failedWith(err)
+		}
+		encoded = proxy.Message{opened}
+	}
+	if !head.Enveloped && !x.Rules.Names(schema.Resource, head.Type) {
+		return x.forwardChange(head.Type, encoded)
+	}
+	resource, err := x.resource(x.call.Context(), head.Type)
+	if err != nil {
+		return x.failedWith(err)
+	}
+	if !head.Enveloped && len(resource.Rules) == 0 {
+		return x.forwardChange(head.Type, encoded)
+	}
+	request, err := x.protocol.DecodeRequest(x.rpc, encoded.Bytes(), resource.Schema)
+	if err != nil {
+		return x.failedWith(err)
+	}
+	outcome, err := x.repaired(resource, request)
+	if err != nil {
+		return x.unanswered(err)
+	}
+	reply := x.adding(proxy.Message{x.protocol.EncodeReply(request, outcome.Reply)}, x.report(resource.Schema, request, outcome)...)
+	return x.adding(reply, x.advice(resource.Schema, request, outcome.Reply)...), nil
+}
+
+// repaired puts a request through the rules. Its error is for unanswered.
+func (x *exchange) repaired(resource repair.Resource, request wire.Request) (repair.Outcome, error) {
+	var undecodable error
+	resource.Upstream = func(_ context.Context, request wire.Request) (wire.Reply, error) {
+		encoded, err := x.ask(request.RPC, proxy.Message{x.protocol.EncodeRequest(request)})
+		if err != nil {
+			return wire.Reply{}, err
+		}
+		reply, err := x.protocol.DecodeReply(request.RPC, encoded.Bytes(), resource.Schema)
+		if err != nil {
+			undecodable = undecodableError{err}
+		}
+		return reply, err
+	}
+	outcome, err := resource.Serve(x.call.Context(), request)
+	if undecodable != nil {
+		// It counts even where a verb went on without that reply.
+		return repair.Outcome{}, undecodable
+	}
+	return outcome, err
+}
+
+// undecodableError sets a reply that we cannot read apart from upstream's own status.
+type undecodableError struct{ error }
+
+func (x *exchange) unanswered(err error) (proxy.Message, error) {
+	if _, ours := errors.AsType[undecodableError](err); ours {
+		return x.failedWith(err)
+	}
+	return nil, err
+}
+
+// forwardChange sends on the bytes that came, in both directions.
+func (x *exchange) forwardChange(typeName string, encoded proxy.Message) (proxy.Message, error) {
+	if !x.Advises || x.rpc == wire.Read || encoded.Len() > maxAdvised {
+		return x.ask(x.rpc, encoded)
+	}
+	answer, err := x.ask(x.rpc, encoded)
+	if err != nil || answer.Len() > maxAdvised {
+		return answer, err
+	}
+	return x.adding(answer, x.adviceOnBytes(typeName, encoded, answer)...), nil
+}
+
+// resource binds the rules to a type once.
+func (s *Service) resource(ctx context.Context, name string) (repair.Resource, error) {
+	if bound, ok := s.bound.Load(name); ok {
+		resource, _ := bound.(repair.Resource)
+		return resource, nil
+	}
+	schemas, err := s.Upstream.Schemas(ctx)
+	if err != nil {
+		return repair.Resource{}, err
+	}
+	fields, err := schemas.Type(schema.Resource, name)
+	if err != nil {
+		return repair.Resource{}, err
+	}
+	resource := repair.Resource{Schema: fields, Rules: s.Rules.For(schema.Resource, name, fields)}
+	s.bound.Store(name, resource)
+	return resource, nil
+}

@@ -1,0 +1,62 @@
+package shim
+
+import (
+	"errors"
+
+	"github.com/tfshim/tfshim/internal/diagnose"
+	"github.com/tfshim/tfshim/internal/guard"
+	"github.com/tfshim/tfshim/internal/schema"
+	"github.com/tfshim/tfshim/internal/trace"
+	"github.com/tfshim/tfshim/internal/wire"
+	"github.com/tfshim/tfshim/proxy"
+)
+
+// maxAdvised is the size of the largest call that is looked into for the sake of advice alone.
+const maxAdvised = 4 << 20
+
+// aside runs work that only looks at a call. A fault in it costs its result, and never the call.
+func aside(work func()) { _ = guard.Run(work) }
+
+// observe tells the trace that a call has begun, and returns what to tell of its end.
+// The request is nil for a call that streams or that this build does not know.
+func (s *Service) observe(rpc wire.RPC, request []byte) func(trace.Record) {
+	var done func(trace.Record)
+	aside(func() { done = s.Trace.Observe(rpc, request) })
+	return func(record trace.Record) {
+		if done != nil {
+			aside(func() { done(record) })
+		}
+	}
+}
+
+// traceFailure is one warning, on a call whose warnings core shows.
+func (x *exchange) traceFailure() []wire.Diagnostic {
+	if err := x.Trace.Err(); err != nil && (x.rpc == wire.Plan || x.rpc == wire.Apply) && !x.toldOfTrace.Swap(true) {
+		return []wire.Diagnostic{{Severity: wire.Warning, Summary: "tfshim could not write its trace", Detail: "The run goes on without it. " + err.Error()}}
+	}
+	return nil
+}
+
+// advice is a warning for a reply to Plan or Apply that core is about to reject.
+func (x *exchange) advice(fields schema.Object, request wire.Request, reply wire.Reply) (advice []wire.Diagnostic) {
+	if x.Advises && x.rpc != wire.Read && !reply.Deferred && !reply.State.IsWhollyUnknown() {
+		aside(func() {
+			if warning := diagnose.Advise(x.Provider, fields, request, reply); warning != nil {
+				advice = append(advice, *warning)
+			}
+		})
+	}
+	return advice
+}
+
+func (x *exchange) adviceOnBytes(typeName string, encoded, answer proxy.Message) (advice []wire.Diagnostic) {
+	aside(func() {
+		resource, schemaErr := x.resource(x.call.Context(), typeName)
+		request, requestErr := x.protocol.DecodeRequest(x.rpc, encoded.Bytes(), resource.Schema)
+		reply, replyErr := x.protocol.DecodeReply(x.rpc, answer.Bytes(), resource.Schema)
+		if errors.Join(schemaErr, requestErr, replyErr) == nil {
+			advice = x.advice(resource.Schema, request, reply)
+		}
+	})
+	return advice
+}

@@ -1,0 +1,48 @@
+package wire
+
+import (
+	"maps"
+
+	"google.golang.org/protobuf/reflect/protoreflect"
+)
+
+// EncodeProviderFlag returns bytes that, put after a reply to GetSchema, add an optional bool to the provider's own
+// arguments. Protobuf merges the two, so a schema of megabytes is not copied.
+func (p *Protocol) EncodeProviderFlag(name string) []byte {
+	reply := p.reply(GetSchema, nil)
+	provider := reply.blank("provider")
+	block := provider.blank("block")
+	flag := block.blank("attributes").with("name", []byte(name)).with("type", []byte(`"bool"`)).withVarint("optional", 1)
+	return reply.with("provider", provider.with("block", block.with("attributes", flag.data).data).data).data
+}
+
+// WithoutArgument takes an argument out of the configuration in a request to ValidateProvider or Configure.
+func (p *Protocol) WithoutArgument(rpc RPC, request []byte, name string) []byte {
+	m := p.request(rpc, request)
+	config := m.untyped("config")
+	if config.Raw(name) == nil {
+		return request
+	}
+	rest := Object{attributes: maps.Clone(config.attributes)}
+	delete(rest.attributes, name)
+	return m.withObject("config", rest).data
+}
+
+// PreparedWith puts an argument of core's request back in a reply to ValidateProvider. In protocol 5 that reply
+// repeats the configuration, and core decodes it by the schema that it was given.
+func (p *Protocol) PreparedWith(reply, request []byte, name string) []byte {
+	m := p.reply(ValidateProvider, reply)
+	prepared, argument := m.untyped("prepared_config"), p.request(ValidateProvider, request).untyped("config").Raw(name)
+	if prepared.IsNull() || argument == nil {
+		return reply
+	}
+	// The argument has been through the splitter, so this cannot fail.
+	whole, _ := prepared.WithRaw(map[string][]byte{name: argument})
+	return m.withObject("prepared_config", whole).data
+}
+
+// untyped splits an object with no schema, so that only its bytes can be worked on. What is malformed is null.
+func (m message) untyped(name protoreflect.Name) Object {
+	object, _ := ParseObject(nil, m.child(name).bytes("msgpack"))
+	return object
+}
