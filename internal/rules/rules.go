@@ -87,6 +87,14 @@ type Path struct {
 	source hcl.Range
 }
 
+// Visit shows each value that the path names in root, an object with at least the path's Attributes.
+func (p Path) Visit(root cty.Value, visit func(cty.Value)) {
+	p.Edit(normalize.Site{Declared: root.Type(), Value: root}, normalize.Editor{At: func(site normalize.Site) normalize.Change {
+		visit(site.Value)
+		return normalize.Change{}
+	}})
+}
+
 // HasKeys reports whether an ignore is narrowed to some keys.
 func (v *Verb) HasKeys() bool { return len(v.Keys)+len(v.KeyRegex) > 0 }
 

@@ -30,6 +30,8 @@ type Field struct {
 	Block   bool     `json:"block,omitempty"`
 	Nesting Nesting  `json:"nesting,omitempty"`
 	Fields  Object   `json:"fields,omitempty"`
+	// Once marks a list or a set of blocks that holds one at most.
+	Once bool `json:"once,omitempty"`
 
 	Required  bool `json:"required,omitempty"`
 	Optional  bool `json:"optional,omitempty"`
