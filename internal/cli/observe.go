@@ -12,12 +12,13 @@ func observe(env environment, service *shim.Service, upstream install.Upstream) 
 	if env.trace == "" {
 		return func() {}
 	}
-	service.Trace = trace.NewRecorder(env.trace, env.traceValues, trace.Source{
+	recorder := trace.NewRecorder(env.trace, env.traceValues, trace.Source{
 		Address: service.Provider, Version: upstream.Version, Protocol: service.Upstream.Protocol, Schemas: service.Upstream.Schemas,
 		Asked: withPresets(service.Rules, service.Provider, upstream.Version),
 	})
+	service.Trace = recorder
 	// Core has gone by then, so there is nobody to tell of a failure.
-	return func() { _ = service.Trace.Close() }
+	return func() { _ = recorder.Close() }
 }
 
 // withPresets adds the rules that explain may try on the trace.

@@ -31,7 +31,7 @@ type Service struct {
 	Mistakes error
 	Log      *report.Log
 	// Trace is nil when calls are not recorded.
-	Trace *trace.Recorder
+	Trace Recorder
 	// Advises adds a warning to a reply that core is about to reject.
 	Advises bool
 	// GuardArgument, if not empty, is added to the provider's schema, so that a bare provider refuses the configuration.
@@ -42,6 +42,13 @@ type Service struct {
 	bound   sync.Map
 
 	toldMistakes, toldOfReport, toldOfTrace atomic.Bool
+}
+
+// Recorder is a trace.Recorder, or several as one.
+type Recorder interface {
+	Observe(rpc wire.RPC, request []byte) func(trace.Record)
+	// Err is what to warn of.
+	Err() error
 }
 
 // ServerOptions puts the service in a gRPC server.

@@ -82,7 +82,7 @@ func decodeFields(m message, depth int) (schema.Object, error) {
 			return nil, err
 		}
 		field := schema.NestedBlock(nesting(block), inner)
-		field.Computed = isComputedBlock(block.child("block"))
+		field.Computed, field.Once = isComputedBlock(block.child("block")), block.varint("max_items") == 1
 		fields[block.text("type_name")] = field
 	}
 	return fields, nil
