@@ -99,7 +99,8 @@ func roundTrip(script, instead string) (string, bool) {
 	// These lines check the failure and clean up after it. Further runs of the bare provider are left out.
 	bare := false
 	for _, line := range lines[at+1 : repaired] {
-		if bare = strings.HasPrefix(line, "! exec terraform") || bare && strings.HasPrefix(line, "says "); !bare {
+		bare = strings.HasPrefix(line, "! exec terraform") || bare && strings.HasPrefix(line, "says ")
+		if !bare {
 			out = append(out, line)
 		}
 	}

@@ -22,21 +22,21 @@ const (
 
 func explainCommand(env environment) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "explain TRACE",
+		Use:   "explain [TRACE]",
 		Short: "Name the cause of each failure in a trace, and draft a rule for it",
 		Long: `Finds what Terraform rejected in a trace, and diffs that never end. For each it drafts the narrowest
 rule, or takes a preset that covers it, and replays the trace to prove it. It drafts nothing for a
 lost resource, a lost write or a changed action, and then exits 1.`,
 		Example: `  tfshim run --trace trace -- terraform apply
   tfshim explain trace --write`,
-		Args: cobra.ExactArgs(1),
+		Args: cobra.MaximumNArgs(1),
 	}
 	rulesFlag(cmd, &env)
 	dir, asJSON := chdirFlag(cmd), jsonFlag(cmd)
 	write := cmd.Flags().Bool("write", false, "add the drafted rules to the rules file")
 	noPresets := cmd.Flags().Bool("no-presets", false, "draft a rule even where a preset covers the failure")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		t, file, path, err := env.traceAndRules(args[0], *dir, *write)
+		t, file, path, err := env.traceAndRules(args, *dir, *write)
 		if err != nil {
 			return err
 		}
@@ -66,17 +66,17 @@ lost resource, a lost write or a changed action, and then exits 1.`,
 
 func replayCommand(env environment) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "replay TRACE",
+		Use:   "replay [TRACE]",
 		Short: "Run a trace through today's rules, and say what Terraform would say",
 		Long: `Runs the recorded calls through the rules, with no provider and no network. It exits 1 if Terraform
 would still report a failure, or if a rule needs a value or a call that the trace does not have.`,
 		Example: "  tfshim replay trace --rules candidate.hcl",
-		Args:    cobra.ExactArgs(1),
+		Args:    cobra.MaximumNArgs(1),
 	}
 	rulesFlag(cmd, &env)
 	dir, asJSON := chdirFlag(cmd), jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		t, file, _, err := env.traceAndRules(args[0], *dir, false)
+		t, file, _, err := env.traceAndRules(args, *dir, false)
 		if err != nil {
 			return err
 		}
@@ -106,12 +106,12 @@ func problemUnless(ok bool, err error) error {
 }
 
 // traceAndRules also returns where the rules are or would go. With mayCreate, --rules can name a file that is not there.
-func (e environment) traceAndRules(tracePath, dir string, mayCreate bool) (*trace.Trace, *rules.File, string, error) {
-	t, err := trace.Open(tracePath)
+func (e environment) traceAndRules(args []string, dir string, mayCreate bool) (*trace.Trace, *rules.File, string, error) {
+	project, err := e.project(dir)
 	if err != nil {
 		return nil, nil, "", err
 	}
-	project, err := e.project(dir)
+	t, err := traceOrRecording(args, project)
 	if err != nil {
 		return nil, nil, "", err
 	}
@@ -126,7 +126,8 @@ func (e environment) traceAndRules(tracePath, dir string, mayCreate bool) (*trac
 }
 
 func printExplanation(cmd *cobra.Command, p painter, explanation explain.Explanation, written string) {
-	if printFindings(cmd, p, explanation.Findings, "There is no safe rule for this."); len(explanation.Findings) == 0 {
+	printFindings(cmd, p, explanation.Findings, "There is no safe rule for this.")
+	if len(explanation.Findings) == 0 {
 		printf(cmd, "The trace shows no failure.\n\n")
 	}
 	for _, note := range explanation.Notes {

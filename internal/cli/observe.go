@@ -1,24 +1,31 @@
 package cli
 
 import (
+	"sync"
+
 	"github.com/tfshim/tfshim/internal/install"
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/shim"
 	"github.com/tfshim/tfshim/internal/trace"
 )
 
-// observe gives a plugin's service its trace, and returns what to call at the end.
+// observe gives a plugin's service its trace and its recording, and returns what to call at the end.
 func observe(env environment, service *shim.Service, upstream install.Upstream) func() {
-	if env.trace == "" {
-		return func() {}
-	}
-	recorder := trace.NewRecorder(env.trace, env.traceValues, trace.Source{
+	source := trace.Source{
 		Address: service.Provider, Version: upstream.Version, Protocol: service.Upstream.Protocol, Schemas: service.Upstream.Schemas,
-		Asked: withPresets(service.Rules, service.Provider, upstream.Version),
-	})
-	service.Trace = recorder
-	// Core has gone by then, so there is nobody to tell of a failure.
-	return func() { _ = recorder.Close() }
+		Asked: sync.OnceValue(func() rules.Set { return withPresets(service.Rules, service.Provider, upstream.Version) }),
+	}
+	var recorders trace.Recorders
+	if env.trace != "" {
+		recorders = append(recorders, trace.NewRecorder(env.trace, env.traceValues, source))
+	}
+	if folder := env.user.Getenv(varRecording); folder != "" {
+		recorders = append(recorders, trace.NewUnaskedRecorder(folder, env.user.Getenv(varRecordingKey), source))
+	}
+	if len(recorders) > 0 {
+		service.Trace = recorders
+	}
+	return recorders.Close
 }
 
 // withPresets adds the rules that explain may try on the trace.

@@ -65,14 +65,16 @@ func (f filter) read(t *trace.Trace, visitor trace.Visitor) error {
 	var waiting *trace.Process
 	announce := func() error {
 		p := waiting
-		if waiting = nil; p == nil {
+		waiting = nil
+		if p == nil {
 			return nil
 		}
 		return visitor.Process(p)
 	}
 	return t.Read(trace.Visitor{
 		Process: func(p *trace.Process) error {
-			if waiting = p; f != (filter{}) {
+			waiting = p
+			if f != (filter{}) {
 				return nil
 			}
 			return announce()

@@ -58,7 +58,8 @@ type heapWatcher struct {
 }
 
 func (w *heapWatcher) Write(data []byte) (int, error) {
-	if w.writes++; w.writes%500 == 0 {
+	w.writes++
+	if w.writes%500 == 0 {
 		var stats runtime.MemStats
 		runtime.GC()
 		runtime.ReadMemStats(&stats)

@@ -36,7 +36,8 @@ func printSideBySide(cmd *cobra.Command, p painter, sides history.Table) {
 			}
 			shown, said = append(shown, value), append(said, cell{shortened(c.Upstream), plain})
 		}
-		if table = append(table, shown); slices.ContainsFunc(row.Cells, func(c history.Cell) bool { return c.Upstream != "" }) {
+		table = append(table, shown)
+		if slices.ContainsFunc(row.Cells, func(c history.Cell) bool { return c.Upstream != "" }) {
 			table, repaired = append(table, said), true
 		}
 	}

@@ -66,7 +66,7 @@ func CheckReplacePaths(prior, planned cty.Value, requiresReplace []cty.Path) []V
 	for _, path := range requiresReplace {
 		_, inPrior := follow(before, path)
 		if _, inPlan := follow(after, path); !inPrior && !inPlan {
-			f.add(path, BadReplacePath, "requires replacement for a non-existent attribute path")
+			f.add(path, BadReplacePath, "forces a replacement, and is in neither the state nor the plan")
 		}
 	}
 	return f.violations
@@ -79,7 +79,8 @@ func equal(a, b cty.Value) bool {
 // follow reads a path as an expression would, where a.b and a["b"] are one. It returns null if the path leads nowhere.
 func follow(value *node, path cty.Path) (cty.Value, bool) {
 	for _, step := range path {
-		if value = takeStep(value, step); value == nil {
+		value = takeStep(value, step)
+		if value == nil {
 			return cty.NullVal(cty.DynamicPseudoType), false
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/convert"
 
 	"github.com/tfshim/tfshim/internal/schema"
 )
@@ -26,9 +25,9 @@ func (f *findings) keptObject(path cty.Path, s schema.Object, earlier, later *no
 	switch {
 	case earlier.IsNull() && later.IsNull():
 	case earlier.IsNull():
-		f.add(path, ObjectPresent, "%swas absent, but now present", subject)
+		f.add(path, ObjectPresent, "%shas appeared", subject)
 	case later.IsNull():
-		f.add(path, ObjectAbsent, "%swas present, but now absent", subject)
+		f.add(path, ObjectAbsent, "%sis gone", subject)
 	default:
 		for _, name := range s.Names() {
 			if field := s[name]; field.Block {
@@ -45,13 +44,17 @@ func (f *findings) keptBlock(path cty.Path, field *schema.Field, earlier, later 
 		f.keptObject(path, field.Fields, earlier, later)
 	}
 	switch {
+	case field.Computed && field.Nesting != schema.Single && later.IsNull():
+		f.add(path, BlockNull, "is a computed block, and is null where no blocks are meant")
+	case field.Computed && !earlier.IsKnown():
+		f.keptValue(path, earlier, later)
 	case field.Nesting == schema.Single || field.Nesting == schema.Group:
 		// An unknown block may turn out to be none.
 		if earlier.IsKnown() || !later.IsNull() {
 			keptItem(f, path, earlier, later)
 		}
 	case field.Nesting == schema.Map && earlier.present() && !later.IsKnown():
-		f.add(path, BecameUnknown, "was known, but now unknown")
+		f.add(path, BecameUnknown, "has become unknown")
 	case !earlier.present() || !later.present():
 		// Core compares collections of blocks only when it has both.
 	case field.Nesting == schema.Set:
@@ -59,7 +62,7 @@ func (f *findings) keptBlock(path cty.Path, field *schema.Field, earlier, later 
 	case earlier.Type().IsObjectType():
 		f.pairUp(path, earlier, later, func(path cty.Path, earlier, later *node) { keptItem(f, path, earlier, later) })
 	case len(earlier.children()) != len(later.children()):
-		f.add(path, BlockCountChanged, "block count changed from %d to %d", len(earlier.children()), len(later.children()))
+		f.add(path, BlockCountChanged, "has gone from %d blocks to %d", len(earlier.children()), len(later.children()))
 	default:
 		// In a map of blocks, core lets one key take the place of another.
 		for _, item := range earlier.children() {
@@ -72,7 +75,7 @@ func (f *findings) keptBlock(path cty.Path, field *schema.Field, earlier, later 
 
 func (f *findings) keptValue(path cty.Path, earlier, later *node) {
 	if later.Type().TestConformance(earlier.Type()) != nil {
-		f.add(path, TypeChanged, "wrong final value type: %s", convert.MismatchMessage(later.Type(), earlier.Type()))
+		f.add(path, TypeChanged, "has another type")
 		return
 	}
 	f.keptContent(path, earlier, later)
@@ -85,20 +88,20 @@ func (f *findings) keptContent(path cty.Path, earlier, later *node) {
 		// A value with no type promises nothing, even if it is null.
 	case !earlier.IsKnown():
 		if earlier.Range().Includes(later.Value).RawEquals(cty.False) {
-			f.add(path, OutsideRefinement, "final value does not conform to planning placeholder")
+			f.add(path, OutsideRefinement, "is outside the range that the plan promised")
 		}
 	case earlier.IsNull() && later.IsNull():
 	case later.IsNull():
-		f.add(path, ValueChanged, "had a value, but now null")
+		f.add(path, ValueChanged, "has become null")
 	case !later.IsKnown() && earlier.IsNull():
-		f.add(path, BecameUnknown, "was null, but now unknown")
+		f.add(path, BecameUnknown, "has gone from null to unknown")
 	case !later.IsKnown():
-		f.add(path, BecameUnknown, "was known, but now unknown")
+		f.add(path, BecameUnknown, "has become unknown")
 	case earlier.IsNull():
-		f.add(path, ValueChanged, "was null, but now has a value")
+		f.add(path, ValueChanged, "is no longer null")
 	case ty.IsPrimitiveType():
 		if earlier.Equals(later.Value).False() {
-			f.add(path, ValueChanged, "had one value, but now another")
+			f.add(path, ValueChanged, "has another value")
 		}
 	case ty.IsSetType():
 		f.keptSet(path, earlier, later, (*findings).keptContent)
@@ -119,12 +122,12 @@ func (f *findings) keptSet(path cty.Path, earlier, later *node, keptItem func(*f
 	settled := settledAttributes(before)
 	switch {
 	case !allPartnered(before, after, settled, fits):
-		f.add(path, SetMismatch, "planned set element does not correlate with any element in actual")
+		f.add(path, SetMismatch, "has lost an item of the plan")
 	case !allPartnered(after, before, settled, func(later, earlier *node) bool { return fits(earlier, later) }):
-		f.add(path, SetMismatch, "actual set element does not correlate with any element in plan")
+		f.add(path, SetMismatch, "has an item that the plan lacks")
 	}
 	if len(after) > len(before) {
-		f.add(path, SetMismatch, "set length changed from %d to %d", len(before), len(after))
+		f.add(path, SetMismatch, "has grown from %d items to %d", len(before), len(after))
 	}
 }
 

@@ -46,7 +46,8 @@ func newTrial(seed uint64) *trial {
 	if g.Chance(15) {
 		c.plan.RequiresReplace = []cty.Path{g.Path(g.Mutate(s, change.Result))}
 	}
-	if c.replan.RequiresReplace = c.plan.RequiresReplace; g.Chance(5) {
+	c.replan.RequiresReplace = c.plan.RequiresReplace
+	if g.Chance(5) {
 		c.replan.RequiresReplace = []cty.Path{g.Path(change.Result)}
 	}
 	switch {

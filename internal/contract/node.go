@@ -151,12 +151,12 @@ func (f *findings) pairUp(path cty.Path, want, got *node, visit func(path cty.Pa
 		if other := got.counterpart(child); other != nil {
 			visit(want.into(path, child), child, other)
 		} else {
-			f.add(want.into(path, child), ElementVanished, "element has vanished")
+			f.add(want.into(path, child), ElementVanished, "is gone")
 		}
 	}
 	for _, child := range got.children() {
 		if want.counterpart(child) == nil {
-			f.add(got.into(path, child), ElementAppeared, "new element has appeared")
+			f.add(got.into(path, child), ElementAppeared, "is new")
 		}
 	}
 }

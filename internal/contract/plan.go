@@ -35,9 +35,9 @@ func (f *findings) plannedToExist(path cty.Path, config, planned *node) bool {
 	case config.IsNull() == planned.IsNull():
 		return !config.IsNull()
 	case planned.IsNull():
-		f.add(path, ObjectAbsent, "planned for absence but config wants existence")
+		f.add(path, ObjectAbsent, "is configured, and missing from the plan")
 	default:
-		f.add(path, ObjectPresent, "planned for existence but config wants absence")
+		f.add(path, ObjectPresent, "is in the plan, and not configured")
 	}
 	return false
 }
@@ -49,13 +49,13 @@ func (f *findings) plannedAttribute(path cty.Path, field *schema.Field, prior, c
 	case !config.IsNull() && !prior.IsNull() && same(planned, prior):
 		// Keeping the prior value is how a provider says that the configured one means the same.
 	case config.IsNull() && !planned.IsNull():
-		f.add(path, NotComputed, "planned value for a non-computed attribute")
+		f.add(path, NotComputed, "is planned although it is neither configured nor computed")
 	case field.Nesting != "":
 		f.plannedNested(path, field, prior, config, planned)
 	case prior.IsNull():
-		f.add(path, DiffersFromConfig, "planned value does not match config value")
+		f.add(path, DiffersFromConfig, "is not planned as it is configured")
 	default:
-		f.add(path, DiffersFromConfig, "planned value does not match config value nor prior value")
+		f.add(path, DiffersFromConfig, "is planned as neither the configuration nor the state has it")
 	}
 }
 
@@ -63,16 +63,16 @@ func (f *findings) plannedNested(path cty.Path, field *schema.Field, prior, conf
 	switch {
 	case !f.plannedToExist(path, config, planned):
 	case !planned.IsKnown():
-		f.add(path, DiffersFromConfig, "planned unknown for configured value")
+		f.add(path, DiffersFromConfig, "is configured, and planned as unknown")
 	case field.Nesting == schema.Single:
 		f.plannedObject(path, field.Fields, prior, config, planned)
 	case field.Nesting == schema.Set:
 		// Items have no identity, so only their number is checked; unknowns in them make that a range.
 		if planned.Length().Range().Includes(config.Length()).RawEquals(cty.False) {
-			f.add(path, DiffersFromConfig, "count in plan disagrees with count in config")
+			f.add(path, DiffersFromConfig, "is planned with another number of items than is configured")
 		}
 	case !config.IsKnown() || len(planned.children()) != len(config.children()):
-		f.add(path, DiffersFromConfig, "count in plan disagrees with count in config")
+		f.add(path, DiffersFromConfig, "is planned with another number of items than is configured")
 	default:
 		f.plannedItems(path, field, prior, config, planned)
 	}
@@ -80,25 +80,27 @@ func (f *findings) plannedNested(path cty.Path, field *schema.Field, prior, conf
 
 func (f *findings) plannedBlock(path cty.Path, field *schema.Field, prior, config, planned *node) {
 	switch {
+	case field.Computed && config.IsNull():
+		// The provider decides, and need not know yet.
 	case !config.IsKnown():
 		if !planned.RawEquals(config.Value) {
-			f.add(path, DiffersFromConfig, "planned value for unknown dynamic block")
+			f.add(path, DiffersFromConfig, "is planned although its blocks are not known yet")
 		}
 	case !planned.IsKnown():
-		f.add(path, BlockUnknown, "nested block must not be unknown itself")
+		f.add(path, BlockUnknown, "is a block, and is planned as unknown")
 	case field.Nesting == schema.Single || field.Nesting == schema.Group:
 		f.plannedObject(path, field.Fields, prior, config, planned)
 	case planned.IsNull():
 		if !config.IsNull() {
-			f.add(path, BlockNull, "nested blocks must be empty to indicate no blocks, not null")
+			f.add(path, BlockNull, "is planned as null where no blocks are meant")
 		}
 	case field.Nesting == schema.Set:
 		// Core trusts everything else about a set of blocks, even their number.
 		if hasUnknownItem(planned) && !same(planned, config) {
-			f.add(path, BlockUnknown, "nested block must not be unknown itself")
+			f.add(path, BlockUnknown, "is a block, and is planned as unknown")
 		}
 	case len(planned.children()) != len(config.children()) && !planned.Type().IsObjectType():
-		f.add(path, BlockCountChanged, "block count in plan (%d) disagrees with count in config (%d)",
+		f.add(path, BlockCountChanged, "has %d blocks in the plan and %d in the configuration",
 			len(planned.children()), len(config.children()))
 	default:
 		f.plannedItems(path, field, prior, config, planned)
@@ -108,7 +110,7 @@ func (f *findings) plannedBlock(path cty.Path, field *schema.Field, prior, confi
 func (f *findings) plannedItems(path cty.Path, field *schema.Field, prior, config, planned *node) {
 	f.pairUp(path, config, planned, func(path cty.Path, configItem, plannedItem *node) {
 		if field.Block && !plannedItem.IsKnown() && configItem.IsKnown() {
-			f.add(path, BlockUnknown, "nested block must not be unknown itself")
+			f.add(path, BlockUnknown, "is a block, and is planned as unknown")
 			return
 		}
 		priorItem := prior.counterpart(configItem)

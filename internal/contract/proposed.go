@@ -9,7 +9,7 @@ import (
 )
 
 // Proposed returns the proposed new state that core sends to Plan: the configuration, with the prior value of each
-// computed attribute that it leaves null. It is null if the configuration is.
+// computed attribute, but not block, that it leaves null. It is null if the configuration is.
 func Proposed(s schema.Object, prior, config cty.Value) cty.Value {
 	return proposedObject(s, newNode(prior), newNode(config))
 }
@@ -27,7 +27,7 @@ func proposedObject(s schema.Object, prior, config *node) cty.Value {
 
 func proposedField(field *schema.Field, prior, config *node) cty.Value {
 	switch {
-	case field.Computed && config.IsNull():
+	case field.Computed && !field.Block && config.IsNull():
 		// If only a user can have set part of the prior value, that user has now removed the attribute.
 		if field.Optional && holdsConfigured(field, prior) {
 			return config.Value

@@ -16,7 +16,7 @@ func CheckResult(actual cty.Value) []Violation {
 func (f *findings) unknownsLeft(path cty.Path, value *node) {
 	if !value.IsKnown() || value.Type().IsSetType() {
 		if !value.IsWhollyKnown() {
-			f.add(path, UnknownLeft, "still unknown after apply")
+			f.add(path, UnknownLeft, "is unknown in the result")
 		}
 		return
 	}
@@ -47,7 +47,7 @@ func (f *findings) writeOnlyField(path cty.Path, field *schema.Field, value *nod
 	switch {
 	case value.IsNull():
 	case field.WriteOnly:
-		f.add(path, WriteOnlyReturned, "returned a value for a write-only attribute")
+		f.add(path, WriteOnlyReturned, "is write-only, and came back with a value")
 	case field.Nesting == schema.Single || field.Nesting == schema.Group:
 		f.writeOnly(path, field.Fields, value)
 	case field.Nesting == schema.Set:
@@ -56,7 +56,7 @@ func (f *findings) writeOnlyField(path cty.Path, field *schema.Field, value *nod
 			inside.writeOnly(nil, field.Fields, item)
 		}
 		if inside.violations != nil {
-			f.add(path, WriteOnlyReturned, "returned a value for a write-only attribute")
+			f.add(path, WriteOnlyReturned, "is write-only, and came back with a value")
 		}
 	default:
 		for _, item := range value.children() {

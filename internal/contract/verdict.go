@@ -11,7 +11,8 @@ import (
 // Failure is the summary of one of core's errors.
 type Failure string
 
-// The four errors that core blames on a provider's reply. For WriteOnlyReturned, each core has summaries of its own.
+// The four errors that core blames on a provider's reply. These summaries, and the fragments in wording.go, are all that
+// is kept of core's messages: users search for them, and they tell the errors apart in a log. For WriteOnlyReturned, each core has summaries of its own.
 const (
 	InvalidPlan        Failure = "Provider produced invalid plan"
 	InconsistentPlan   Failure = "Provider produced inconsistent final plan"
@@ -61,7 +62,7 @@ func JudgeReplan(s schema.Object, prior, config cty.Value, first, final Reply) V
 	var f findings
 	was := PlanAction(s, prior, first.State, first.RequiresReplace)
 	if now := PlanAction(s, prior, final.State, final.RequiresReplace); !was.MayBecome(now) {
-		f.add(nil, ActionChanged, "changed the planned action from %s to %s", was, now)
+		f.add(nil, ActionChanged, "the action was %s, and is now %s", was, now)
 	}
 	return verdict(InconsistentPlan, slices.Concat(f.violations, CheckCompatible(s, first.State, final.State)))
 }
@@ -74,11 +75,11 @@ func JudgeApply(s schema.Object, planned cty.Value, result Reply) Verdict {
 	var f findings
 	switch {
 	case planned.IsNull() && !result.State.IsNull():
-		f.add(nil, ObjectPresent, "returned a non-null object after a delete")
+		f.add(nil, ObjectPresent, "the resource is still there after its delete")
 	case !result.Legacy:
 		return verdict(InconsistentResult, CheckCompatible(s, planned, result.State))
 	case !planned.IsNull() && result.State.IsNull():
-		f.add(nil, ObjectAbsent, "returned a null object after a create or an update")
+		f.add(nil, ObjectAbsent, "the resource is gone after a create or an update")
 	}
 	return verdict(InvalidResult, f.violations)
 }

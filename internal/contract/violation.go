@@ -17,7 +17,7 @@ type Violation struct {
 	// vanished, and ends at a set rather than enter it, since an item's only name is its value.
 	Path cty.Path
 	Kind Kind
-	// Detail is close to core's wording, and holds no value.
+	// Detail says what is wrong in our own words, and holds no value.
 	Detail string
 }
 

@@ -48,7 +48,8 @@ func TestSkippingAttributesKeepsTheVerdict(t *testing.T) {
 			if pair.got != nil {
 				got = pair.got.Failure
 			}
-			if seen[got]++; got != pair.want.Failure {
+			seen[got]++
+			if got != pair.want.Failure {
 				t.Fatalf("seed %d, %s: got %q, want %v", seed, Planning+Stage(at), got, pair.want)
 			}
 		}

@@ -32,19 +32,22 @@ func (r Drafter) List(f *Failure) []Line {
 	}
 	for _, v := range f.Violations {
 		if len(v.Path) == 0 || len(f.Differences) == 0 {
-			add(Line{value.PathName(v.Path), v.Detail})
+			add(Line{r.name(v.Path), v.Detail})
 		}
 	}
 	for _, d := range f.ConfigChanges {
-		add(Line{value.PathName(d.Path), "in the configuration, " + r.describe(d)})
+		add(Line{r.name(d.Path), "in the configuration, " + r.describe(d)})
 	}
 	for _, d := range f.Differences {
 		if len(f.ConfigChanges) == 0 {
-			add(Line{value.PathName(d.Path), r.Remedy(f, d).what})
+			add(Line{r.name(d.Path), r.Remedy(f, d).what})
 		}
 	}
 	return listed
 }
+
+// name leaves out the keys of a sensitive value, as core does.
+func (r Drafter) name(path cty.Path) string { return value.PathName(r.Fields.Showable(path)) }
 
 func (r Drafter) describe(d Difference) string {
 	switch before, after := d.Before, d.After; {

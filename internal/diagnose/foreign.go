@@ -15,7 +15,7 @@ import (
 
 // foreign is for a place where the server has live and Terraform wanted own. Only what the server added can be ignored.
 func (r Drafter) foreign(found Remedy, d Difference, live, own cty.Value) Remedy {
-	path := WithoutItems(d.Path)
+	path := r.rulePath(d.Path)
 	added, onlyAdded := AddedItems(live, own)
 	isMap := value.IsKeyed(live) && live.Type().IsMapType()
 	switch last := d.Path[len(d.Path)-1]; {
@@ -28,6 +28,9 @@ func (r Drafter) foreign(found Remedy, d Difference, live, own cty.Value) Remedy
 		found.Advice, found.Forbids = LostWrite, true
 	case live.IsNull() || !IsEmpty(own) || isItem(last):
 		found.Advice = NoVerb
+	case !r.NamesSecretKeys && r.Fields.InSensitive(d.Path) && (isMap || len(r.Fields.Showable(d.Path)) < len(d.Path)):
+		found.Advice = fmt.Sprintf("The server adds keys to %s, which is sensitive, so they are not named here. Record a trace with --trace-values, "+
+			"or write an ignore for it with those keys.", value.PathName(path))
 	case own == cty.NilVal && len(path) > 1:
 		found.Drafts = []Draft{{Verb: rules.Ignore, path: path[:len(path)-1], Key: new(keyOf(last))}}
 	case isMap && !r.isBlock(d.Path):
@@ -42,7 +45,7 @@ func (r Drafter) foreign(found Remedy, d Difference, live, own cty.Value) Remedy
 	}
 	if found.Advice == "" && !IsEmpty(d.Held) && (!onlyAdded || slices.ContainsFunc(added, wasHeld)) {
 		found.Advice = fmt.Sprintf("Terraform had a value at %s and asked for its removal, so that write may have been lost. "+
-			"If the value is somebody else's, add: %s", value.PathName(WithoutItems(d.Path)), hint(found.Drafts))
+			"If the value is somebody else's, add: %s", value.PathName(path), hint(found.Drafts))
 	}
 	return found
 }

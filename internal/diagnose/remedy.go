@@ -44,6 +44,8 @@ type Drafter struct {
 	Judge  repair.Judge
 	// quotable, if not nil, allows a draft to hold a value that the user chose to keep in a trace.
 	Quotable func(cty.Value) bool
+	// NamesSecretKeys allows a draft to hold the keys of a sensitive map.
+	NamesSecretKeys bool
 	// Shared holds the lists and sets where the server puts its items beside the user's, in any resource of the type.
 	Shared map[string]bool
 }
@@ -69,7 +71,24 @@ func (f *Failure) Refusal() string {
 	}
 }
 
+// Remedy says what a difference is, and what to do about it.
 func (r Drafter) Remedy(f *Failure, d Difference) Remedy {
+	found := r.remedy(f, d)
+	if len(r.Fields.Showable(d.Path)) < len(d.Path) {
+		found.what = "something in it " + found.what
+	}
+	return found
+}
+
+// rulePath is the path that a rule may have for a place.
+func (r Drafter) rulePath(path cty.Path) cty.Path {
+	if !r.NamesSecretKeys {
+		path = r.Fields.Showable(path)
+	}
+	return WithoutItems(path)
+}
+
+func (r Drafter) remedy(f *Failure, d Difference) Remedy {
 	if f.Stage == Applying && !d.After.IsKnown() {
 		return Remedy{what: "is still unknown after the apply", Drafts: []Draft{{Verb: rules.ReadBack, path: r.fieldPath(d)}}}
 	}
@@ -84,7 +103,8 @@ func (r Drafter) Remedy(f *Failure, d Difference) Remedy {
 	case f.Failure == EndlessDiff && !d.After.IsKnown():
 		found.what, found.Drafts = "is planned as unknown although nothing changes", []Draft{{Verb: rules.Stable, path: computed.path}}
 	case f.Failure == EndlessDiff:
-		if found.what = "is not what the server reports, so every plan changes it"; IsEmpty(d.After) {
+		found.what = "is not what the server reports, so every plan changes it"
+		if IsEmpty(d.After) {
 			found.what = "is on the server and not in the configuration, so every plan removes it"
 		}
 		return r.foreign(found, d, d.Before, d.After)
@@ -129,5 +149,5 @@ func (r Drafter) fieldPath(d Difference) cty.Path {
 	for !d.mirror && len(path) > 1 && !r.isField(path) {
 		path = path[:len(path)-1]
 	}
-	return WithoutItems(path)
+	return r.rulePath(path)
 }

@@ -14,7 +14,7 @@ import (
 
 // Respelling recognises two sides that mean the same.
 func (r Drafter) Respelling(d Difference) (Remedy, bool) {
-	path := WithoutItems(d.Path)
+	path := r.rulePath(d.Path)
 	equivalent := func(kind value.Spelling, what string) (Remedy, bool) {
 		return Remedy{what: what, Drafts: []Draft{{Verb: rules.Equivalent, Spelling: kind, path: path}}}, true
 	}
@@ -38,16 +38,33 @@ func (r Drafter) Respelling(d Difference) (Remedy, bool) {
 	case reordered(d.Before, d.After):
 		return equivalent(value.Order, "has the same items in another order")
 	}
-	for _, kind := range []value.Spelling{value.Quantity, value.Duration, value.JSON, value.Case, value.Whitespace} {
+	for _, kind := range textKinds() {
 		canonical := func(primitive cty.Value) string { return r.Judge.Canonical([]value.Spelling{kind}, primitive) }
-		if spelled(d.Before, canonical) == spelled(d.After, canonical) {
-			return equivalent(kind, map[value.Spelling]string{
-				value.Quantity: "is the same quantity in another spelling", value.Duration: "is the same duration in another spelling",
-				value.JSON: "is the same JSON in another spelling", value.Case: "differs only in case", value.Whitespace: "differs only in whitespace",
-			}[kind])
+		switch {
+		case spelled(d.Before, canonical) != spelled(d.After, canonical):
+		case folds(kind):
+			return equivalent(kind, "differs only in "+string(kind))
+		default:
+			return equivalent(kind, "is the same "+string(kind)+" in another spelling")
 		}
 	}
 	return Remedy{}, false
+}
+
+// textKinds returns the kinds that read text, the narrowest first. A syntax for numbers is narrower than one for
+// documents, which has numbers too, and any syntax is narrower than a fold.
+func textKinds() []value.Spelling {
+	kinds := slices.DeleteFunc(slices.Sorted(slices.Values(value.Spellings())), func(kind value.Spelling) bool { return !kind.ReadsText() })
+	width := func(kind value.Spelling) int {
+		return slices.Index([]bool{kind.ReadsNumbers(), !folds(kind), true}, true)
+	}
+	slices.SortStableFunc(kinds, func(a, b value.Spelling) int { return width(a) - width(b) })
+	return kinds
+}
+
+func folds(kind value.Spelling) bool {
+	all := value.TextSpellings()
+	return slices.Contains(all[len(all)-1], kind)
 }
 
 // reordered reports whether two lists have the same items in another order.
@@ -76,7 +93,8 @@ func spelled(v cty.Value, spell func(primitive cty.Value) string) string {
 	}
 	var parts []string
 	for key, child := range v.Elements() {
-		if parts = append(parts, spelled(child, spell)); value.IsKeyed(v) {
+		parts = append(parts, spelled(child, spell))
+		if value.IsKeyed(v) {
 			parts[len(parts)-1] += strconv.Quote(key.AsString())
 		}
 	}

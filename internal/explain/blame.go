@@ -53,7 +53,8 @@ func (h *study) assignBlame() blame {
 	}
 	for _, c := range h.Changes {
 		if f := c.Recorded().Rejection(c.First().Schema); f != nil {
-			if explained[c.Steps[f.Stage].Process.Core] = true; len(f.ConfigChanges) > 0 {
+			explained[c.Steps[f.Stage].Process.Core] = true
+			if len(f.ConfigChanges) > 0 {
 				consumers[c] = f
 			}
 		} else if f := stale(c.Recorded(), h.drafter(c)); f != nil {

@@ -37,7 +37,7 @@ func (h *study) endless(c *history.Change, taken diagnose.Course, r diagnose.Dra
 	}
 	settled := c.Repeats()
 	if settled {
-		last := c.Previous.Steps[diagnose.Applying].Core
+		last := c.Previous.Steps[diagnose.Applying].Core()
 		others[lastPlanned], others[lastResult] = last.Request.Planned, last.Reply.State
 	}
 	all := diagnose.Comparison{Fields: r.Fields, Before: plan.Request.Prior, After: plan.Reply.State, Config: plan.Request.Config, Others: others}.Differences()
@@ -96,7 +96,7 @@ func recurs(c *history.Change, d diagnose.Difference) bool {
 		return true
 	}
 	last := c.Previous.Steps[diagnose.Applying]
-	earlier := diagnose.Comparison{Fields: last.Schema, Before: last.Core.Request.Prior, After: last.Core.Request.Planned, Config: last.Core.Request.Config}
+	earlier := diagnose.Comparison{Fields: last.Schema, Before: last.Core().Request.Prior, After: last.Core().Request.Planned, Config: last.Core().Request.Config}
 	return c.Previous.Repeats() && slices.ContainsFunc(earlier.Differences(), func(other diagnose.Difference) bool {
 		return value.PathName(other.Path) == value.PathName(d.Path)
 	})

@@ -2,7 +2,10 @@ package explain
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/tfshim/tfshim/internal/contract"
 	"github.com/tfshim/tfshim/internal/diagnose"
@@ -41,14 +44,19 @@ type Finding struct {
 	Advice []string `json:"advice,omitempty"`
 	// Calls are for `trace show --call`.
 	Calls []string `json:"calls"`
+	// Last is when the process of the last of them started.
+	Last time.Time `json:"-"`
 }
 
 const ambiguousPairing = "Several resources of this type look the same to the provider, and with another of their plans this re-plan would pass. " +
 	"If Terraform did not report this error, disregard it."
 
 func (s *study) finding(c *history.Change, f *diagnose.Failure, status Status) Finding {
-	found := callFinding(c.Steps[f.Stage].Call, f.Failure, status)
+	found := callFinding(c.Steps[f.Stage].Call(), f.Failure, status)
 	found.Step, found.Differences = f.Stage.String(), s.drafter(c).List(f)
+	if c.Rehearsed {
+		found.Step = "rehearsal"
+	}
 	if c.Ambiguous && f.Stage == diagnose.Replanning {
 		found.Advice = []string{ambiguousPairing}
 	}
@@ -56,7 +64,7 @@ func (s *study) finding(c *history.Change, f *diagnose.Failure, status Status) F
 }
 
 func callFinding(call *trace.Call, summary contract.Failure, status Status) Finding {
-	return Finding{Provider: call.Process.Provider, Type: call.Type, Error: string(summary), Step: string(call.RPC), Status: status, Calls: []string{call.ID()}}
+	return Finding{Provider: call.Process.Provider, Type: call.Type, Error: string(summary), Step: string(call.RPC), Status: status, Calls: []string{call.ID()}, Last: call.Process.Start}
 }
 
 // otherFindings are about calls that no rule can reach.
@@ -104,10 +112,30 @@ func merged(findings []Finding) []Finding {
 			i, index[string(key)], all = len(all), len(all), append(all, f)
 		}
 		all[i].Calls = append(all[i].Calls, calls...)
+		if f.Last.After(all[i].Last) {
+			all[i].Last = f.Last
+		}
 	}
 	return all
 }
 
 func anyHas(findings []Finding, statuses ...Status) bool {
 	return slices.ContainsFunc(findings, func(f Finding) bool { return slices.Contains(statuses, f.Status) })
+}
+
+// IsNews reports whether the finding says more of a failed run than core's own error has.
+func (f Finding) IsNews() bool {
+	shown := f.Error == string(diagnose.ProviderError) && len(f.Rules) == 0
+	return f.Type != "" && f.Status != Repaired && !shown && f.Error != string(diagnose.EndlessDiff)
+}
+
+// Summary is the finding in one line.
+func (f Finding) Summary() string {
+	var paths []string
+	for _, d := range f.Differences {
+		if d.Path != "" {
+			paths = append(paths, d.Path)
+		}
+	}
+	return strings.TrimSuffix(fmt.Sprintf("%s: %s, at %s", f.Type, f.Error, some(slices.Compact(paths))), ", at ")
 }

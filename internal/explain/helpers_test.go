@@ -32,6 +32,7 @@ func (w walks) then(more ...[]wire.Messages) walks { return append(w[:len(w):len
 func (w walks) explain(rulesText string) Explanation { return w.explainWith(shop.Fields(), rulesText) }
 
 func (w walks) explainWith(fields schema.Object, rulesText string) Explanation {
+	h := history.New()
 	var processes []*history.Process
 	for i, calls := range w {
 		p := &history.Process{
@@ -40,12 +41,11 @@ func (w walks) explainWith(fields schema.Object, rulesText string) Explanation {
 		}
 		for j, m := range calls {
 			m.Request.Type = "shop_item"
-			call := &trace.Call{Number: j + 1, RPC: m.Request.RPC, Type: m.Request.Type, Process: p.Process, Schema: fields}
-			p.Steps = append(p.Steps, &history.Step{Call: call, Core: m, Made: []wire.Messages{m}})
+			call := &trace.Call{Number: j + 1, RPC: m.Request.RPC, Type: m.Request.Type, Process: p.Process, Schema: fields, Upstream: []trace.UpstreamCall{{Same: true}}}
+			p.Steps = append(p.Steps, h.NewStep(call, m, []wire.Messages{m}))
 		}
 		processes = append(processes, p)
 	}
-	h := history.New()
 	h.Link(processes)
 	return must(studyOf(h, must(rules.Parse("rules.hcl", []byte(rulesText))))).explain(true)
 }

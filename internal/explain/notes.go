@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"github.com/tfshim/tfshim/internal/history"
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/schema"
+	"github.com/tfshim/tfshim/internal/trace"
 	"github.com/tfshim/tfshim/internal/value"
 )
 
@@ -18,18 +20,18 @@ const pathsInNote = 5
 
 // notes gives guesses only where there is no finding, since then the user is still looking for a cause.
 func (e *explainer) notes(guess bool) []string {
-	var notes []string
+	notes := e.gaps()
 	for _, call := range e.Omitted {
 		notes = append(notes, fmt.Sprintf("A call about %s could not be judged: %s.", call.Type, call.Omitted))
 	}
 	for _, c := range e.Changes {
 		if unclear := e.today[c].unclear; guess && len(unclear) > 0 {
 			notes = append(notes, fmt.Sprintf("The plan changes %s at %s. One plan cannot tell a real change from a diff that never ends: "+
-				"apply it and plan again, both with the same --trace.", c.First().Type, somePaths(unclear)))
+				"apply it and plan again, both with the same --trace.", c.First().Type, somePaths(c, unclear)))
 		}
 		if f := e.harmless[c]; guess && f != nil {
 			notes = append(notes, fmt.Sprintf("%s changed %s after planning it as known. Nothing in the trace failed of it, but whatever uses it can.",
-				c.First().Type, somePaths(f.Differences)))
+				c.First().Type, somePaths(c, f.Differences)))
 		}
 	}
 	for _, o := range e.Owners() {
@@ -41,12 +43,34 @@ func (e *explainer) notes(guess bool) []string {
 	return append([]string{}, slices.Compact(notes)...)
 }
 
-func somePaths(differences []diagnose.Difference) string {
+// gaps says where the trace cannot show a failure.
+func (s *study) gaps() []string {
+	var notes []string
+	var first *trace.Process
+	for _, p := range s.Processes {
+		if p.Full {
+			notes = append(notes, "The recording reached its size limit, and lacks the later calls of "+p.Provider+". `tfshim run --trace DIR` has no limit.")
+		}
+		if p.Command != "" {
+			continue
+		}
+		first = cmp.Or(first, p)
+		if p.Key != first.Key || p.Format != first.Format {
+			notes = append(notes, "Some runs were recorded under another key or in another format, so a plan in one cannot be compared with an apply in the other.")
+		}
+	}
+	return notes
+}
+
+func somePaths(c *history.Change, differences []diagnose.Difference) string {
 	paths := make([]cty.Path, len(differences))
 	for i, d := range differences {
-		paths[i] = d.Path
+		paths[i] = c.First().Schema.Showable(d.Path)
 	}
-	names := value.PathNames(paths)
+	return some(value.PathNames(paths))
+}
+
+func some(names []string) string {
 	if len(names) > pathsInNote {
 		return fmt.Sprintf("%s and %d more", strings.Join(names[:pathsInNote], ", "), len(names)-pathsInNote)
 	}

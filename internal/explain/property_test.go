@@ -31,7 +31,8 @@ func TestDraftsSettle(t *testing.T) {
 		}
 		got := w.explainWith(s, "")
 		for _, f := range got.Findings {
-			if seen[f.Status]++; len(f.Rules)+len(f.Advice) == 0 {
+			seen[f.Status]++
+			if len(f.Rules)+len(f.Advice) == 0 {
 				t.Fatalf("seed %d: neither a rule nor advice: %v", seed, got)
 			}
 		}

@@ -24,7 +24,8 @@ func (s *study) propose(c *history.Change, f *diagnose.Failure, today assessment
 			return diagnose.Proposal{Advice: next.Advice}
 		}
 		stuck := diagnose.RulesText("", diagnose.Section{Addition: next.Addition}) == diagnose.RulesText("", diagnose.Section{Addition: p.Addition})
-		if p = next; !stuck {
+		p = next
+		if !stuck {
 			now = s.assess(c, p.Addition)
 		}
 		switch {

@@ -41,7 +41,7 @@ func (h *study) replay(c *history.Change, bound []*rules.Rule) replayed {
 		}
 		at := diagnose.Stage(i)
 		m := r.serve(at, r.request(at))
-		if !m.Accepted() || r.isNoOp(m) && !r.isNoOp(s.Core) {
+		if !m.Accepted() || r.isNoOp(m) && !r.isNoOp(s.Core()) {
 			break
 		}
 	}
@@ -60,14 +60,14 @@ func (r *replayer) doubt(at diagnose.Stage, lack string) {
 
 // request returns what core would have sent, given the replies that it has had in this replay.
 func (r *replayer) request(at diagnose.Stage) wire.Request {
-	request := r.change.Steps[at].Core.Request
+	request := r.change.Steps[at].Core().Request
 	recorded := request.Prior
 	request.Prior = r.carry(request.Prior, diagnose.Reading)
 	switch {
 	case request.Planned.IsNull():
 	case at == diagnose.Applying && r.Course[diagnose.Replanning] != nil:
 		request.Planned, request.Private = r.carry(request.Planned, diagnose.Replanning), r.Course[diagnose.Replanning].Reply.Private
-	case at == diagnose.Applying && (len(r.rules) > 0 || r.change.Steps[at].Request.Enveloped):
+	case at == diagnose.Applying && (len(r.rules) > 0 || r.change.Steps[at].Enveloped):
 		r.doubt(at, "the plan that this Apply carried out")
 	case at != diagnose.Applying:
 		for _, name := range request.Prior.Differing(recorded) {
@@ -85,7 +85,7 @@ func (r *replayer) carry(object wire.Object, from diagnose.Stage) wire.Object {
 		return object
 	}
 	state, changed := r.Course[from].Reply.State, map[string][]byte{}
-	for _, name := range state.Differing(r.change.Steps[from].Core.Reply.State) {
+	for _, name := range state.Differing(r.change.Steps[from].Core().Reply.State) {
 		changed[name] = state.Raw(name)
 	}
 	object, _ = object.WithRaw(changed)
@@ -104,6 +104,9 @@ func (r *replayer) serve(at diagnose.Stage, request wire.Request) wire.Messages 
 			if at != diagnose.Planning && at != diagnose.Replanning && !verb.Mask.IsNull() && r.masks(verb, outcome.Reply.State) {
 				r.doubt(at, "the values to compare with the mask of unreturned")
 			}
+			if slices.ContainsFunc(append(slices.Clip(r.change.Steps[at].Made()), r.change.Steps[at].Core()), func(m wire.Messages) bool { return r.needsKeys(verb, m) }) {
+				r.doubt(at, "the keys of a sensitive map")
+			}
 		}
 	}
 	r.Course[at] = &wire.Messages{Request: request, Reply: outcome.Reply, Err: err}
@@ -116,11 +119,26 @@ func (r *replayer) masks(verb *rules.Verb, state wire.Object) bool {
 	return slices.ContainsFunc(verb.Paths, func(path rules.Path) bool { return trace.Masked(diagnose.Part(r.fields, state, path.Attributes)) })
 }
 
+// needsKeys reports whether a verb may pick among keys that the trace has masked.
+func (r *replayer) needsKeys(verb *rules.Verb, m wire.Messages) bool {
+	picks := verb.HasKeys() && !slices.Contains(verb.Keys, "*")
+	for _, object := range m.Objects() {
+		for _, path := range verb.Paths {
+			for at, v := range cty.DeepValues(diagnose.Part(r.fields, object, path.Attributes)) {
+				if trace.HasMaskedKeys(v) && (picks || !path.Covers(at)) {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
 // answer finds the call that upstream got. Failing that it guesses, so that the verbs still show what they would touch.
 func (r *replayer) answer(at diagnose.Stage, request wire.Request) (wire.Reply, error) {
 	prior, restore := trace.AsRecorded(r.fields, request.Prior)
 	guess := wire.Messages{Reply: wire.Reply{State: request.Prior}}
-	for _, made := range r.change.Steps[at].Made {
+	for _, made := range r.change.Steps[at].Made() {
 		if made.Request.RPC != request.RPC {
 			continue
 		}

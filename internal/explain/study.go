@@ -35,7 +35,7 @@ type boundKey struct {
 }
 
 func newStudy(t *trace.Trace, file *rules.File) (*study, error) {
-	h, err := history.Load(t, func(*history.Step) bool { return true })
+	h, err := history.Load(t, func(*trace.Call) bool { return true })
 	if err != nil {
 		return nil, err
 	}
@@ -50,7 +50,7 @@ func studyOf(h *history.History, file *rules.File) (*study, error) {
 }
 
 func (h *study) drafter(c *history.Change) diagnose.Drafter {
-	return diagnose.Drafter{Fields: c.First().Schema, Judge: trace.Judge{Known: &h.Known, Doubt: func(string) {}}, Quotable: func(v cty.Value) bool { return !trace.Masked(v) }, Shared: h.shared[history.OwnerOf(c.First().Call)]}
+	return diagnose.Drafter{Fields: c.First().Schema, Judge: trace.Judge{Known: &h.Known, Doubt: func(string) {}}, Quotable: func(v cty.Value) bool { return !trace.Masked(v) }, NamesSecretKeys: c.First().Process.Values, Shared: h.shared[c.First().Owner()]}
 }
 
 func (h *study) findShared() {
@@ -59,9 +59,9 @@ func (h *study) findShared() {
 		if apply == nil {
 			continue
 		}
-		for _, d := range diagnose.ResultDifferences(apply.Schema, apply.Core) {
+		for _, d := range diagnose.ResultDifferences(apply.Schema, apply.Core()) {
 			if _, onlyAdded := diagnose.AddedItems(d.After, d.Before); onlyAdded && len(value.Children(d.Before)) > 0 {
-				o := history.OwnerOf(apply.Call)
+				o := apply.Owner()
 				if h.shared[o] == nil {
 					h.shared[o] = map[string]bool{}
 				}
@@ -97,13 +97,14 @@ func (t oneType) Type(schema.Kind, string) (schema.Object, error) { return t.fie
 // rulesFor returns today's rules for a change with an addition. The addition goes through its text, so what is proven
 // is what would be written. It is not ok if that text is no rule for just this type, as with another provider's preset.
 func (s *study) rulesFor(c *history.Change, added diagnose.Addition) (bound []*rules.Rule, ok bool) {
-	o := history.OwnerOf(c.First().Call)
+	o := c.First().Owner()
 	key := boundKey{o, diagnose.RulesText(o.Provider, diagnose.Section{Addition: added, Name: o.Name})}
 	if known, seen := s.bound[key]; seen {
 		return known.rules, known.ok
 	}
 	drafted, err := rules.Parse("draft", []byte(key.added))
-	if ok = err == nil && (added.Empty() || rules.Glob(o.Name).IsLiteral()); ok {
+	ok = err == nil && (added.Empty() || rules.Glob(o.Name).IsLiteral())
+	if ok {
 		set := s.file.Select(o.Provider, o.Version)
 		set.Rules = append(set.Rules, drafted.Select(o.Provider, o.Version).Rules...)
 		bound = set.For(schema.Resource, o.Name, c.First().Schema)
@@ -139,6 +140,8 @@ func (s *study) assess(c *history.Change, added diagnose.Addition) assessment {
 	}
 	a := assessment{replayed: s.replay(c, bound)}
 	a.failure, a.unclear = s.judge(c, a.Course)
+	// Assessments are kept for every change, and its messages are large.
+	a.Course = diagnose.Course{}
 	switch {
 	case a.lack == "":
 	case a.failure != nil && a.failure.Stage < a.lackAt && a.failure.Failure != diagnose.EndlessDiff:

@@ -29,8 +29,9 @@ func Replay(t *trace.Trace, file *rules.File) (Verdicts, error) {
 		case a.failure != nil:
 			findings = append(findings, s.finding(c, a.failure, Fails))
 		case a.lack != "":
-			f := callFinding(c.First().Call, "", CannotTell)
-			if f.Step = a.lackAt.String(); was != nil {
+			f := callFinding(c.First().Call(), "", CannotTell)
+			f.Step = a.lackAt.String()
+			if was != nil {
 				f = s.finding(c, was, CannotTell)
 			}
 			f.Lacks = a.lack
@@ -48,7 +49,8 @@ func Replay(t *trace.Trace, file *rules.File) (Verdicts, error) {
 		f.Lacks = "the values of this call: " + call.Omitted
 		findings = append(findings, f)
 	}
-	if findings = merged(findings); len(findings) == 0 {
+	findings = merged(findings)
+	if len(findings) == 0 {
 		findings = s.unseen(CannotTell)
 	}
 	return Verdicts{!anyHas(findings, Fails, CannotTell), len(s.Changes), findings}, nil

@@ -2,6 +2,7 @@
 package history
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -13,29 +14,23 @@ import (
 	"github.com/tfshim/tfshim/internal/wire"
 )
 
-// Step is a recorded call with its values.
-type Step struct {
-	*trace.Call
-	Core wire.Messages
-	Made []wire.Messages
-	// Run counts core's plan and apply walks. The provider's aliases in one walk share it.
-	Run int
-}
-
 // Change is one resource's way through one plan and its apply. The create half of a replacement is a change of its own.
 type Change struct {
 	Steps [diagnose.Stages]*Step
 	// Resource is nil for a change with no plan.
-	Resource *resource
+	Resource *Resource
 	// Previous is the last change before this one that was applied to the resource.
 	Previous *Change
 	// Ambiguous says that another first plan fits the re-plan too, with another verdict.
 	Ambiguous bool
+	// Rehearsed says that the re-plan is one that the shim made up.
+	Rehearsed bool
 }
 
-// resource follows one object from run to run.
-type resource struct {
+// Resource follows one object from run to run.
+type Resource struct {
 	applied *Change
+	// LastRun is the last that planned it.
 	LastRun int
 }
 
@@ -46,11 +41,12 @@ func (c *Change) First() *Step {
 
 // Owner is a type under one provider and one key: only its values can be compared.
 type Owner struct {
-	Provider, Version, key, Name string
+	Provider, Version, Key, Name string
+	Format                       int
 }
 
-func OwnerOf(call *trace.Call) Owner {
-	return Owner{call.Process.Provider, call.Process.Version, call.Process.Key, call.Type}
+func ownerOf(p *trace.Process, name string) Owner {
+	return Owner{p.Provider, p.Version, p.Key, name, p.Format}
 }
 
 // History is a trace with its calls put together.
@@ -65,8 +61,13 @@ type History struct {
 	Schemas  map[Owner]map[schema.Kind]schema.Object
 	// LastApply is the last run that was an apply.
 	LastApply int
+	// Processes are the plugins and the commands.
+	Processes []*trace.Process
+
+	unpacked []*Step
 }
 
+// New returns a History for Link to fill.
 func New() *History {
 	return &History{Schemas: map[Owner]map[schema.Kind]schema.Object{}}
 }
@@ -80,7 +81,7 @@ type Process struct {
 }
 
 // Load reads a trace, and keeps the steps that keep accepts.
-func Load(t *trace.Trace, keep func(*Step) bool) (*History, error) {
+func Load(t *trace.Trace, keep func(*trace.Call) bool) (*History, error) {
 	t, err := t.Comparable()
 	if err != nil {
 		return nil, err
@@ -89,7 +90,10 @@ func Load(t *trace.Trace, keep func(*Step) bool) (*History, error) {
 	var processes []*Process
 	err = t.Read(trace.Visitor{
 		Process: func(p *trace.Process) error {
-			if processes = append(processes, &Process{Process: p}); p.Command != "" {
+			processes = append(processes, &Process{Process: p})
+			h.Processes = append(h.Processes, p)
+			h.Known.AddProcess(p)
+			if p.Command != "" {
 				h.Commands = append(h.Commands, p)
 			}
 			return nil
@@ -103,7 +107,7 @@ func Load(t *trace.Trace, keep func(*Step) bool) (*History, error) {
 	return h, nil
 }
 
-func (h *History) add(p *Process, call *trace.Call, keep func(*Step) bool) error {
+func (h *History) add(p *Process, call *trace.Call, keep func(*trace.Call) bool) error {
 	h.addSchema(call)
 	isStep := call.RPC == wire.Read || call.RPC == wire.Plan || call.RPC == wire.Apply
 	p.validated = p.validated || call.RPC == wire.ValidateProvider || call.RPC == wire.ValidateResource
@@ -111,6 +115,7 @@ func (h *History) add(p *Process, call *trace.Call, keep func(*Step) bool) error
 	p.Planned = p.Planned || call.RPC == wire.Read
 	p.Applied = p.Applied || call.RPC == wire.Apply
 	switch {
+	case call.Rehearses != 0 && call.Omitted != "":
 	case call.Unfinished || call.Failed() && (!isStep || call.Omitted != "" || call.Schema == nil):
 		h.Others = append(h.Others, call)
 	case isStep && (call.Omitted != "" || call.Schema == nil):
@@ -121,9 +126,9 @@ func (h *History) add(p *Process, call *trace.Call, keep func(*Step) bool) error
 			return err
 		}
 		p.Planned = p.Planned || call.RPC == wire.Plan && core.Request.Config.HasUnknown()
-		if s := (&Step{Call: call, Core: core, Made: upstream}); keep(s) {
+		if keep(call) {
 			h.Known.Add(call.Findings)
-			p.Steps = append(p.Steps, s)
+			p.Steps = append(p.Steps, h.NewStep(call, core, upstream))
 		}
 	}
 	return nil
@@ -133,7 +138,7 @@ func (h *History) addSchema(call *trace.Call) {
 	if call.Schema == nil {
 		return
 	}
-	kind, o := schema.Resource, OwnerOf(call)
+	kind, o := schema.Resource, ownerOf(call.Process, call.Type)
 	if call.RPC == wire.ValidateData || call.RPC == wire.ReadData {
 		kind = schema.Data
 	}
@@ -160,7 +165,7 @@ func (h *History) ExitOf(p *trace.Process) (passed, failed bool) {
 func (c *Change) Recorded() (recorded diagnose.Course) {
 	for at, s := range c.Steps {
 		if s != nil {
-			recorded[at] = &s.Core
+			recorded[at] = new(s.Core())
 		}
 	}
 	return recorded
@@ -171,16 +176,16 @@ func (c *Change) Repeats() bool {
 	if c.Previous == nil || c.Steps[diagnose.Planning] == nil {
 		return false
 	}
-	last := c.Previous.Steps[diagnose.Applying].Core
-	return last.Accepted() && diagnose.SameObject(last.Request.Config, c.Steps[diagnose.Planning].Core.Request.Config)
+	last := c.Previous.Steps[diagnose.Applying].Core()
+	return last.Accepted() && diagnose.SameObject(last.Request.Config, c.Steps[diagnose.Planning].Core().Request.Config)
 }
 
 // OnceHeld returns what an earlier change configured at path, or what was in the state when the trace began.
 func (c *Change) OnceHeld(path cty.Path) cty.Value {
 	for earlier := c.Previous; earlier != nil; earlier = earlier.Previous {
-		held := diagnose.FirstAt(earlier.Steps[diagnose.Applying].Core.Request.Config, path)
+		held := diagnose.FirstAt(earlier.Steps[diagnose.Applying].Core().Request.Config, path)
 		if diagnose.IsEmpty(held) && earlier.Previous == nil {
-			held = diagnose.FirstAt(earlier.First().Core.Request.Prior, path)
+			held = diagnose.FirstAt(earlier.First().Core().Request.Prior, path)
 		}
 		if !diagnose.IsEmpty(held) {
 			return held
@@ -193,5 +198,5 @@ func (c *Change) OnceHeld(path cty.Path) cty.Value {
 func (h *History) Owners() []Owner { return slices.SortedFunc(maps.Keys(h.Schemas), Owner.compare) }
 
 func (o Owner) compare(other Owner) int {
-	return slices.Compare([]string{o.Provider, o.Name, o.Version, o.key}, []string{other.Provider, other.Name, other.Version, other.key})
+	return cmp.Or(slices.Compare([]string{o.Provider, o.Name, o.Version, o.Key}, []string{other.Provider, other.Name, other.Version, other.Key}), o.Format-other.Format)
 }

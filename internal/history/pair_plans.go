@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unique"
 
 	"github.com/tfshim/tfshim/internal/contract"
 	"github.com/tfshim/tfshim/internal/diagnose"
@@ -17,19 +18,20 @@ const maxCandidates = 32
 // linker puts steps together. A provider never sees an address, so it goes by type, prior state and configuration.
 type linker struct {
 	*History
-	resources map[state]*resource
+	resources map[state]*Resource
 	// waiting holds the first plans with no re-plan yet, by prior state, then by where their configuration is unknown.
-	waiting map[state]map[string]*awaited
+	waiting    map[state]map[string]*awaited
+	rehearsals map[*Change]*Change
 }
 
 // state is an object of a type, by its fingerprint.
 type state struct {
-	Owner
+	owner unique.Handle[Owner]
 	print string
 }
 
 func stateOf(s *Step, object wire.Object) state {
-	return state{OwnerOf(s.Call), fingerprint(object, nil)}
+	return state{unique.Make(s.Owner()), fingerprint(object, nil)}
 }
 
 // awaited are first plans whose configurations are unknown in the same places, by what is known of them.
@@ -40,7 +42,7 @@ type awaited struct {
 }
 
 func newLinker(h *History) *linker {
-	return &linker{h, map[state]*resource{}, map[state]map[string]*awaited{}}
+	return &linker{h, map[state]*Resource{}, map[state]map[string]*awaited{}, map[*Change]*Change{}}
 }
 
 func (l *linker) start(at diagnose.Stage, s *Step) *Change {
@@ -50,21 +52,26 @@ func (l *linker) start(at diagnose.Stage, s *Step) *Change {
 	return c
 }
 
-func (l *linker) resourceAt(key state) *resource {
+func (l *linker) resourceAt(key state) *Resource {
 	if l.resources[key] == nil {
-		l.resources[key] = &resource{}
+		l.resources[key] = &Resource{}
 	}
 	return l.resources[key]
 }
 
 func (l *linker) planWalk(steps []*Step) {
 	read := map[state][]*Change{}
+	planned := map[int]*Change{}
 	for _, s := range steps {
-		request := s.Core.Request
+		if s.Rehearses != 0 {
+			l.rehearse(planned[s.Rehearses], s)
+			continue
+		}
+		request := s.Core().Request
 		if s.RPC == wire.Read {
-			key := stateOf(s, s.Core.Reply.State)
+			key := stateOf(s, s.Core().Reply.State)
 			read[key] = append(read[key], l.start(diagnose.Reading, s))
-			if !s.Core.Reply.State.IsNull() {
+			if !s.Core().Reply.State.IsNull() {
 				l.resources[key] = l.resourceAt(stateOf(s, request.Prior))
 			}
 			continue
@@ -76,18 +83,36 @@ func (l *linker) planWalk(steps []*Step) {
 			c, read[key] = read[key][0], read[key][1:]
 			c.Steps[diagnose.Planning] = s
 		}
-		if c.Resource = (&resource{}); !request.Prior.IsNull() {
+		c.Resource = &Resource{}
+		if !request.Prior.IsNull() {
 			c.Resource = l.resourceAt(key)
 		}
+		planned[s.Number] = c
 		c.Previous, c.Resource.LastRun = c.Resource.applied, s.Run
-		if s.Core.Accepted() && !request.Planned.IsNull() && diagnose.ActionOf(s.Schema, s.Core) != contract.NoOp {
+		if s.Core().Accepted() && !request.Planned.IsNull() && diagnose.ActionOf(s.Schema, s.Core()) != contract.NoOp {
 			l.await(key, c)
 		}
 	}
 }
 
+func (l *linker) rehearse(planned *Change, replan *Step) {
+	if planned != nil {
+		rehearsed := &Change{Steps: planned.Steps, Rehearsed: true}
+		rehearsed.Steps[diagnose.Replanning], l.rehearsals[planned] = replan, rehearsed
+	}
+}
+
+// addRehearsals leaves out those that a real re-plan has overtaken.
+func (l *linker) addRehearsals() {
+	for _, c := range l.Changes {
+		if rehearsed := l.rehearsals[c]; rehearsed != nil && c.Steps[diagnose.Replanning] == nil {
+			l.Changes = append(l.Changes, rehearsed)
+		}
+	}
+}
+
 func (l *linker) await(key state, c *Change) {
-	config := c.Steps[diagnose.Planning].Core.Request.Config
+	config := c.Steps[diagnose.Planning].Core().Request.Config
 	unknown := unknownPlaces(config)
 	shape := strings.Join(slices.Sorted(maps.Keys(unknown)), " ")
 	if l.waiting[key] == nil {
@@ -111,9 +136,10 @@ func (l *linker) applyWalk(steps []*Step) {
 	var finals []*final
 	unapplied := map[[2]state][]*final{}
 	for _, s := range steps {
-		request := s.Core.Request
+		request := s.Core().Request
 		key := [2]state{stateOf(s, request.Prior), stateOf(s, request.Config)}
 		switch {
+		case s.Rehearses != 0:
 		case s.RPC == wire.Read:
 			l.start(diagnose.Reading, s)
 		case s.RPC == wire.Plan && request.Planned.IsNull():
@@ -126,7 +152,7 @@ func (l *linker) applyWalk(steps []*Step) {
 		default:
 			queue := unapplied[key]
 			i := max(0, slices.IndexFunc(queue[:min(len(queue), maxCandidates)], func(f *final) bool {
-				return len(request.Planned.Differing(f.replan.Core.Reply.State)) == 0
+				return len(request.Planned.Differing(f.replan.Core().Reply.State)) == 0
 			}))
 			queue[i].apply, queue[i] = s, queue[0]
 			unapplied[key] = queue[1:]
@@ -137,7 +163,7 @@ func (l *linker) applyWalk(steps []*Step) {
 	slices.SortStableFunc(finals, func(a, b *final) int { return rank(a.apply == nil) - rank(b.apply == nil) })
 	updated := map[string]bool{}
 	for _, f := range finals {
-		updated[f.config] = updated[f.config] || !f.replan.Core.Request.Prior.IsNull()
+		updated[f.config] = updated[f.config] || !f.replan.Core().Request.Prior.IsNull()
 	}
 	var unpaired []*final
 	for _, f := range finals {
@@ -147,7 +173,7 @@ func (l *linker) applyWalk(steps []*Step) {
 	}
 	for _, f := range unpaired {
 		// An update that turns into a replacement is planned once more as a create, which has no first plan.
-		secondHalf := f.replan.Core.Request.Prior.IsNull() && updated[f.config]
+		secondHalf := f.replan.Core().Request.Prior.IsNull() && updated[f.config]
 		if f.apply != nil || secondHalf || !l.pair(f, l.closest(f)) {
 			l.join(l.start(diagnose.Replanning, f.replan), f)
 		}
@@ -168,8 +194,9 @@ func (l *linker) pair(f *final, candidates []*Change) bool {
 		if i > 0 && samePlan(c, candidates[i-1]) {
 			continue
 		}
-		if !f.replan.Core.Accepted() || diagnose.JudgeReplan(f.replan.Schema, c.Steps[diagnose.Planning].Core, f.replan.Core) == nil {
-			if passing = cmp.Or(passing, c); f.apply != nil {
+		if !f.replan.Core().Accepted() || diagnose.JudgeReplan(f.replan.Schema, c.Steps[diagnose.Planning].Core(), f.replan.Core()) == nil {
+			passing = cmp.Or(passing, c)
+			if f.apply != nil {
 				break
 			}
 		} else {
@@ -177,7 +204,7 @@ func (l *linker) pair(f *final, candidates []*Change) bool {
 		}
 	}
 	chosen := passing
-	if f.apply == nil && failing != nil && (passing == nil || diagnose.ActionOf(f.replan.Schema, f.replan.Core) != contract.NoOp) {
+	if f.apply == nil && failing != nil && (passing == nil || diagnose.ActionOf(f.replan.Schema, f.replan.Core()) != contract.NoOp) {
 		chosen, failing.Ambiguous = failing, passing != nil
 	}
 	if chosen != nil {
@@ -187,16 +214,17 @@ func (l *linker) pair(f *final, candidates []*Change) bool {
 }
 
 func samePlan(a, b *Change) bool {
-	x, y := a.Steps[diagnose.Planning].Core, b.Steps[diagnose.Planning].Core
-	return len(x.Reply.State.Differing(y.Reply.State))+len(x.Request.Config.Differing(y.Request.Config)) == 0
+	x, y := a.Steps[diagnose.Planning].core, b.Steps[diagnose.Planning].core
+	return x.state == y.state && x.config == y.config
 }
 
 func (l *linker) join(c *Change, f *final) {
-	if c.Steps[diagnose.Replanning], c.Steps[diagnose.Applying] = f.replan, f.apply; f.apply == nil || f.apply.Core.Reply.State.IsNull() {
+	c.Steps[diagnose.Replanning], c.Steps[diagnose.Applying] = f.replan, f.apply
+	if f.apply == nil || f.apply.Core().Reply.State.IsNull() {
 		return
 	}
-	c.Resource = cmp.Or(c.Resource, &resource{})
-	c.Resource.applied, l.resources[stateOf(f.apply, f.apply.Core.Reply.State)] = c, c.Resource
+	c.Resource = cmp.Or(c.Resource, &Resource{})
+	c.Resource.applied, l.resources[stateOf(f.apply, f.apply.Core().Reply.State)] = c, c.Resource
 }
 
 // free returns the last few changes that have no re-plan yet, newest first, and drops those from the list that have one.
@@ -218,7 +246,7 @@ func free(list *[]*Change) []*Change {
 // compatible returns the first plans whose configuration can have become the re-plan's, those that knew most first.
 func (l *linker) compatible(f *final) []*Change {
 	var candidates []*Change
-	config := f.replan.Core.Request.Config
+	config := f.replan.Core().Request.Config
 	for _, a := range l.waitingFor(f) {
 		known := fingerprint(config, a.unknown)
 		if list := a.byConfig[known]; len(list) > 0 {
@@ -235,12 +263,13 @@ func (l *linker) closest(f *final) []*Change {
 	for _, a := range l.waitingFor(f) {
 		candidates = append(candidates, free(&a.all)...)
 	}
-	if candidates = newest(candidates); len(candidates) == 0 {
+	candidates = newest(candidates)
+	if len(candidates) == 0 {
 		return nil
 	}
 	distances := map[*Change]int{}
 	for _, c := range candidates {
-		distances[c] = len(diagnose.ConfigChanges(f.replan.Schema, c.Steps[diagnose.Planning].Core, f.replan.Core))
+		distances[c] = len(diagnose.ConfigChanges(f.replan.Schema, c.Steps[diagnose.Planning].Core(), f.replan.Core()))
 	}
 	return []*Change{slices.MinFunc(candidates, func(a, b *Change) int { return distances[a] - distances[b] })}
 }

@@ -58,12 +58,12 @@ func SideBySide(t *trace.Trace, id string) (Table, error) {
 	if err != nil {
 		return Table{}, err
 	}
-	h, err := Load(t, func(s *Step) bool { return s.Type == wanted.Type && mayShareResource(s.Call, wanted) })
+	h, err := Load(t, func(call *trace.Call) bool { return call.Type == wanted.Type && mayShareResource(call, wanted) })
 	if err != nil {
 		return Table{}, err
 	}
 	for _, c := range h.Changes {
-		if slices.ContainsFunc(c.Steps[:], func(s *Step) bool { return s != nil && s.ID() == id }) {
+		if slices.ContainsFunc(c.Steps[:], func(s *Step) bool { return s != nil && s.Call().ID() == id }) {
 			return c.table(), nil
 		}
 	}
@@ -71,12 +71,14 @@ func SideBySide(t *trace.Trace, id string) (Table, error) {
 }
 
 func findCall(t *trace.Trace, id string) (found *trace.Call, err error) {
-	if t, err = t.Comparable(); err != nil {
+	t, err = t.Comparable()
+	if err != nil {
 		return nil, err
 	}
 	errFound := errors.New("found")
 	err = t.Read(trace.Visitor{Call: func(call *trace.Call) error {
-		if found = call; call.ID() == id {
+		found = call
+		if call.ID() == id {
 			return errFound
 		}
 		return nil
@@ -101,21 +103,21 @@ func (c *Change) table() Table {
 	all := outline{parents: map[string]string{}, leaves: map[string]bool{}, holders: map[string]bool{}}
 	var shown, said []flat
 	add := func(name string, s *Step, object, upstreams wire.Object) {
-		table.Columns = append(table.Columns, Column{name, s.ID(), object.IsNull()})
+		table.Columns = append(table.Columns, Column{name, s.Call().ID(), object.IsNull()})
 		shown, said = append(shown, all.flatten(object)), append(said, all.flatten(upstreams))
 	}
 	addReply := func(name string, s *Step) {
-		upstreams := s.Core.Reply.State
-		if i := slices.IndexFunc(s.Made, func(made wire.Messages) bool { return made.Request.RPC == s.RPC }); i >= 0 {
-			upstreams = s.Made[i].Reply.State
+		upstreams := s.Core().Reply.State
+		if i := slices.IndexFunc(s.Made(), func(made wire.Messages) bool { return made.Request.RPC == s.RPC }); i >= 0 {
+			upstreams = s.Made()[i].Reply.State
 		}
-		add(name, s, s.Core.Reply.State, upstreams)
+		add(name, s, s.Core().Reply.State, upstreams)
 	}
 	if s := c.Steps[diagnose.Reading]; s != nil {
-		add("stored", s, s.Core.Request.Prior, s.Core.Request.Prior)
+		add("stored", s, s.Core().Request.Prior, s.Core().Request.Prior)
 		addReply("prior", s)
 	} else {
-		add("prior", c.First(), c.First().Core.Request.Prior, c.First().Core.Request.Prior)
+		add("prior", c.First(), c.First().Core().Request.Prior, c.First().Core().Request.Prior)
 	}
 	configured := false
 	for i, name := range []string{"first plan", "re-plan", "result"} {
@@ -124,7 +126,7 @@ func (c *Change) table() Table {
 			continue
 		}
 		if !configured {
-			add(configColumn, s, s.Core.Request.Config, s.Core.Request.Config)
+			add(configColumn, s, s.Core().Request.Config, s.Core().Request.Config)
 		}
 		configured = true
 		addReply(name, s)
@@ -132,6 +134,7 @@ func (c *Change) table() Table {
 
 	for _, path := range slices.Sorted(maps.Keys(all.leaves)) {
 		if row, differs := table.row(path, shown, said); differs && all.needsRow(row) {
+			row.Path = trace.WithDigests(row.Path)
 			table.Rows = append(table.Rows, row)
 		}
 	}
@@ -207,7 +210,8 @@ func (o outline) flatten(object wire.Object) flat {
 				index++
 			}
 		}
-		switch o.parents[name] = parent; {
+		o.parents[name] = parent
+		switch {
 		case len(f.texts) > before:
 			f.texts[name], o.holders[name] = something, true
 		case len(path) > 0:

@@ -47,4 +47,5 @@ func (h *History) Link(processes []*Process) {
 			l.planWalk(p.Steps)
 		}
 	}
+	l.addRehearsals()
 }

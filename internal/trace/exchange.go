@@ -24,11 +24,14 @@ type encoder struct {
 	secrets []string
 	// done holds each attribute under its name and bytes. Most are the same in all the objects of a call.
 	done map[[2]string]json.RawMessage
-	err  error
+	// versions holds, for each attribute, the strings and numbers of each value that it has had.
+	versions   map[string][][]cty.Value
+	secretKeys rewriting
+	err        error
 }
 
-func newEncoder(m masker, fields schema.Object) *encoder {
-	return &encoder{masker: m, fields: fields, done: map[[2]string]json.RawMessage{}}
+func newEncoder(m masker, t recordedType) *encoder {
+	return &encoder{masker: m, fields: t.fields, secretKeys: t.secretKeys, done: map[[2]string]json.RawMessage{}, versions: map[string][][]cty.Value{}}
 }
 
 // fill sets all of e but its times and what it says of an envelope.
@@ -36,34 +39,61 @@ func (c *encoder) fill(e *Exchange, m wire.Messages) {
 	e.Request.Prior, e.Request.Config, e.Request.Planned = c.object(m.Request.Prior), c.object(m.Request.Config), c.object(m.Request.Planned)
 	e.Reply = Reply{State: c.object(m.Reply.State), Legacy: m.Reply.Legacy, Deferred: m.Reply.Deferred}
 	for _, path := range m.Reply.RequiresReplace {
-		e.Reply.RequiresReplace = append(e.Reply.RequiresReplace, encodePath(path))
+		e.Reply.RequiresReplace = append(e.Reply.RequiresReplace, c.path(path))
 	}
 	for _, d := range m.Reply.Diagnostics {
-		e.Reply.Diagnostics = append(e.Reply.Diagnostics, Diagnostic{d.Severity == wire.Error, c.message(d.Summary), c.message(d.Detail), encodePath(d.Attribute)})
+		e.Reply.Diagnostics = append(e.Reply.Diagnostics, Diagnostic{d.Severity == wire.Error, c.message(d.Summary), c.message(d.Detail), c.path(d.Attribute)})
 	}
 	if m.Err != nil {
 		e.Status = &Status{status.Code(m.Err), c.message(status.Convert(m.Err).Message())}
 	}
 }
 
+func (c *encoder) path(steps cty.Path) path {
+	if c.masksKeys() {
+		steps = c.maskPath(c.fields, steps)
+	}
+	return encodePath(steps)
+}
+
 func (c *encoder) object(object wire.Object) Object {
 	if object.IsNull() {
 		return nil
 	}
+	if c.masksKeys() {
+		masked, err := c.secretKeys.apply(object, c.maskKeys)
+		object, c.err = masked, cmp.Or(c.err, err)
+	}
 	encoded := Object{}
-	for name, f := range c.fields {
+	for name := range c.fields {
 		if object.Lacks(name) {
 			continue
 		}
 		same := [2]string{name, string(object.Raw(name))}
 		if c.done[same] == nil {
-			value, err := object.Get(name)
-			if c.err = cmp.Or(c.err, err); err != nil {
-				return nil
-			}
-			c.done[same] = c.appendField(nil, f, value)
+			c.done[same] = c.attribute(object, name)
 		}
 		encoded[name] = c.done[same]
+	}
+	if c.err != nil {
+		return nil
+	}
+	return encoded
+}
+
+func (c *encoder) attribute(object wire.Object, name string) json.RawMessage {
+	f := c.fields[name]
+	if f.Type != cty.DynamicPseudoType && f.Type.HasDynamicTypes() {
+		// The items of a collection may differ in type here, and then could not be read back.
+		_, err := object.Get(name)
+		c.err = cmp.Or(c.err, err)
+	}
+	encoded, leaves, err := transcribe(object.Raw(name), place{masker: c.masker}.of(f, f.Type))
+	if err != nil {
+		c.err = cmp.Or(c.err, fmt.Errorf("the value of %s does not fit the provider's schema", name))
+	}
+	if !object.IsUnknown(name) {
+		c.versions[name] = append(c.versions[name], leaves)
 	}
 	return encoded
 }
@@ -173,7 +203,9 @@ func (c *Call) mask(k key) error {
 	if err != nil {
 		return err
 	}
-	e := newEncoder(newMasker(k), c.Schema)
+	m := newMasker(k)
+	m.format = c.Process.Format
+	e := newEncoder(m, newRecordedType(c.Schema, nil))
 	e.fill(&c.Exchange, core)
 	for i := range c.Upstream {
 		if !c.Upstream[i].Same {

@@ -10,7 +10,7 @@ func (t *Trace) Export(to io.Writer) error {
 	masked, out := *t, json.NewEncoder(to)
 	masked.mask = true
 	return masked.Read(Visitor{
-		Process: func(p *Process) error { return out.Encode(line{Format: Format, Process: p}) },
+		Process: func(p *Process) error { return out.Encode(line{Format: p.Format, Process: p}) },
 		schema:  func(s *typeSchema) error { return out.Encode(line{Schema: s}) },
 		Call: func(c *Call) error {
 			if c.Unfinished {
@@ -19,6 +19,9 @@ func (t *Trace) Export(to io.Writer) error {
 			return out.Encode(line{Call: c})
 		},
 		Done: func(p *Process) error {
+			if p.Full {
+				return out.Encode(line{Full: true})
+			}
 			if !p.Ended {
 				return nil
 			}

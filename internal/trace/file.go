@@ -1,28 +1,55 @@
 package trace
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
+	"path/filepath"
 	"sync"
 	"time"
 )
 
-const extension = ".jsonl"
+const (
+	extension  = ".jsonl"
+	checkEvery = 1 << 20
+)
+
+var errFull = errors.New("the recording is full")
 
 // file writes each line with one system call and buffers nothing, so that a crash loses at most the end of a line.
 // It stops at its first failure, since a line after half a line could not be read.
 type file struct {
-	mu  sync.Mutex
-	to  *os.File
-	err error
+	mu sync.Mutex
+	to *os.File
+	// limit, if not 0, is the size of the folder at which to stop. It is checked each time that unchecked passes checkEvery.
+	limit, unchecked int64
+	err              error
+}
+
+// makeFolder keeps a trace and its key out of git. It names the files, since the folder may be the user's own.
+func makeFolder(dir string) error {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	ignore, err := os.OpenFile(filepath.Join(dir, ".gitignore"), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if errors.Is(err, fs.ErrExist) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(ignore, "# Made by tfshim. With the key, anyone can test a guess against a digest.\n/.gitignore\n/%s\n/*T*-*%s\n", keyFile, extension)
+	return errors.Join(err, ignore.Close())
 }
 
 // create starts the file of a process. Its name sorts by time, and its mode is 0600.
 func create(dir string, process Process) *file {
 	f := &file{}
-	if f.err = os.MkdirAll(dir, 0o700); f.err == nil {
+	f.err = makeFolder(dir)
+	if f.err == nil {
 		f.to, f.err = os.CreateTemp(dir, fmt.Sprintf("%s-*%s", process.Start.UTC().Format("20060102T150405.000000000"), extension))
 	}
 	f.write(line{Format: Format, Process: &process})
@@ -33,12 +60,33 @@ func (f *file) write(l line) {
 	data, err := json.Marshal(l)
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	if f.err == nil && f.overflows(len(data)) {
+		data, _ = json.Marshal(line{Full: true}) // It is a constant.
+		_, err = f.to.Write(append(data, '\n'))
+		f.err = cmp.Or(err, errFull)
+	}
 	if f.err == nil && err == nil {
 		_, err = f.to.Write(append(data, '\n'))
 	}
 	if f.err == nil {
 		f.err = err
 	}
+}
+
+func (f *file) overflows(more int) bool {
+	f.unchecked += int64(more)
+	if f.limit == 0 || f.unchecked < checkEvery {
+		return false
+	}
+	size := int64(more)
+	f.unchecked = 0
+	files, _ := filesIn(filepath.Dir(f.to.Name())) // What cannot be listed is not counted.
+	for _, name := range files {
+		if info, err := os.Stat(name); err == nil {
+			size += info.Size()
+		}
+	}
+	return size > f.limit
 }
 
 func (f *file) failure() error {

@@ -7,12 +7,12 @@ import (
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
+	ctymsgpack "github.com/zclconf/go-cty/cty/msgpack"
 	"google.golang.org/grpc/status"
 
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/value"
 	"github.com/tfshim/tfshim/internal/wire"
-	"github.com/tfshim/tfshim/normalize"
 )
 
 // Findings are what takes real values to work out. They speak of digests, even in a trace that keeps values.
@@ -32,23 +32,26 @@ type alike struct {
 type finder struct {
 	masker
 	Findings
+	// secretKeys says that the type has a sensitive map.
+	secretKeys bool
 }
 
-func find(m masker, names []string, asked []*rules.Rule, exchanges []wire.Messages) Findings {
-	f := finder{masker: m.hiding()}
-	var objects []wire.Object
-	for _, exchange := range exchanges {
-		objects = append(objects, slices.DeleteFunc(exchange.Objects(), wire.Object.IsNull)...)
-	}
-	for _, name := range names {
-		f.spellings(versionsOf(objects, name))
+// find comes after the encoder has been through the exchanges.
+func find(e *encoder, asked []*rules.Rule, exchanges []wire.Messages) Findings {
+	f := finder{masker: e.hiding(), secretKeys: len(e.secretKeys.attributes) > 0}
+	for _, name := range slices.Sorted(maps.Keys(e.versions)) {
+		if versions := e.versions[name]; len(versions) > 1 {
+			f.spellings(slices.Concat(versions...))
+		}
 	}
 	for _, rule := range asked {
-		for _, object := range objects {
-			f.conditions(rule, object)
+		for _, exchange := range exchanges {
+			for _, object := range slices.DeleteFunc(exchange.Objects(), wire.Object.IsNull) {
+				f.conditions(rule, object)
+			}
 		}
 		for _, verb := range rule.Verbs {
-			if verb.Name == rules.OnPlanError {
+			if verb.Message != "" {
 				f.messages(verb.Message, exchanges)
 			}
 		}
@@ -56,38 +59,13 @@ func find(m masker, names []string, asked []*rules.Rule, exchanges []wire.Messag
 	return f.Findings
 }
 
-// versionsOf returns the different values that an attribute has, if there are several.
-func versionsOf(objects []wire.Object, name string) []cty.Value {
-	var holders []wire.Object
-	for _, object := range objects {
-		same := func(other wire.Object) bool { return string(other.Raw(name)) == string(object.Raw(name)) }
-		if !object.Lacks(name) && !object.IsUnknown(name) && !slices.ContainsFunc(holders, same) {
-			holders = append(holders, object)
-		}
-	}
-	if len(holders) < 2 {
-		return nil
-	}
-	var versions []cty.Value
-	for _, holder := range holders {
-		if value, err := holder.Get(name); err == nil {
-			versions = append(versions, value)
-		}
-	}
-	return versions
-}
-
-func (f *finder) spellings(versions []cty.Value) {
-	if len(versions) == 0 {
-		return
-	}
+func (f *finder) spellings(primitives []cty.Value) {
 	leaves := map[token]cty.Value{}
-	for _, version := range versions {
-		for _, leaf := range cty.DeepValues(version) {
-			if leaf.IsKnown() && !leaf.IsNull() && (leaf.Type() == cty.String || leaf.Type() == cty.Number) {
-				leaves[f.primitive(leaf)] = leaf
-			}
-		}
+	for _, leaf := range primitives {
+		leaves[f.primitive(leaf)] = leaf
+	}
+	if len(leaves) < 2 {
+		return
 	}
 	tokens := slices.Sorted(maps.Keys(leaves))
 	for _, kinds := range value.TextSpellings() {
@@ -116,10 +94,7 @@ func (f *finder) conditions(rule *rules.Rule, object wire.Object) {
 		}
 		for _, path := range verb.Paths {
 			if root, err := object.Part(path.Attributes); err == nil {
-				path.Edit(normalize.Site{Declared: root.Type(), Value: root}, normalize.Editor{At: func(site normalize.Site) normalize.Change {
-					f.judgeItems(verb.Where, site.Value)
-					return normalize.Change{}
-				}})
+				path.Visit(root, func(list cty.Value) { f.judgeItems(verb.Where, list) })
 			}
 		}
 	}
@@ -134,6 +109,10 @@ func (f *finder) judgeItems(where *rules.Condition, list cty.Value) {
 }
 
 func (f *finder) judge(condition *rules.Condition, variables map[string]cty.Value) {
+	// A question repeats the keys of its inputs, and its hash would let anyone test a guess at them.
+	if f.secretKeys && slices.ContainsFunc(condition.Inputs(variables), func(input cty.Value) bool { return value.Filled(input) && holdsKeys(input.Type()) }) {
+		return
+	}
 	var answer *bool
 	if holds := condition.Judge(variables); holds.IsKnown() {
 		answer = new(holds.True())
@@ -175,7 +154,10 @@ func (f *finder) answer(question string, answer *bool) {
 // conditionQuestion comes out the same for real values under the key as for their stand-ins under none.
 func (m masker) conditionQuestion(condition *rules.Condition, variables map[string]cty.Value) string {
 	inputs := cty.TupleVal(condition.Inputs(variables))
-	return question(condition.Text, string(m.appendValue(nil, inputs.Type(), inputs, within{})))
+	// Both steps take any value that came as msgpack.
+	data, _ := ctymsgpack.Marshal(inputs, inputs.Type())
+	about, _, _ := transcribe(data, place{masker: m, ty: inputs.Type()})
+	return question(condition.Text, string(about))
 }
 
 func question(asked, about string) string {

@@ -9,11 +9,12 @@ import (
 	"google.golang.org/grpc/codes"
 
 	"github.com/tfshim/tfshim/internal/schema"
+	"github.com/tfshim/tfshim/internal/value"
 	"github.com/tfshim/tfshim/internal/wire"
 )
 
-// Format is the version of the format. A reader refuses any other.
-const Format = 1
+// Format is the version of the format that is written. A reader takes the earlier ones too.
+const Format = 2
 
 // line is one line of a file. It has one of the parts, and a Process goes with the Format.
 type line struct {
@@ -23,6 +24,8 @@ type line struct {
 	Begin   *Call       `json:"begin,omitempty"`
 	Call    *Call       `json:"call,omitempty"`
 	End     *end        `json:"end,omitempty"`
+	// Full is the last line of a recording that has reached its limit.
+	Full bool `json:"full,omitempty"`
 }
 
 // Process is one run of the shim as a plugin or, with a Command, one `tfshim run`.
@@ -36,6 +39,8 @@ type Process struct {
 	// Key names the key without giving it away. Digests can be compared only under one key.
 	Key    string `json:"key,omitempty"`
 	Values bool   `json:"values,omitempty"`
+	// Spellings are the kinds, alone or together, that the findings have looked for.
+	Spellings [][]value.Spelling `json:"spellings,omitempty"`
 
 	// Command is core's subcommand, and Exit its exit code.
 	Command string `json:"command,omitempty"`
@@ -43,9 +48,12 @@ type Process struct {
 
 	// Number counts the processes of a trace from 1.
 	Number int `json:"-"`
+	Format int `json:"-"`
 	// Took and Ended are set once the process has been read. It has not ended if it was killed or is still running.
 	Took  time.Duration `json:"-"`
 	Ended bool          `json:"-"`
+	// Full says that its later calls were not recorded.
+	Full bool `json:"-"`
 }
 
 type end struct {
@@ -64,6 +72,8 @@ type Call struct {
 	Findings Findings       `json:"findings,omitzero"`
 	// Omitted says why a call that has values was recorded without them.
 	Omitted string `json:"omitted,omitempty"`
+	// Rehearses is the number of the Plan that this one is a rehearsed re-plan of. Core did not make it.
+	Rehearses int `json:"rehearses,omitempty"`
 
 	Process *Process `json:"-"`
 	// Schema is nil for a call that is about no resource type or data source.

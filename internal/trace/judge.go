@@ -17,11 +17,33 @@ type Known struct {
 	answers map[string]*bool
 	// spelledAs leads from a digest towards the one that stands for all its spellings.
 	spelledAs map[spelling]token
+	// unsought holds the kinds, alone or together, that some process did not look for.
+	unsought map[string]bool
 }
 
 type spelling struct {
 	kinds string
 	value token
+}
+
+// AddProcess takes in which spellings a process looked for. One that kept its values has still masked the sensitive ones.
+func (k *Known) AddProcess(p *Process) {
+	sought := p.Spellings
+	if p.Format == 1 {
+		sought = [][]value.Spelling{{value.Case}, {value.Duration}, {value.JSON}, {value.Quantity}, {value.Whitespace}, {value.Case, value.Whitespace}}
+	}
+	if k.unsought == nil {
+		k.unsought = map[string]bool{}
+	}
+	for _, kinds := range value.TextSpellings() {
+		if p.Command == "" && !among(sought, kinds) {
+			k.unsought[fmt.Sprint(kinds)] = true
+		}
+	}
+}
+
+func among(all [][]value.Spelling, kinds []value.Spelling) bool {
+	return slices.ContainsFunc(all, func(other []value.Spelling) bool { return slices.Equal(kinds, other) })
 }
 
 // Add takes in the findings of one call.
@@ -63,7 +85,12 @@ type Judge struct {
 
 // Holds guesses that a condition is unknown.
 func (j Judge) Holds(condition *rules.Condition, variables map[string]cty.Value) cty.Value {
-	if !slices.ContainsFunc(condition.Inputs(variables), Masked) {
+	inputs := condition.Inputs(variables)
+	// An input that is missing may be there under a masked key.
+	if slices.ContainsFunc(inputs, cty.Value.IsNull) && holdsMaskedKeys(cty.ObjectVal(variables)) {
+		j.Doubt("the keys that the condition " + condition.Text + " reads")
+	}
+	if !slices.ContainsFunc(inputs, Masked) {
 		return condition.Judge(variables)
 	}
 	answer, found := j.Known.answers[masker{}.conditionQuestion(condition, variables)]
@@ -82,19 +109,16 @@ func (j Judge) Canonical(kinds []value.Spelling, primitive cty.Value) string {
 	if !masked {
 		return value.Canonical(kinds, primitive)
 	}
-	recorded := func(kinds ...value.Spelling) bool {
-		return slices.ContainsFunc(value.TextSpellings(), func(other []value.Spelling) bool { return slices.Equal(kinds, other) })
-	}
-	kinds = slices.DeleteFunc(slices.Sorted(slices.Values(kinds)), func(kind value.Spelling) bool { return !recorded(kind) })
-	if len(kinds) > 0 && !recorded(kinds...) {
-		j.Doubt(fmt.Sprintf("the values to compare in the spellings %v at once", kinds))
+	kinds = slices.DeleteFunc(slices.Sorted(slices.Values(kinds)), func(kind value.Spelling) bool { return !kind.ReadsText() })
+	if len(kinds) > 0 && (!among(value.TextSpellings(), kinds) || j.Known.unsought[fmt.Sprint(kinds)]) {
+		j.Doubt(fmt.Sprintf("the values to compare in the spellings %v", kinds))
 	}
 	switch first := j.Known.first(fmt.Sprint(kinds), token(digest)); {
 	case first == "":
 		return value.Canonical(kinds, cty.StringVal(""))
 	case first == zeroToken:
 		return value.Canonical(kinds, cty.Zero)
-	case slices.Contains(kinds, value.Quantity):
+	case slices.ContainsFunc(kinds, value.Spelling.ReadsNumbers):
 		return string(first)
 	default:
 		return primitive.Type().FriendlyName() + string(first)
@@ -111,4 +135,8 @@ func (j Judge) Fits(message rules.Glob, text string) bool {
 		j.Doubt("the text of the provider's error")
 	}
 	return answer != nil && *answer
+}
+
+func holdsMaskedKeys(v cty.Value) bool {
+	return HasMaskedKeys(v) || slices.ContainsFunc(value.Children(v), holdsMaskedKeys)
 }

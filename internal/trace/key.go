@@ -36,7 +36,8 @@ func sharedKey(dir string) (key, error) {
 		k := make(key, keySize)
 		_, _ = rand.Read(k) // It never fails.
 		_, err = file.Write(k)
-		if err = errors.Join(err, file.Close()); err != nil {
+		err = errors.Join(err, file.Close())
+		if err != nil {
 			return nil, errors.Join(err, os.Remove(file.Name()))
 		}
 		return k, nil

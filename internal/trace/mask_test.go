@@ -28,7 +28,7 @@ func must[T any](value T, err error) T {
 // throughTrace writes a value and its schema as a line would have them, and reads them back.
 func throughTrace(m masker, object schema.Object, value cty.Value) (cty.Value, string) {
 	var call, read Call
-	e := newEncoder(m, object)
+	e := newEncoder(m, newRecordedType(object, nil))
 	e.fill(&call.Exchange, wire.Messages{Reply: wire.Reply{State: must(wire.NewObject(object, value))}})
 	text := must(json.Marshal(call))
 	var described fields
@@ -128,12 +128,32 @@ func TestFindingsSayWhatTheValuesWould(t *testing.T) {
 				objects[i], masked[i] = must(wire.NewObject(s, value)), whole.GetAttr("a")
 			}
 			judge := Judge{Known: &Known{}, Doubt: func(lack string) { t.Errorf("doubt about %s", lack) }}
-			judge.Known.Add(find(newMasker(testKey()), s.Names(), nil, []wire.Messages{{Request: wire.Request{Planned: objects[0]}, Reply: wire.Reply{State: objects[1]}}}))
+			e := newEncoder(newMasker(testKey()), newRecordedType(s, nil))
+			e.fill(&Exchange{}, wire.Messages{Request: wire.Request{Planned: objects[0]}, Reply: wire.Reply{State: objects[1]}})
+			judge.Known.Add(find(e, nil, nil))
 			for _, kinds := range append(value.TextSpellings(), []value.Spelling{value.Empty}, []value.Spelling{value.Quantity, value.Order}) {
 				want := value.Canonical(kinds, cty.StringVal(a)) == value.Canonical(kinds, cty.StringVal(b))
 				if got := judge.Canonical(kinds, masked[0]) == judge.Canonical(kinds, masked[1]); got != want {
 					t.Errorf("%q and %q as %v: alike is %t, want %t", a, b, kinds, got, want)
 				}
+			}
+		}
+	}
+}
+
+func TestAKindThatATraceDidNotLookForRaisesADoubt(t *testing.T) {
+	all := value.TextSpellings()
+	for i, kinds := range all {
+		for _, sought := range []bool{true, false} {
+			process, doubted := Process{Format: Format, Spellings: all}, false
+			if !sought {
+				process.Spellings = slices.Delete(slices.Clone(all), i, i+1)
+			}
+			judge := Judge{Known: &Known{}, Doubt: func(string) { doubted = true }}
+			judge.Known.AddProcess(&process)
+			judge.Canonical(kinds, cty.StringVal(newMasker(testKey()).standIn("x")))
+			if doubted == sought {
+				t.Errorf("%v: looked for is %t, and so is doubted", kinds, sought)
 			}
 		}
 	}

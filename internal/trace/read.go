@@ -19,7 +19,8 @@ const maxLine = 256 << 20
 
 // Trace is a folder that was recorded, or one file: an export, or a single process.
 type Trace struct {
-	dir   string
+	// key reads the key that its values were masked with.
+	key   func() (key, error)
 	files []string
 	// mask is set where kept values must be masked as they are read.
 	mask bool
@@ -42,23 +43,32 @@ func Open(path string) (*Trace, error) {
 		return nil, fmt.Errorf("opening the trace: %w", err)
 	}
 	if !info.IsDir() {
-		return &Trace{dir: filepath.Dir(path), files: []string{path}}, nil
+		return &Trace{key: func() (key, error) { return readKey(filepath.Dir(path)) }, files: []string{path}}, nil
 	}
-	entries, err := os.ReadDir(path)
+	files, err := filesIn(path)
 	if err != nil {
 		return nil, fmt.Errorf("opening the trace: %w", err)
 	}
-	t := &Trace{dir: path}
-	for _, entry := range entries {
-		// Others' files may be there too, such as a report or an export.
-		if ours, _ := filepath.Match("????????T??????.?????????-*"+extension, entry.Name()); ours {
-			t.files = append(t.files, filepath.Join(path, entry.Name()))
-		}
+	if len(files) == 0 {
+		// A recording that was copied from another machine has its files one level down.
+		files = Recording{Dir: path}.files()
 	}
-	if len(t.files) == 0 {
+	if len(files) == 0 {
 		return nil, fmt.Errorf("%s holds no trace; record one with: tfshim run --trace %[1]s -- terraform apply", path)
 	}
-	return t, nil
+	return &Trace{key: func() (key, error) { return readKey(path) }, files: files}, nil
+}
+
+// filesIn passes over others' files, such as a report or an export.
+func filesIn(dir string) ([]string, error) {
+	entries, err := os.ReadDir(dir)
+	var files []string
+	for _, entry := range entries {
+		if ours, _ := filepath.Match("????????T??????.?????????-*"+extension, entry.Name()); ours {
+			files = append(files, filepath.Join(dir, entry.Name()))
+		}
+	}
+	return files, err
 }
 
 // Comparable returns the trace with all its values masked if some of its processes masked theirs,
@@ -126,8 +136,8 @@ func (r *reader) open(name string) error {
 		case len(bytes.TrimSpace(text)) == 0:
 		case !whole && !json.Valid(text) && (r.process != nil || bytes.HasPrefix(text, []byte(`{"format"`)[:min(len(text), 9)])):
 			// The process was cut off in this line.
-		case l.Format != 0 && l.Format != Format:
-			return fmt.Errorf("%s: the trace has format %d, and this tfshim reads format %d", source, l.Format, Format)
+		case l.Format < 0 || l.Format > Format:
+			return fmt.Errorf("%s: the trace has format %d, and this tfshim reads formats 1 to %d", source, l.Format, Format)
 		case r.process == nil && (l.Process == nil || l.Format == 0):
 			return fmt.Errorf("%s: this is not a trace from tfshim", source)
 		case err != nil:
@@ -160,9 +170,11 @@ func (r *reader) line(source string, l line) (err error) {
 		if err := r.finish(); err != nil {
 			return err
 		}
+		l.Process.Format = l.Format
 		return r.begin(source, l.Process)
 	case l.Schema != nil:
-		if r.schemas[l.Schema.typeName], err = l.Schema.Fields.decode(); err != nil {
+		r.schemas[l.Schema.typeName], err = l.Schema.Fields.decode()
+		if err != nil {
 			return fmt.Errorf("%s: %w", source, err)
 		}
 		return visit(r.schema, l.Schema)
@@ -172,6 +184,9 @@ func (r *reader) line(source string, l line) (err error) {
 		delete(r.begun, l.Call.Number)
 		l.Call.source = source
 		return r.call(l.Call)
+	case l.Full:
+		r.process.Full = true
+		clear(r.begun)
 	case l.End != nil:
 		r.process.Took, r.process.Ended = l.End.Took, true
 	}
@@ -183,8 +198,9 @@ func (r *reader) begin(source string, p *Process) (err error) {
 	p.Number = r.processes
 	r.process, r.key, r.schemas, r.begun = p, nil, map[typeName]schema.Object{}, map[int]*Call{}
 	if r.mask && p.Values {
-		if r.key, err = readKey(r.dir); err != nil || r.key.name() != p.Key {
-			return fmt.Errorf("%s: masking these values takes the key that they were recorded with, and %s is not it", source, filepath.Join(r.dir, keyFile))
+		r.key, err = r.Trace.key()
+		if err != nil || r.key.name() != p.Key {
+			return fmt.Errorf("%s: masking these values takes the key that they were recorded with, and the file %q beside the trace is not it", source, keyFile)
 		}
 		p.Values = false
 	}

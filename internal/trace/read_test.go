@@ -51,7 +51,7 @@ func TestAnExportSurvivesWindows(t *testing.T) {
 
 func TestMistakesHaveTheirLine(t *testing.T) {
 	for name, test := range map[string]struct{ old, replacement, want string }{
-		"a newer format":             {`"format":1`, `"format":2`, "t.jsonl:1: the trace has format 2"},
+		"a newer format":             {`"format":1`, `"format":3`, "t.jsonl:1: the trace has format 3"},
 		"some other JSON":            {`"format":1,"process"`, `"other"`, "t.jsonl:1: this is not a trace"},
 		"a damaged line":             {`{"begin":`, `{"begin"`, "t.jsonl:2: the line is damaged"},
 		"an attribute with no type":  {`"type":"string",`, ``, "t.jsonl:3: an attribute in a schema has no type"},

@@ -17,6 +17,14 @@ type Record struct {
 	Upstream []RawCall
 	Matched  []*rules.Rule
 	Repairs  []repair.Repair
+	// Rehearsed are the rehearsed re-plans of a Plan that core would reject. The first is recorded.
+	Rehearsed []Rehearsed
+}
+
+// Rehearsed is a re-plan that the shim made up: the request as core would send it, and how the rules answered it.
+type Rehearsed struct {
+	Request []byte
+	Record
 }
 
 // RawCall is one call to upstream, as bytes.

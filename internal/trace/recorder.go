@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"os"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -18,8 +18,8 @@ import (
 	"github.com/tfshim/tfshim/internal/wire"
 )
 
-// maxRecorded is the size of the largest call whose values are recorded.
-const maxRecorded = 16 << 20
+// maxTraced is the size of the largest call whose values a trace holds.
+const maxTraced = 16 << 20
 
 // Source is the provider that a Recorder records.
 type Source struct {
@@ -27,7 +27,7 @@ type Source struct {
 	Protocol         *wire.Protocol
 	Schemas          func(context.Context) (*wire.Schemas, error)
 	// Asked are the rules whose conditions and messages are judged now, for a replay that will lack the values.
-	Asked rules.Set
+	Asked func() rules.Set
 }
 
 // Recorder writes the calls of one process. It is safe for concurrent use.
@@ -35,10 +35,15 @@ type Recorder struct {
 	source Source
 	key    key
 	values bool
-	start  time.Time
-	file   *file
-	calls  atomic.Int64
-	types  sync.Map
+	// unasked marks the recording of every run, which keeps only what explain needs, and no digest of a write-only value.
+	unasked bool
+	maxCall int
+	start   time.Time
+	file    *file
+	calls   atomic.Int64
+	types   sync.Map
+	// routines holds the RPCs and types of which an unasked recording has one call.
+	routines sync.Map
 
 	mu sync.Mutex
 	// configured are the strings in the provider's configuration, which a kept message must not repeat.
@@ -47,36 +52,41 @@ type Recorder struct {
 
 // recordedType is a type whose schema is in the file.
 type recordedType struct {
-	fields schema.Object
-	names  []string
-	asked  []*rules.Rule
+	fields                schema.Object
+	asked                 []*rules.Rule
+	secretKeys, writeOnly rewriting
 }
 
-// NewRecorder starts a file in dir. If that fails, the Recorder does nothing, and Err says why.
+func newRecordedType(fields schema.Object, asked []*rules.Rule) recordedType {
+	return recordedType{fields, asked, newRewriting(fields, hasSecretKeys), newRewriting(fields, isWriteOnly)}
+}
+
+// NewRecorder starts a file in dir. If that fails, the Recorder does nothing, and Recorders.Err says why.
 func NewRecorder(dir string, values bool, source Source) *Recorder {
-	r := &Recorder{source: source, values: values, start: time.Now()}
-	err := os.MkdirAll(dir, 0o700)
-	if err == nil {
-		r.key, err = sharedKey(dir)
-	}
-	if r.file = (&file{err: err}); err == nil {
-		r.file = create(dir, Process{
-			Start: r.start, Provider: source.Address, Version: source.Version, Protocol: source.Protocol.Version,
-			Core: os.Getppid(), Key: r.key.name(), Values: values,
-		})
-	}
+	r := &Recorder{source: source, values: values, maxCall: maxTraced}
+	r.begin(dir, func() (key, error) {
+		if err := makeFolder(dir); err != nil {
+			return nil, err
+		}
+		return sharedKey(dir)
+	})
 	return r
 }
 
-// Err returns what stopped the recording, if anything has.
-func (r *Recorder) Err() error { return r.file.failure() }
+func (r *Recorder) begin(dir string, readKey func() (key, error)) {
+	k, err := readKey()
+	r.start, r.key, r.file = time.Now(), k, &file{err: err}
+	if err == nil {
+		r.file = create(dir, Process{
+			Start: r.start, Provider: r.source.Address, Version: r.source.Version, Protocol: r.source.Protocol.Version,
+			Core: os.Getppid(), Key: k.name(), Values: r.values, Spellings: value.TextSpellings(),
+		})
+	}
+}
 
-// Close marks the process as one that ended by itself.
-func (r *Recorder) Close() error { return r.file.close(r.start) }
-
-// Observe notes that a call has begun, and returns what to tell of its end.
-func (r *Recorder) Observe(rpc wire.RPC, request []byte) func(Record) {
-	if r.Err() != nil {
+// observe returns nil once the file has failed.
+func (r *Recorder) observe(rpc wire.RPC, request []byte) func(Record) {
+	if r.file.failure() != nil {
 		return nil
 	}
 	call := Call{Number: int(r.calls.Add(1)), RPC: rpc, Exchange: Exchange{At: time.Since(r.start)}}
@@ -85,7 +95,9 @@ func (r *Recorder) Observe(rpc wire.RPC, request []byte) func(Record) {
 		head = r.source.Protocol.Peek(rpc, [][]byte{request})
 	}
 	call.Type = head.Type
-	r.file.write(line{Begin: &call})
+	if !r.unasked || rpc == wire.Apply {
+		r.file.write(line{Begin: &call})
+	}
 	if rpc == wire.Configure && r.values {
 		r.mu.Lock()
 		r.configured = append(r.configured, r.source.Protocol.ConfiguredStrings(rpc, request)...)
@@ -93,13 +105,35 @@ func (r *Recorder) Observe(rpc wire.RPC, request []byte) func(Record) {
 	}
 	return func(record Record) {
 		call.Took, call.Request.Enveloped = time.Since(r.start)-call.At, head.Enveloped
+		if r.isRoutine(call, record) {
+			return
+		}
 		r.finish(call, request, record)
+		if len(record.Rehearsed) > 0 {
+			replan := Call{Number: int(r.calls.Add(1)), RPC: wire.Plan, Type: call.Type, Rehearses: call.Number, Exchange: Exchange{At: call.At + call.Took}}
+			r.finish(replan, record.Rehearsed[0].Request, record.Rehearsed[0].Record)
+		}
 	}
 }
 
+// isRoutine reports whether a call has no values, went well, and is not the first of its kind.
+func (r *Recorder) isRoutine(call Call, record Record) bool {
+	if _, hasValues := kindOf(call.RPC); !r.unasked || hasValues || record.Err != nil {
+		return false
+	}
+	_, seen := r.routines.LoadOrStore([2]string{string(call.RPC), call.Type}, true)
+	return seen && (len(record.Reply) == 0 || len(r.source.Protocol.Failures(call.RPC, record.Reply)) == 0)
+}
+
 func (r *Recorder) finish(call Call, request []byte, record Record) {
+	kind, hasValues := kindOf(call.RPC)
+	recorded, err := r.recordType(typeName{kind, call.Type})
 	for _, repair := range record.Repairs {
-		call.Repairs = append(call.Repairs, Repair{repair.Verb.Origin, string(repair.Verb.Name), value.PathNames(repair.Paths)})
+		paths := make([]cty.Path, len(repair.Paths))
+		for i, path := range repair.Paths {
+			paths[i] = recorded.fields.Showable(path)
+		}
+		call.Repairs = append(call.Repairs, Repair{repair.Verb.Origin, string(repair.Verb.Name), value.PathNames(paths)})
 	}
 	// Core's own call comes first.
 	made := []RawCall{{RPC: call.RPC, Request: request, Reply: record.Reply, Err: record.Err}}
@@ -111,12 +145,10 @@ func (r *Recorder) finish(call Call, request []byte, record Record) {
 		}
 	}
 
-	kind, hasValues := kindOf(call.RPC)
-	recorded, err := r.recordType(typeName{kind, call.Type})
 	switch {
 	case !hasValues:
-	case len(request)+len(record.Reply) > maxRecorded:
-		err = errors.New("the call is larger than 16 MiB")
+	case len(request)+len(record.Reply) > r.maxCall:
+		err = fmt.Errorf("the call is larger than %d MiB", r.maxCall>>20)
 	case err == nil:
 		err = r.withValues(&call, recorded, made)
 	}
@@ -147,7 +179,7 @@ func (r *Recorder) recordType(name typeName) (recordedType, error) {
 				return recordedType{}, errors.New("the provider gave no schema for the type")
 			}
 			r.file.write(line{Schema: &typeSchema{name, encodeFields(fields)}})
-			return recordedType{fields, fields.Names(), r.source.Asked.For(name.Kind, name.Type, fields)}, nil
+			return newRecordedType(fields, r.source.Asked().For(name.Kind, name.Type, fields)), nil
 		}))
 	}
 	return once.(func() (recordedType, error))()
@@ -158,19 +190,35 @@ func (r *Recorder) withValues(call *Call, recorded recordedType, made []RawCall)
 	for i, u := range made {
 		request, requestErr := r.source.Protocol.DecodeRequest(u.RPC, u.Request, recorded.fields)
 		reply, replyErr := r.source.Protocol.DecodeReply(u.RPC, u.Reply, recorded.fields)
+		if r.unasked && requestErr == nil && replyErr == nil {
+			requestErr = recorded.blankWriteOnly(&request.Prior, &request.Config, &request.Planned, &reply.State)
+		}
 		if requestErr != nil || replyErr != nil {
 			return errors.New("the call is malformed or nested too deeply")
 		}
 		exchanges[i] = wire.Messages{Request: request, Reply: reply, Err: u.Err}
 	}
-	e := newEncoder(newMasker(r.key), recorded.fields)
-	if e.values = r.values; r.values {
+	e := newEncoder(newMasker(r.key), recorded)
+	e.values = r.values
+	if r.values {
 		e.secrets = r.secrets(recorded.fields, exchanges)
 	}
-	if e.fillAll(call, exchanges); e.err != nil {
+	e.fillAll(call, exchanges)
+	if e.err != nil {
 		return e.err
 	}
-	call.Findings = find(e.masker, recorded.names, recorded.asked, exchanges)
+	call.Findings = find(e, recorded.asked, exchanges)
+	return nil
+}
+
+func (t recordedType) blankWriteOnly(objects ...*wire.Object) error {
+	for _, object := range objects {
+		blanked, err := t.writeOnly.apply(*object, blank)
+		if err != nil {
+			return err
+		}
+		*object = blanked
+	}
 	return nil
 }
 
@@ -179,13 +227,14 @@ func (r *Recorder) withValues(call *Call, recorded recordedType, made []RawCall)
 func (r *Recorder) withoutValues(call *Call, made []RawCall) {
 	exchanges := make([]wire.Messages, len(made))
 	for i, u := range made {
-		if exchanges[i].Err = u.Err; len(u.Reply) > 0 {
+		exchanges[i].Err = u.Err
+		if len(u.Reply) > 0 {
 			for _, d := range r.source.Protocol.Failures(u.RPC, u.Reply) {
 				exchanges[i].Reply.Diagnostics = append(exchanges[i].Reply.Diagnostics, wire.Diagnostic{Severity: d.Severity, Summary: d.Summary, Detail: d.Detail})
 			}
 		}
 	}
-	newEncoder(newMasker(r.key), nil).fillAll(call, exchanges)
+	newEncoder(newMasker(r.key), recordedType{}).fillAll(call, exchanges)
 }
 
 // fillAll takes core's exchange, and then those of upstream's that differ from it.
@@ -197,37 +246,4 @@ func (c *encoder) fillAll(call *Call, exchanges []wire.Messages) {
 			c.fill(&call.Upstream[i].Exchange, exchanges[0])
 		}
 	}
-}
-
-// secrets lists what stays masked in a call that has messages.
-func (r *Recorder) secrets(fields schema.Object, exchanges []wire.Messages) []string {
-	if !slices.ContainsFunc(exchanges, func(m wire.Messages) bool { return m.Err != nil || len(m.Reply.Diagnostics) > 0 }) {
-		return nil
-	}
-	r.mu.Lock()
-	secrets := slices.Clone(r.configured)
-	r.mu.Unlock()
-	for _, exchange := range exchanges {
-		for _, object := range exchange.Objects() {
-			if value, err := object.Value(); err == nil {
-				secrets = appendSecrets(secrets, fields, value)
-			}
-		}
-	}
-	return secrets
-}
-
-func appendSecrets(secrets []string, fields schema.Object, object cty.Value) []string {
-	for path, v := range cty.DeepValues(object) {
-		if !v.IsKnown() || v.IsNull() || v.Type() != cty.String && v.Type() != cty.Number {
-			continue
-		}
-		for i := range path {
-			if f, _ := fields.At(path[:i+1]); f != nil && (f.Sensitive || f.WriteOnly) {
-				secrets = append(secrets, value.Text(v))
-				break
-			}
-		}
-	}
-	return secrets
 }

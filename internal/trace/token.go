@@ -60,10 +60,25 @@ func Digest(v cty.Value) (string, bool) {
 	return string(digest), ok
 }
 
+// IsStandIn reports whether a key or a text from a trace stands in for a digest.
+func IsStandIn(text string) bool {
+	_, ok := digestBehind(text)
+	return ok
+}
+
+// WithDigests returns a text with each stand-in written as its digest.
+func WithDigests(text string) string {
+	for end := strings.Index(text, standInMark) + len(standInMark); end >= standInLength; end = strings.Index(text, standInMark) + len(standInMark) {
+		digest, _ := digestBehind(text[end-standInLength : end])
+		text = text[:end-standInLength] + string(digest) + text[end:]
+	}
+	return text
+}
+
 // Masked reports whether any part of a value from a trace is a stand-in.
 func Masked(v cty.Value) bool {
 	for _, part := range cty.DeepValues(v) {
-		if _, ok := Digest(part); ok {
+		if _, ok := Digest(part); ok || HasMaskedKeys(part) {
 			return true
 		}
 	}
@@ -75,11 +90,23 @@ type masker struct {
 	mac hash.Hash
 	// values keeps what the schema does not call sensitive or write-only.
 	values bool
+	// format is that of the trace. Format 1 has every key readable.
+	format int
 }
 
-func newMasker(k key) masker { return masker{mac: hmac.New(sha256.New, k)} }
+func newMasker(k key) masker { return masker{mac: hmac.New(sha256.New, k), format: Format} }
 
-func (m masker) hiding() masker { return masker{mac: m.mac} }
+func (m masker) hiding() masker { return masker{mac: m.mac, format: m.format} }
+
+// sealing is for what the schema calls sensitive or write-only.
+func (m masker) sealing() masker { return m.hiding() }
+
+func (m masker) masksKeys() bool { return m.mac != nil && !m.values && m.format > 1 }
+
+func (m masker) standIn(text string) string {
+	standIn, _ := m.token(text).text()
+	return standIn
+}
 
 func (m masker) token(text string) token {
 	digest, isStandIn := digestBehind(text)

@@ -1,0 +1,38 @@
+package trace
+
+import "github.com/tfshim/tfshim/internal/wire"
+
+// Recorders write the calls of one process, each to its own folder.
+type Recorders []*Recorder
+
+// Observe notes that a call has begun, and returns what to tell of its end.
+func (all Recorders) Observe(rpc wire.RPC, request []byte) func(Record) {
+	var ends []func(Record)
+	for _, r := range all {
+		if end := r.observe(rpc, request); end != nil {
+			ends = append(ends, end)
+		}
+	}
+	return func(record Record) {
+		for _, end := range ends {
+			end(record)
+		}
+	}
+}
+
+// Err returns what stopped a trace that the user asked for, if anything has.
+func (all Recorders) Err() error {
+	for _, r := range all {
+		if err := r.file.failure(); err != nil && !r.unasked {
+			return err
+		}
+	}
+	return nil
+}
+
+// Close marks the process as one that ended by itself. Core has gone by then, so there is nobody to tell of a failure.
+func (all Recorders) Close() {
+	for _, r := range all {
+		_ = r.file.close(r.start)
+	}
+}

@@ -1,0 +1,244 @@
+package trace
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfshim/tfshim/internal/schema"
+	"github.com/tfshim/tfshim/internal/value"
+	"github.com/tfshim/tfshim/internal/wire"
+)
+
+// What a trace leaves out besides values: the keys of a sensitive map, and in a recording all of a write-only value.
+
+// holdsKeys reports whether values of ty can have keys that the user chose.
+func holdsKeys(ty cty.Type) bool {
+	switch {
+	case ty.IsObjectType():
+		return slices.ContainsFunc(slices.Collect(maps.Values(ty.AttributeTypes())), holdsKeys)
+	case ty.IsTupleType():
+		return slices.ContainsFunc(ty.TupleElementTypes(), holdsKeys)
+	case ty.IsListType() || ty.IsSetType():
+		return holdsKeys(ty.ElementType())
+	default:
+		return !ty.IsPrimitiveType()
+	}
+}
+
+func hasSecretKeys(f *schema.Field) bool { return (f.Sensitive || f.WriteOnly) && holdsKeys(f.Type) }
+
+func isWriteOnly(f *schema.Field) bool { return f.WriteOnly }
+
+// attributesWith lists the top-level attributes that are wanted, or hold a field that is.
+func attributesWith(fields schema.Object, wanted func(*schema.Field) bool) []string {
+	var names []string
+	for name, f := range fields {
+		if wanted(f) || len(attributesWith(f.Fields, wanted)) > 0 {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// rewriting changes the values of some fields, at any depth.
+type rewriting struct {
+	fields     schema.Object
+	attributes []string
+	wanted     func(*schema.Field) bool
+}
+
+func newRewriting(fields schema.Object, wanted func(*schema.Field) bool) rewriting {
+	return rewriting{fields, attributesWith(fields, wanted), wanted}
+}
+
+func (r rewriting) apply(object wire.Object, change func(declared cty.Type, v cty.Value) cty.Value) (wire.Object, error) {
+	for _, name := range r.attributes {
+		if object.Lacks(name) {
+			continue
+		}
+		part, err := object.Part([]string{name})
+		if err != nil {
+			return object, err
+		}
+		// The callback returns no error.
+		part, _ = cty.Transform(part, func(path cty.Path, v cty.Value) (cty.Value, error) {
+			if f, exact := r.fields.At(path); exact && r.wanted(f) {
+				return change(f.Type, v), nil
+			}
+			return v, nil
+		})
+		object, err = object.With(name, part.GetAttr(name))
+		if err != nil {
+			return object, err
+		}
+	}
+	return object, nil
+}
+
+// blank keeps of a value only whether it is null or unknown.
+func blank(declared cty.Type, v cty.Value) cty.Value {
+	switch {
+	case v.IsNull():
+		return cty.NullVal(declared)
+	case !v.IsWhollyKnown():
+		return cty.UnknownVal(declared)
+	case declared == cty.Number:
+		return cty.Zero
+	case declared == cty.Bool:
+		return cty.False
+	case declared.IsListType():
+		return cty.ListValEmpty(declared.ElementType())
+	case declared.IsSetType():
+		return cty.SetValEmpty(declared.ElementType())
+	case declared.IsMapType():
+		return cty.MapValEmpty(declared.ElementType())
+	case declared.IsObjectType() || declared.IsTupleType():
+		return rebuilt(declared, v, func(name string) string { return name }, blank)
+	default:
+		return cty.StringVal("")
+	}
+}
+
+// maskKeys puts stand-ins for the keys that the declared type does not spell out.
+func (m masker) maskKeys(declared cty.Type, v cty.Value) cty.Value {
+	switch {
+	case !v.IsKnown():
+		return cty.UnknownVal(m.maskType(declared, v.Type()))
+	case v.IsNull():
+		return cty.NullVal(m.maskType(declared, v.Type()))
+	case !value.IsContainer(v):
+		return v
+	case v.LengthInt() == 0 && v.Type().IsCollectionType():
+		return blank(m.maskType(declared, v.Type()), v)
+	default:
+		return rebuilt(declared, v, func(name string) string { return m.keyIn(declared, name) }, m.maskKeys)
+	}
+}
+
+func (m masker) keyIn(declared cty.Type, name string) string {
+	if declared.IsObjectType() {
+		return name
+	}
+	return m.standIn(name)
+}
+
+// maskType is for the type of a dynamic value, which repeats the keys of its objects.
+func (m masker) maskType(declared, ty cty.Type) cty.Type {
+	inner := func(name string, index int) cty.Type {
+		return m.maskType(declaredChild(declared, name, index), childType(ty, name, index))
+	}
+	switch {
+	case ty.IsListType():
+		return cty.List(inner("", 0))
+	case ty.IsSetType():
+		return cty.Set(inner("", 0))
+	case ty.IsMapType():
+		return cty.Map(inner("", 0))
+	case ty.IsTupleType():
+		items := make([]cty.Type, ty.Length())
+		for i := range items {
+			items[i] = inner("", i)
+		}
+		return cty.Tuple(items)
+	case ty.IsObjectType():
+		attributes := map[string]cty.Type{}
+		for name := range ty.AttributeTypes() {
+			attributes[m.keyIn(declared, name)] = inner(name, 0)
+		}
+		return cty.Object(attributes)
+	default:
+		return ty
+	}
+}
+
+func declaredChild(declared cty.Type, name string, index int) cty.Type {
+	if child := childType(declared, name, index); child != cty.NilType {
+		return child
+	}
+	return cty.DynamicPseudoType
+}
+
+// rebuilt returns a container, which is no empty collection, with other keys and children.
+func rebuilt(declared cty.Type, v cty.Value, rename func(string) string, change func(cty.Type, cty.Value) cty.Value) cty.Value {
+	entries, items := map[string]cty.Value{}, value.Items(v)
+	for name, child := range value.Entries(v) {
+		entries[rename(name)] = change(declaredChild(declared, name, 0), child)
+	}
+	for i, item := range items {
+		items[i] = change(declaredChild(declared, "", i), item)
+	}
+	switch ty := v.Type(); {
+	case ty.IsMapType():
+		return cty.MapVal(entries)
+	case ty.IsObjectType():
+		return cty.ObjectVal(entries)
+	case ty.IsListType():
+		return cty.ListVal(items)
+	case ty.IsSetType():
+		return cty.SetVal(items)
+	default:
+		return cty.TupleVal(items)
+	}
+}
+
+// maskPath does to a path what maskKeys does to the value that it leads into.
+func (m masker) maskPath(fields schema.Object, path cty.Path) cty.Path {
+	masked, declared := slices.Clone(path), cty.NilType
+	for i, next := range path {
+		name, isKey := value.StepKey(next)
+		if declared != cty.NilType {
+			if isKey {
+				masked[i] = cty.IndexStep{Key: cty.StringVal(m.keyIn(declared, name))}
+			}
+			declared = declaredChild(declared, name, max(0, value.StepIndex(next)))
+		} else if f, exact := fields.At(path[:i+1]); exact && hasSecretKeys(f) {
+			declared = f.Type
+		}
+	}
+	return masked
+}
+
+// HasMaskedKeys reports whether v is a map or an object with a stand-in for a key. Null and unknown have none.
+func HasMaskedKeys(v cty.Value) bool {
+	for name := range value.Entries(v) {
+		if IsStandIn(name) {
+			return true
+		}
+	}
+	return false
+}
+
+// secrets lists what stays masked in a call that has messages.
+func (r *Recorder) secrets(fields schema.Object, exchanges []wire.Messages) []string {
+	if !slices.ContainsFunc(exchanges, func(m wire.Messages) bool { return m.Err != nil || len(m.Reply.Diagnostics) > 0 }) {
+		return nil
+	}
+	r.mu.Lock()
+	secrets := slices.Clone(r.configured)
+	r.mu.Unlock()
+	for _, exchange := range exchanges {
+		for _, object := range exchange.Objects() {
+			if value, err := object.Value(); err == nil {
+				secrets = appendSecrets(secrets, fields, value)
+			}
+		}
+	}
+	return secrets
+}
+
+func appendSecrets(secrets []string, fields schema.Object, object cty.Value) []string {
+	for path, v := range cty.DeepValues(object) {
+		if !v.IsKnown() || v.IsNull() || v.Type() != cty.String && v.Type() != cty.Number {
+			continue
+		}
+		for i := range path {
+			if f, _ := fields.At(path[:i+1]); f != nil && (f.Sensitive || f.WriteOnly) {
+				secrets = append(secrets, value.Text(v))
+				break
+			}
+		}
+	}
+	return secrets
+}
