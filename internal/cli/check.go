@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -18,6 +19,7 @@ type checkResult struct {
 	NotInstalled []string       `json:"not_installed"`
 	Mistakes     rules.Mistakes `json:"mistakes"`
 	Errors       []string       `json:"errors"`
+	Warnings     []string       `json:"warnings"`
 }
 
 type checkedProvider struct {
@@ -57,9 +59,19 @@ func checkCommand(env environment) *cobra.Command {
 }
 
 func (e environment) check(dir string) checkResult {
-	result := checkResult{Providers: []checkedProvider{}, NotInstalled: []string{}, Mistakes: rules.Mistakes{}, Errors: []string{}}
+	result := checkResult{Providers: []checkedProvider{}, NotInstalled: []string{}, Mistakes: rules.Mistakes{}, Errors: []string{}, Warnings: []string{}}
 	site, err := e.survey(dir, "")
 	result.add(err)
+	if err == nil {
+		lacking, unreached, err := site.guardGaps()
+		result.add(err)
+		for _, problem := range lacking {
+			result.Errors = append(result.Errors, problem.String())
+		}
+		for _, problem := range append(e.unreadRules(site.project, site.rules), unreached...) {
+			result.Warnings = append(result.Warnings, problem.String())
+		}
+	}
 	for _, address := range site.absent {
 		result.NotInstalled = append(result.NotInstalled, address)
 		if locked := site.wrongHost[address]; locked != "" {
@@ -117,7 +129,7 @@ func (r checkResult) print(cmd *cobra.Command) {
 	for _, mistake := range r.Mistakes {
 		say(cmd.ErrOrStderr(), "%s\n\n%s\n", mistake.Summary, mistake.Body())
 	}
-	for _, text := range r.Errors {
+	for _, text := range slices.Concat(r.Warnings, r.Errors) {
 		say(cmd.ErrOrStderr(), "%s", text)
 	}
 }

@@ -45,7 +45,7 @@ func (s signals) run(call invocation, variables []string, meanwhile func()) erro
 	core.Stdin, core.Stdout, core.Stderr = os.Stdin, os.Stdout, os.Stderr
 	core.Env, core.SysProcAttr = variables, group.attributes()
 	if err := core.Start(); err != nil {
-		return fmt.Errorf("starting %s: %w", call.core, err)
+		return fmt.Errorf("starting %s: %w", call.path, err)
 	}
 	defer stopIfWeDie(core.Process)()
 	done := make(chan error, 1)

@@ -5,6 +5,7 @@ package cli
 import (
 	"os"
 	"os/exec"
+	"slices"
 	"strconv"
 	"syscall"
 
@@ -15,20 +16,30 @@ import (
 // processGroup says where core runs. At a terminal it must share our group, or it could not read the user's "yes".
 // Elsewhere it gets its own, so that a signal reaches it once whether it was sent to us or to our whole group.
 type processGroup struct {
-	terminal *os.File
+	shared bool
 }
 
 func chooseGroup() processGroup {
-	for _, stream := range []*os.File{os.Stdin, os.Stderr, os.Stdout} {
-		if term.IsTerminal(int(stream.Fd())) {
-			return processGroup{terminal: stream}
-		}
+	onTerminal := slices.ContainsFunc([]*os.File{os.Stdin, os.Stderr, os.Stdout}, func(stream *os.File) bool {
+		return term.IsTerminal(int(stream.Fd()))
+	})
+	// With every stream redirected, ssh or an MFA helper still prompts on /dev/tty.
+	return processGroup{shared: onTerminal || inForeground()}
+}
+
+// inForeground says whether our group may read from the controlling terminal, and gets its Ctrl-C.
+func inForeground() bool {
+	terminal, err := os.Open("/dev/tty")
+	if err != nil {
+		return false
 	}
-	return processGroup{}
+	defer func() { _ = terminal.Close() }()
+	foreground, err := unix.IoctlGetInt(int(terminal.Fd()), unix.TIOCGPGRP)
+	return err == nil && foreground == syscall.Getpgrp()
 }
 
 func (g processGroup) attributes() *syscall.SysProcAttr {
-	return &syscall.SysProcAttr{Setpgid: g.terminal == nil}
+	return &syscall.SysProcAttr{Setpgid: !g.shared}
 }
 
 // stopIfWeDie leaves a shell waiting on a pipe from us, which asks core to stop cleanly if we are killed.
@@ -47,9 +58,5 @@ func stopIfWeDie(core *os.Process) (cancel func()) {
 
 // alreadyGot says whether the terminal sent the signal to core as well.
 func (g processGroup) alreadyGot(sig os.Signal) bool {
-	if g.terminal == nil || sig != os.Interrupt && sig != syscall.SIGQUIT {
-		return false
-	}
-	foreground, err := unix.IoctlGetInt(int(g.terminal.Fd()), unix.TIOCGPGRP)
-	return err == nil && foreground == syscall.Getpgrp()
+	return g.shared && (sig == os.Interrupt || sig == syscall.SIGQUIT) && inForeground()
 }

@@ -61,6 +61,11 @@ func TestInvocation(t *testing.T) {
 	}{
 		{"-chdir=init plan", "init", false, true},
 		{"-chdir=prod init -upgrade", "prod", true, true},
+		{"--chdir=prod plan", "prod", false, true},
+		{"-chdir init plan", "init", false, true},
+		{"--chdir prod init", "prod", true, true},
+		{"plan -chdir=prod", "prod", false, true},
+		{"-chdir", "", false, false},
 		{"apply init", "", false, true},
 		{"providers lock", "", true, true},
 		{"providers schema -json", "", false, true},
@@ -70,7 +75,7 @@ func TestInvocation(t *testing.T) {
 	} {
 		t.Run(test.line, func(t *testing.T) {
 			call, err := newInvocation("terraform", strings.Fields(test.line), []string{bin})
-			if err != nil || call.core != install.OpenTofu || call.dir != test.dir ||
+			if err != nil || call.core(nil) != install.OpenTofu || call.dir != test.dir ||
 				call.installsProviders() != test.installs || call.startsProviders() != test.starts {
 				t.Errorf("got %+v, %v", call, err)
 			}

@@ -2,6 +2,9 @@ package cli
 
 import (
 	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -27,6 +30,8 @@ type site struct {
 	rules   *rules.File
 	core    install.Core
 	shim    string
+	// guarded are the providers that cannot run without the shim, with rules or not.
+	guarded []string
 }
 
 // survey fails if there are no rules. An empty core is told by the lock file.
@@ -40,10 +45,13 @@ func (e environment) survey(dir string, core install.Core) (site, error) {
 		return site{}, err
 	}
 	found := site{project: project, core: cmp.Or(core, install.CoreOf(locked))}
-	if found.rules, err = e.requireRules(project); err != nil {
+	found.guarded = project.Guarded(addressesOf(locked))
+	found.rules, err = e.requireRules(project)
+	if err != nil {
 		return site{}, err
 	}
-	if found.shim, err = os.Executable(); err != nil {
+	found.shim, err = os.Executable()
+	if err != nil {
 		return site{}, err
 	}
 	found.coverage, err = cover(found.rules, locked, found.core)
@@ -102,4 +110,17 @@ func addressesOf(locked []install.Locked) []string {
 
 func sortedSet(addresses []string) []string {
 	return slices.Compact(slices.Sorted(slices.Values(addresses)))
+}
+
+// reattachProblems names the providers that core takes from a debugger, which it prefers to any override or package.
+func (e environment) reattachProblems(core install.Core, addresses []string) []install.Problem {
+	var servers map[string]json.RawMessage
+	_ = json.Unmarshal([]byte(e.reattached), &servers)
+	var problems []install.Problem
+	for _, source := range slices.Sorted(maps.Keys(servers)) {
+		if address, err := core.Address(source); err == nil && slices.Contains(addresses, address) {
+			problems = append(problems, install.Problem{Message: fmt.Sprintf("%s names %s, so it runs without the shim", varReattach, address), Fix: "Unset it."})
+		}
+	}
+	return problems
 }

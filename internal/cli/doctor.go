@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -20,14 +21,19 @@ type diagnosis struct {
 	Providers []providerDiagnosis `json:"providers"`
 	// Problems are those of no single provider.
 	Problems []install.Problem `json:"problems"`
+	// Warnings do not count against OK.
+	Warnings []install.Problem `json:"warnings"`
+	Build    install.Build     `json:"build,omitzero"`
 }
 
 type providerDiagnosis struct {
-	Address  string            `json:"address"`
-	Way      install.Way       `json:"way"`
-	Via      string            `json:"via,omitempty"`
-	Version  string            `json:"version,omitempty"`
-	Upstream string            `json:"upstream,omitempty"`
+	Address  string      `json:"address"`
+	Way      install.Way `json:"way"`
+	Via      string      `json:"via,omitempty"`
+	Version  string      `json:"version,omitempty"`
+	Upstream string      `json:"upstream,omitempty"`
+	// Wrap is the tfshim in a wrapped package.
+	Wrap     install.Build     `json:"wrap,omitzero"`
 	Problems []install.Problem `json:"problems"`
 }
 
@@ -59,18 +65,21 @@ in the project. It exits 1 if a provider would run without its rules.`,
 }
 
 func (e environment) diagnose(dir string, core install.Core) diagnosis {
-	found := diagnosis{Providers: []providerDiagnosis{}, Problems: []install.Problem{}}
+	found := diagnosis{Providers: []providerDiagnosis{}, Problems: []install.Problem{}, Warnings: []install.Problem{}}
 	site, err := e.survey(dir, core)
-	var routes install.Routes
-	if err == nil {
-		routes, err = e.user.Routes(site.core, site.project, site.shim)
-	}
 	if err != nil {
 		found.Problems = append(found.Problems, install.Problem{Message: strings.TrimSpace(err.Error())})
 		return found
 	}
 	found.CLI, found.Rules = site.core, site.rules.Path
-	found.Problems = append(found.Problems, routes.ConfigProblems()...)
+	found.Build, _ = install.BuildOf(site.shim)
+	routes := e.user.Routes(site.core, site.project, site.shim)
+	lacking, unreached, err := site.guardGaps()
+	if err != nil {
+		lacking = []install.Problem{{Message: err.Error()}}
+	}
+	found.Problems = append(found.Problems, slices.Concat(routes.ConfigProblems(), e.reattachProblems(site.core, site.present), lacking)...)
+	found.Warnings = append(found.Warnings, slices.Concat(e.unreadRules(site.project, site.rules), unreached)...)
 	if e.disable {
 		found.Problems = append(found.Problems, install.Problem{Message: varDisable + " is set, so no rule applies", Fix: "Unset it."})
 	}
@@ -108,6 +117,9 @@ func (e environment) diagnosePresent(site site, routes install.Routes, address s
 		found.Version, found.Upstream = upstream.Version, upstream.Path
 		_, err = upstream.Verify(e.cache)
 	}
+	if upstream.Wrapped {
+		found.Wrap, _ = upstream.WrappedBuild()
+	}
 	if err != nil {
 		found.Problems = append(found.Problems, install.Problem{Message: err.Error()})
 	}
@@ -139,9 +151,10 @@ func (e environment) linkOnPath(core install.Core) (string, bool) {
 
 func (d diagnosis) print(cmd *cobra.Command) {
 	if d.Rules != "" {
-		printf(cmd, "Rules: %s\nCLI:   %s\n", d.Rules, d.CLI)
+		printf(cmd, "Rules: %s\nCLI:   %s\nBuild: %s\n", d.Rules, d.CLI, d.Build)
 	}
-	printProblems(cmd, "", d.Problems)
+	printProblems(cmd, "", "warning", d.Warnings)
+	printProblems(cmd, "", "problem", d.Problems)
 	for _, provider := range d.Providers {
 		printf(cmd, "\n%s\n", strings.TrimSpace(provider.Address+" "+provider.Version))
 		if provider.Way == install.None {
@@ -152,13 +165,19 @@ func (d diagnosis) print(cmd *cobra.Command) {
 		if provider.Upstream != "" {
 			printf(cmd, "  upstream: %s\n", provider.Upstream)
 		}
-		printProblems(cmd, "  ", provider.Problems)
+		if provider.Wrap.SHA256 != "" && provider.Wrap.SHA256 != d.Build.SHA256 {
+			printf(cmd, "  wrap:     holds another build, so a plan saved here does not apply where this one wraps\n            %s\n", provider.Wrap)
+			if only := slices.DeleteFunc(slices.Clone(provider.Wrap.Settings), func(s string) bool { return slices.Contains(d.Build.Settings, s) }); len(only) > 0 {
+				printf(cmd, "            built with %s\n", strings.Join(only, " "))
+			}
+		}
+		printProblems(cmd, "  ", "problem", provider.Problems)
 	}
 }
 
-func printProblems(cmd *cobra.Command, indent string, problems []install.Problem) {
+func printProblems(cmd *cobra.Command, indent, kind string, problems []install.Problem) {
 	for _, problem := range problems {
-		printf(cmd, "%sproblem:  %s\n", indent, problem.Message)
+		printf(cmd, "%s%s:  %s\n", indent, kind, problem.Message)
 		if problem.Fix != "" {
 			printf(cmd, "%sfix:      %s\n", indent, problem.Fix)
 		}

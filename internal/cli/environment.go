@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"os/user"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -12,7 +13,6 @@ import (
 
 	"github.com/tfshim/tfshim/internal/cache"
 	"github.com/tfshim/tfshim/internal/install"
-	"github.com/tfshim/tfshim/internal/rules"
 )
 
 const (
@@ -22,9 +22,11 @@ const (
 	varTraceValues = "TFSHIM_TRACE_VALUES"
 	varReport      = "TFSHIM_REPORT"
 	varCache       = "TFSHIM_CACHE"
+	varRehearse    = "TFSHIM_REHEARSE"
 	// varTally is set by `run` for its plugins, not by users.
 	varTally      = "TFSHIM_TALLY"
 	varConfigFile = "TF_CLI_CONFIG_FILE"
+	varReattach   = "TF_REATTACH_PROVIDERS"
 )
 
 // environment is all that tfshim takes from its variables. A path is absolute, or empty if not set.
@@ -36,9 +38,12 @@ type environment struct {
 	report      string
 	tally       string
 	cache       cache.Dir
+	// rehearse is "warn", "fail" or, for no rehearsal, empty.
+	rehearse string
 
 	// dataDir is TF_DATA_DIR as given: a relative one is relative to the root module.
 	dataDir    string
+	reattached string
 	user       install.User
 	searchPath []string
 	tempDir    string
@@ -47,18 +52,19 @@ type environment struct {
 }
 
 func readEnvironment() environment {
-	home, _ := os.UserHomeDir()
 	return environment{
-		rules:       absolute(os.Getenv(varRules)),
+		rules:       settingPath(os.Getenv(varRules)),
 		disable:     isOn(os.Getenv(varDisable)),
-		trace:       absolute(os.Getenv(varTrace)),
+		trace:       settingPath(os.Getenv(varTrace)),
 		traceValues: isOn(os.Getenv(varTraceValues)),
-		report:      absolute(os.Getenv(varReport)),
+		report:      settingPath(os.Getenv(varReport)),
 		tally:       os.Getenv(varTally),
 		cache:       cacheDir(os.Getenv(varCache)),
+		rehearse:    rehearsalOf(os.Getenv(varRehearse)),
+		reattached:  os.Getenv(varReattach),
 		dataDir:     os.Getenv("TF_DATA_DIR"),
 		user: install.User{
-			Home:          home,
+			Home:          homeDir(),
 			ConfigFile:    absolute(cmp.Or(os.Getenv(varConfigFile), os.Getenv("TERRAFORM_CONFIG"))),
 			AppData:       os.Getenv("APPDATA"),
 			XDGConfigHome: os.Getenv("XDG_CONFIG_HOME"),
@@ -71,8 +77,37 @@ func readEnvironment() environment {
 	}
 }
 
+// homeDir asks the user database where HOME is not set, as core does.
+func homeDir() string {
+	if home, err := os.UserHomeDir(); err == nil {
+		return home
+	}
+	if current, err := user.Current(); err == nil {
+		return current.HomeDir
+	}
+	return ""
+}
+
+// settingPath makes one of our variables absolute. Terragrunt starts us in a cache that it may delete, so there the unit counts.
+func settingPath(path string) string {
+	if path == "" || filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(install.OwnDir(absolute(".")), path)
+}
+
 func isOn(value string) bool {
 	return !slices.Contains([]string{"", "0", "false", "no", "off"}, strings.ToLower(strings.TrimSpace(value)))
+}
+
+func rehearsalOf(setting string) string {
+	switch {
+	case !isOn(setting):
+		return ""
+	case strings.EqualFold(strings.TrimSpace(setting), "fail"):
+		return "fail"
+	}
+	return "warn"
 }
 
 func absolute(path string) string {
@@ -87,7 +122,7 @@ func cacheDir(setting string) cache.Dir {
 		return ""
 	}
 	if setting != "" {
-		return cache.Dir(absolute(setting))
+		return cache.Dir(settingPath(setting))
 	}
 	if dir, err := os.UserCacheDir(); err == nil {
 		return cache.Dir(filepath.Join(dir, "tfshim"))
@@ -95,9 +130,21 @@ func cacheDir(setting string) cache.Dir {
 	return ""
 }
 
-// project returns the root module in dir; "" is the working directory. Links are resolved,
-// so that a command and the plugins that core starts for it see the same parent folders.
+// project returns the root module in dir or, for a Terragrunt unit, the one in its cache.
 func (e environment) project(dir string) (install.Project, error) {
+	project, err := e.projectAt(dir)
+	if err != nil || project.Initialized() {
+		return project, err
+	}
+	if cached, found := install.UnitProject(project.Dir, e.dataDir); found {
+		return cached, nil
+	}
+	return project, nil
+}
+
+// projectAt returns the root module of a core that runs in dir; "" is the working directory. Links are resolved,
+// so that a command and the plugins that core starts for it see the same parent folders.
+func (e environment) projectAt(dir string) (install.Project, error) {
 	working, err := os.Getwd()
 	if err != nil {
 		return install.Project{}, err
@@ -111,32 +158,6 @@ func (e environment) project(dir string) (install.Project, error) {
 		return install.Project{}, fmt.Errorf("finding the root module: %w", err)
 	}
 	return install.NewProject(resolved, e.dataDir), nil
-}
-
-// loadRules returns the rules that apply to a project, or nil if there is no rules file.
-func (e environment) loadRules(project install.Project) (*rules.File, error) {
-	if e.rules != "" {
-		return rules.Load(e.rules)
-	}
-	if path, found := rules.Find(project.Dir); found {
-		return rules.Load(path)
-	}
-	// Terragrunt clones a module's repository into its cache, and that repository's root would end the search.
-	if unit, _, cached := strings.Cut(project.Dir, string(filepath.Separator)+".terragrunt-cache"+string(filepath.Separator)); cached {
-		if path, found := rules.Find(unit); found {
-			return rules.Load(path)
-		}
-	}
-	return nil, nil
-}
-
-// requireRules is loadRules for a command that has nothing to do without them.
-func (e environment) requireRules(project install.Project) (*rules.File, error) {
-	file, err := e.loadRules(project)
-	if err == nil && file == nil {
-		err = fmt.Errorf("there is no .tfshim.hcl in %s or above it; write one, or name it with --rules", project.Dir)
-	}
-	return file, err
 }
 
 // pathValue is a flag that makes its path absolute.

@@ -26,7 +26,7 @@ where there are no rules, the shim only forwards.`,
 		if err != nil {
 			return err
 		}
-		addresses := slices.Concat(site.present, site.absent)
+		addresses := sortedSet(slices.Concat(site.present, site.absent, site.guarded))
 		if len(addresses) == 0 {
 			return fmt.Errorf("%s names no provider", site.rules.Path)
 		}
@@ -69,7 +69,8 @@ func (v coreValue) String() string { return "" }
 func (v coreValue) Type() string   { return "name" }
 
 func (v coreValue) Set(name string) error {
-	if *v.core = install.Core(name); *v.core != install.Terraform && *v.core != install.OpenTofu {
+	*v.core = install.Core(name)
+	if *v.core != install.Terraform && *v.core != install.OpenTofu {
 		return fmt.Errorf("write %s or %s", install.Terraform, install.OpenTofu)
 	}
 	return nil
@@ -77,7 +78,7 @@ func (v coreValue) Set(name string) error {
 
 func coreFlag(cmd *cobra.Command) *install.Core {
 	core := new(install.Core)
-	cmd.Flags().Var(coreValue{core}, "cli", "whose config to use, by `NAME`: terraform or tofu (default: the one that wrote the lock file)")
+	cmd.Flags().Var(coreValue{core}, "cli", "the CLI's `NAME`: terraform or tofu (default: the one that wrote the lock file)")
 	_ = cmd.RegisterFlagCompletionFunc("cli",
 		cobra.FixedCompletions([]string{string(install.Terraform), string(install.OpenTofu)}, cobra.ShellCompDirectiveNoFileComp))
 	return core

@@ -14,7 +14,6 @@ import (
 type invocation struct {
 	path string
 	args []string
-	core install.Core
 	// dir is the value of -chdir.
 	dir string
 	// words are the arguments that are not flags. The first is the subcommand.
@@ -31,20 +30,30 @@ func newInvocation(program string, args, searchPath []string) (invocation, error
 	if err != nil {
 		return invocation{}, err
 	}
-	call := invocation{path: path, args: args, core: install.Terraform}
-	// OpenTofu is often installed behind a link named terraform.
-	target, _ := filepath.EvalSymlinks(path)
-	if strings.Contains(name+filepath.Base(target), string(install.OpenTofu)) {
-		call.core = install.OpenTofu
-	}
-	for _, arg := range args {
-		if dir, ok := strings.CutPrefix(arg, "-chdir="); ok && len(call.words) == 0 {
+	call := invocation{path: path, args: args}
+	for i := 0; i < len(args); i++ {
+		flag, dir, joined := strings.Cut(args[i], "=")
+		switch {
+		case !strings.HasPrefix(flag, "-"):
+			call.words = append(call.words, args[i])
+		case flag != "-chdir" && flag != "--chdir":
+		case joined:
 			call.dir = dir
-		} else if !strings.HasPrefix(arg, "-") {
-			call.words = append(call.words, arg)
+		// Newer OpenTofu takes two dashes, a separate value and any position. Other cores refuse those.
+		case i+1 < len(args):
+			i++
+			call.dir = args[i]
 		}
 	}
 	return call, nil
+}
+
+// core goes by the lock file where the program does not tell, as a script named terraform that runs tofu.
+func (i invocation) core(locked []install.Locked) install.Core {
+	if core, known := install.CoreIn(i.path); known {
+		return core
+	}
+	return install.CoreOf(locked)
 }
 
 // findProgram looks on PATH as a shell does, but passes over links to tfshim and copies of it.

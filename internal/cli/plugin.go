@@ -13,6 +13,7 @@ import (
 	"github.com/tfshim/tfshim/internal/launch"
 	"github.com/tfshim/tfshim/internal/report"
 	"github.com/tfshim/tfshim/internal/rules"
+	"github.com/tfshim/tfshim/internal/schema"
 	"github.com/tfshim/tfshim/internal/shim"
 	"github.com/tfshim/tfshim/internal/wire"
 )
@@ -58,7 +59,8 @@ func (e environment) newService(self string, output *launch.Output) (*shim.Servi
 		service.Rules, service.Mistakes = file.Select(address, found.Version), mistakes
 	}
 	if project.Guards(address) {
-		service.GuardArgument = install.GuardArgument
+		service.GuardBlock = install.GuardBlock
+		service.CheckGuarded = func(arguments schema.Object) error { return project.CheckGuarded(address, arguments) }
 	}
 	return service, opened, nil
 }

@@ -74,6 +74,7 @@ func (r runner) run(program string, args []string) error {
 			say(r.stderr, "%v", err)
 		}
 	}()
+	r.warn(session.Skipped)
 	variables := append(r.variables(), varConfigFile+"="+session.ConfigFile(), varTally+"="+session.File(tallyFile))
 	start := time.Now()
 	err = signals.run(call, variables, session.SweepOthers)
@@ -87,30 +88,39 @@ func (r runner) session(call invocation) (*install.Session, error) {
 	if !call.startsProviders() {
 		return nil, nil
 	}
-	project, err := r.env.project(call.dir)
+	project, err := r.env.projectAt(call.dir)
 	if err != nil {
 		return nil, err
 	}
+	// `init` is left to say what is wrong with a lock file.
+	locked, err := project.Locked()
+	core := call.core(locked)
 	if call.installsProviders() {
-		return r.env.user.Unoverride(call.core, project, r.env.tempDir)
+		return r.env.user.Unoverride(core, project, r.env.tempDir)
 	}
-	addresses, err := r.addresses(project, call.core)
+	if err != nil {
+		return nil, err
+	}
+	addresses, err := r.addresses(project, locked, core)
 	if err != nil || len(addresses) == 0 {
 		return nil, err
 	}
+	r.warn(r.env.reattachProblems(core, addresses))
 	shim, err := os.Executable()
 	if err != nil {
 		return nil, err
 	}
-	return r.env.user.Override(call.core, project, addresses, shim, r.env.tempDir)
+	return r.env.user.Override(core, project, addresses, shim, r.env.tempDir)
+}
+
+func (r runner) warn(problems []install.Problem) {
+	for _, problem := range problems {
+		say(r.stderr, "%s", problem)
+	}
 }
 
 // addresses lists the providers that the shim must stand in front of.
-func (r runner) addresses(project install.Project, core install.Core) ([]string, error) {
-	locked, err := project.Locked()
-	if err != nil {
-		return nil, err
-	}
+func (r runner) addresses(project install.Project, locked []install.Locked, core install.Core) ([]string, error) {
 	file, err := r.env.loadRules(project)
 	if err != nil {
 		if !r.env.disable {
@@ -118,6 +128,7 @@ func (r runner) addresses(project install.Project, core install.Core) ([]string,
 		}
 		file = nil
 	}
+	r.warn(r.env.unreadRules(project, file))
 	covered, err := cover(file, locked, core)
 	if err != nil {
 		return nil, err
@@ -127,6 +138,7 @@ func (r runner) addresses(project install.Project, core install.Core) ([]string,
 			say(r.stderr, "%s", wrongHostMessage(address, actual))
 		}
 	}
+	covered.present = sortedSet(slices.Concat(covered.present, project.Guarded(addressesOf(locked))))
 	// With the kill switch, a saved plan may hold envelopes from rules that no longer load.
 	if r.env.disable || r.env.trace != "" {
 		covered.present = sortedSet(slices.Concat(covered.present, addressesOf(locked)))
@@ -134,7 +146,7 @@ func (r runner) addresses(project install.Project, core install.Core) ([]string,
 	switch {
 	case len(covered.present) > 0 || r.linked:
 	case file == nil && r.env.trace == "":
-		say(r.stderr, "there is no .tfshim.hcl in %s or above it, so %s runs without the shim", project.Dir, core)
+		say(r.stderr, "there is no .tfshim.hcl in %s or above it, so %s runs without the shim", project.OwnDir(), core)
 	case len(locked) == 0:
 		say(r.stderr, "%s names no provider, so %s runs without the shim. Run `init` first; before Terraform 0.14, use `tfshim wrap --out`",
 			project.LockFile(), core)

@@ -1,10 +1,14 @@
 package cli
 
 import (
+	"os"
 	"runtime"
 	"runtime/debug"
+	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/tfshim/tfshim/internal/install"
 )
 
 // version is the tag or commit that the Go tool stamped into the binary.
@@ -16,15 +20,31 @@ func version() string {
 }
 
 func versionCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "version", Short: "Print the version", Args: cobra.NoArgs}
+	cmd := &cobra.Command{Use: "version", Short: "Print the version, and what tells this build from others", Args: cobra.NoArgs}
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		platform := runtime.GOOS + "_" + runtime.GOARCH
+		build, err := ownBuild()
+		if err != nil {
+			return err
+		}
 		if *asJSON {
-			return printJSON(cmd, map[string]string{"version": version(), "go": runtime.Version(), "platform": platform})
+			return printJSON(cmd, map[string]string{
+				"version": version(), "go": runtime.Version(), "platform": platform,
+				"sha256": build.SHA256, "settings": strings.Join(build.Settings, " "),
+			})
 		}
 		printf(cmd, "tfshim %s (%s, %s)\n", version(), runtime.Version(), platform)
+		printf(cmd, "sha256 %s\nbuilt with %s\n", build.SHA256, strings.Join(build.Settings, " "))
 		return nil
 	}
 	return cmd
+}
+
+func ownBuild() (install.Build, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return install.Build{}, err
+	}
+	return install.BuildOf(self)
 }

@@ -75,7 +75,9 @@ func wrapInPlace(cmd *cobra.Command, env environment, dir string, all bool) erro
 				say(cmd.ErrOrStderr(), "%s", wrongHostMessage(address, actual))
 			}
 		}
-		addresses = slices.DeleteFunc(addresses, func(address string) bool { return !slices.Contains(site.present, address) })
+		addresses = slices.DeleteFunc(addresses, func(address string) bool {
+			return !slices.Contains(site.present, address) && !slices.Contains(site.guarded, address)
+		})
 		if len(addresses) == 0 {
 			printf(cmd, "Nothing to wrap: no provider that %s names is in the lock file.\n", site.rules.Path)
 		}
@@ -117,7 +119,7 @@ func unwrapCommand(env environment) *cobra.Command {
 }
 
 func (e environment) lockedProviders(dir string) (install.Project, []string, error) {
-	project, err := e.project(dir)
+	project, err := e.projectAt(dir)
 	if err != nil {
 		return project, nil, err
 	}

@@ -13,6 +13,8 @@ import (
 type config struct {
 	core  Core
 	files []configFile
+	// skipped says why core warns of a file and goes on without it. Merged with the others, it would take them all down.
+	skipped []error
 }
 
 // installation is a provider_installation block.
@@ -27,16 +29,28 @@ type override struct {
 	entry        *ast.ObjectItem
 }
 
-func (u User) config(core Core) (config, error) {
+func (u User) config(core Core) config {
 	whole := config{core: core}
 	for _, path := range u.configPaths(core) {
 		file, err := readConfig(path)
+		if err == nil {
+			file, err = file.asDecodedBy(core)
+		}
 		if err != nil {
-			return config{}, err
+			whole.skipped = append(whole.skipped, err)
+			continue
 		}
 		whole.files = append(whole.files, file)
 	}
-	return whole, nil
+	return whole
+}
+
+func (c config) skippedProblems() []Problem {
+	var problems []Problem
+	for _, err := range c.skipped {
+		problems = append(problems, Problem{Message: fmt.Sprintf("%s. The whole file is skipped, as %s skips it", err, c.core)})
+	}
+	return problems
 }
 
 // installations lists every provider_installation block. Core obeys only the first.
@@ -51,7 +65,10 @@ func (c config) installations() []installation {
 func (f configFile) installations() []installation {
 	var all []installation
 	for _, block := range blocksNamed(f.items, installationBlock) {
-		all = append(all, installation{file: f, block: block})
+		// Core passes over one that is written with "=".
+		if f.isJSON() || block.Assign.Line == 0 {
+			all = append(all, installation{file: f, block: block})
+		}
 	}
 	return all
 }

@@ -62,6 +62,48 @@ func parseConfig(path, text string) (file configFile, err error) {
 	return configFile{path: path, text: text, items: parsed.Node.(*ast.ObjectList).Items}, nil
 }
 
+// sharedSettings are the types that both cores decode a file into. One setting that does not fit spoils its file.
+type sharedSettings struct {
+	CacheDir      string `hcl:"plugin_cache_dir"`
+	CacheMayBreak bool   `hcl:"plugin_cache_may_break_dependency_lock_file"`
+	Hosts         map[string]*struct {
+		Services map[string]any `hcl:"services"`
+	} `hcl:"host"`
+	Credentials map[string]map[string]any `hcl:"credentials"`
+	Helpers     map[string]*struct {
+		Args []string `hcl:"args"`
+	} `hcl:"credentials_helper"`
+}
+
+// terraformSettings are those that OpenTofu has dropped, some in one version and some in another.
+type terraformSettings struct {
+	Providers    map[string]string `hcl:"providers"`
+	Provisioners map[string]string `hcl:"provisioners"`
+	NoCheckpoint bool              `hcl:"disable_checkpoint"`
+	NoSignature  bool              `hcl:"disable_checkpoint_signature"`
+}
+
+// asDecodedBy fails where core would skip the file. For OpenTofu it leaves out a bad setting that only Terraform uses.
+func (f configFile) asDecodedBy(core Core) (configFile, error) {
+	var usable []*ast.ObjectItem
+	for _, item := range f.items {
+		shared, terraforms := fits[sharedSettings](item), fits[terraformSettings](item)
+		if !shared || !terraforms && core == Terraform {
+			// The decoder's own message may quote a credential.
+			return f, fmt.Errorf("%s:%d: %s has a value of the wrong type", f.path, max(1, item.Pos().Line), nameOf(item))
+		}
+		if terraforms {
+			usable = append(usable, item)
+		}
+	}
+	f.items = usable
+	return f, nil
+}
+
+func fits[Settings any](item *ast.ObjectItem) bool {
+	return hcl1.DecodeObject(new(Settings), &ast.ObjectList{Items: []*ast.ObjectItem{item}}) == nil
+}
+
 func (f configFile) isJSON() bool {
 	return strings.HasPrefix(strings.TrimSpace(f.text), "{")
 }

@@ -1,6 +1,7 @@
 package install
 
 import (
+	"debug/buildinfo"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -27,6 +28,23 @@ func CoreOf(locked []Locked) Core {
 		}
 	}
 	return Terraform
+}
+
+// CoreIn tells which core a program is. It cannot for a script or a version manager.
+func CoreIn(program string) (Core, bool) {
+	// OpenTofu is often installed behind a link named terraform.
+	target, _ := filepath.EvalSymlinks(program)
+	if strings.Contains(strings.ToLower(filepath.Base(program)+" "+filepath.Base(target)), string(OpenTofu)) {
+		return OpenTofu, true
+	}
+	info, err := buildinfo.ReadFile(program)
+	switch {
+	case err != nil:
+		return "", false
+	case info.Main.Path == "github.com/opentofu/opentofu":
+		return OpenTofu, true
+	}
+	return Terraform, info.Main.Path == "github.com/hashicorp/terraform"
 }
 
 func (c Core) host() string {
@@ -107,6 +125,10 @@ func (u User) configDir(core Core) string {
 
 // configPaths lists the config files that exist, in the order in which core reads them.
 func (u User) configPaths(core Core) []string {
+	// With no home, the paths would be relative, and a project could pass its files off as the user's.
+	if u.ConfigFile == "" && u.Home == "" && runtime.GOOS != "windows" {
+		return nil
+	}
 	var paths []string
 	if main := u.mainConfig(core); exists(main) {
 		paths = append(paths, main)

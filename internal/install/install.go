@@ -24,8 +24,8 @@ func (u User) Install(core Core, addresses []string, shim string) (string, error
 	if wouldExpand(core, u.overridesDir()) {
 		return "", fmt.Errorf(`the "$" in %s would be a variable to Terraform. Use "tfshim run" or a link, or write the entry by hand for another folder`, u.overridesDir())
 	}
-	settings, err := u.config(core)
-	if err != nil {
+	settings := u.config(core)
+	if err := errors.Join(settings.skipped...); err != nil {
 		return "", err
 	}
 	file := settings.fileToEdit(u.mainConfig(core))
@@ -136,10 +136,11 @@ func (u User) withoutInstall(file configFile, r record) (configFile, error) {
 			if strings.Contains(inserted, installationBlock) && after != "" && before != "" && !strings.HasSuffix(before, "\n") {
 				before += "\n"
 			}
-			var err error
-			if file, err = parseConfig(file.path, before+after); err != nil {
-				return file, err
+			cut, err := parseConfig(file.path, before+after)
+			if err != nil {
+				return cut, err
 			}
+			file = cut
 		}
 	}
 	if file.isJSON() {

@@ -1,6 +1,7 @@
 package install
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -43,7 +44,8 @@ func uninstall(t *testing.T, user User) {
 
 func overridesOf(t *testing.T, user User) map[string]string {
 	t.Helper()
-	settings, err := user.config(Terraform)
+	settings := user.config(Terraform)
+	err := errors.Join(settings.skipped...)
 	check(t, err)
 	return settings.overrides()
 }
@@ -230,7 +232,7 @@ provider_installation { direct {} }`)
 
 func TestSweepRemovesOnlyAbandonedSessions(t *testing.T) {
 	temp := t.TempDir()
-	live, err := newSession(temp, func(*Session) (string, error) { return "", nil })
+	live, err := newSession(temp, config{}, func(*Session) (string, error) { return "", nil })
 	check(t, err)
 	abandoned, other := write(t, filepath.Join(temp, sessionPrefix+"1", "cli.tfrc"), ""), write(t, filepath.Join(temp, "other", "file"), "")
 	live.SweepOthers()

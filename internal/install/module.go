@@ -3,7 +3,11 @@ package install
 import (
 	"bytes"
 	"cmp"
+	"encoding/json"
+	"errors"
 	"fmt"
+	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -11,21 +15,28 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/hashicorp/hcl/v2/json"
+	hcljson "github.com/hashicorp/hcl/v2/json"
 )
 
 // module is what a module's files say of providers. What core would reject in them is passed over: core will say so.
 type module struct {
 	// sources maps a local name to its source in required_providers.
 	sources map[string]string
-	blocks  []providerBlock
+	// names are the local names in use, also those that only a resource's type implies.
+	names  map[string]bool
+	blocks []providerBlock
+}
+
+func newModule() module {
+	return module{sources: map[string]string{}, names: map[string]bool{}}
 }
 
 type providerBlock struct {
 	name, alias string
-	// guarded says that the block sets GuardArgument.
+	// guarded says that the block has GuardBlock.
 	guarded bool
 	at      hcl.Range
+	body    hcl.Body
 }
 
 func (b providerBlock) String() string {
@@ -62,7 +73,7 @@ func readModule(dir string, core Core, word string) (module, error) {
 	if err != nil {
 		return module{}, err
 	}
-	read := module{sources: map[string]string{}}
+	read := newModule()
 	for _, path := range paths {
 		text, err := os.ReadFile(path)
 		if err == nil && bytes.Contains(text, []byte(word)) {
@@ -77,7 +88,7 @@ func readModule(dir string, core Core, word string) (module, error) {
 
 func parseModuleFile(path string, text []byte) (*hcl.File, hcl.Diagnostics) {
 	if strings.HasSuffix(path, ".json") {
-		return json.Parse(text, path)
+		return hcljson.Parse(text, path)
 	}
 	return hclsyntax.ParseConfig(text, path, hcl.InitialPos)
 }
@@ -91,21 +102,42 @@ func (m *module) add(path string, text []byte) error {
 		for _, required := range blocksIn(settings.Body, "required_providers") {
 			entries, _ := required.Body.JustAttributes()
 			for name, entry := range entries {
-				m.sources[name] = sourceIn(entry.Expr)
+				m.sources[name], m.names[name] = sourceIn(entry.Expr), true
 			}
 		}
 	}
 	for _, block := range blocksIn(file.Body, "provider", "name") {
-		content, _, _ := block.Body.PartialContent(&hcl.BodySchema{Attributes: []hcl.AttributeSchema{{Name: "alias"}, {Name: GuardArgument}}})
-		found := providerBlock{name: block.Labels[0], guarded: content.Attributes[GuardArgument] != nil, at: block.DefRange}
+		content, _, _ := block.Body.PartialContent(&hcl.BodySchema{Attributes: []hcl.AttributeSchema{{Name: "alias"}}})
+		found := providerBlock{name: block.Labels[0], at: block.DefRange, body: block.Body}
+		found.guarded = slices.ContainsFunc(blocksIn(block.Body, "dynamic", "type"), func(b *hcl.Block) bool { return b.Labels[0] == GuardBlock })
 		if alias := content.Attributes["alias"]; alias != nil {
 			found.alias, _ = stringOf(alias.Expr)
 		}
 		if !m.has(found) {
-			m.blocks = append(m.blocks, found)
+			m.blocks, m.names[found.name] = append(m.blocks, found), true
+		}
+	}
+	for _, kind := range []string{"resource", "data", "ephemeral"} {
+		for _, block := range blocksIn(file.Body, kind, "type", "name") {
+			m.names[providerNameOf(block)] = true
 		}
 	}
 	return nil
+}
+
+func providerNameOf(resource *hcl.Block) string {
+	content, _, _ := resource.Body.PartialContent(&hcl.BodySchema{Attributes: []hcl.AttributeSchema{{Name: "provider"}}})
+	if chosen := content.Attributes["provider"]; chosen != nil {
+		if references := chosen.Expr.Variables(); len(references) > 0 {
+			return references[0].RootName()
+		}
+		// JSON and old configurations have it in quotes.
+		quoted, _ := stringOf(chosen.Expr)
+		name, _, _ := strings.Cut(quoted, ".")
+		return name
+	}
+	name, _, _ := strings.Cut(resource.Labels[0], "_")
+	return name
 }
 
 func (m module) has(block providerBlock) bool {
@@ -135,4 +167,39 @@ func (m module) means(name, address string) bool {
 		full, err := core.Address(cmp.Or(m.sources[name], name))
 		return err == nil && full == address
 	})
+}
+
+// namesFor lists the local names in use that stand for the provider at address.
+func (m module) namesFor(address string) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(m.names)), func(name string) bool { return !m.means(name, address) })
+}
+
+// childModules reads every module that `init` has installed or found.
+func (p Project) childModules(core Core) ([]module, error) {
+	path := filepath.Join(p.DataDir, "modules", "modules.json")
+	text, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	var manifest struct{ Modules []struct{ Key, Dir string } }
+	if err == nil {
+		err = json.Unmarshal(text, &manifest)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("reading %s: %w", path, err)
+	}
+	var children []module
+	seen := map[string]bool{}
+	for _, entry := range manifest.Modules {
+		dir := under(p.Dir, entry.Dir)
+		if entry.Key == "" || seen[dir] || !exists(dir) {
+			continue
+		}
+		child, err := readModule(dir, core, "")
+		if err != nil {
+			return nil, err
+		}
+		children, seen[dir] = append(children, child), true
+	}
+	return children, nil
 }

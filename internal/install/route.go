@@ -23,6 +23,13 @@ type Problem struct {
 	Fix     string `json:"fix"`
 }
 
+func (p Problem) String() string {
+	if p.Fix == "" {
+		return p.Message
+	}
+	return p.Message + ". " + p.Fix
+}
+
 // Route is what core does for one provider.
 type Route struct {
 	Way Way
@@ -44,10 +51,9 @@ type Routes struct {
 	shim     string
 }
 
-// Routes fails if the CLI config cannot be read.
-func (u User) Routes(core Core, project Project, shim string) (Routes, error) {
-	settings, err := u.config(core)
-	return Routes{user: u, settings: settings, project: project, shim: shim}, err
+// Routes reads the CLI config.
+func (u User) Routes(core Core, project Project, shim string) Routes {
+	return Routes{user: u, settings: u.config(core), project: project, shim: shim}
 }
 
 func (r Routes) dirOf(written string) string {
@@ -56,11 +62,11 @@ func (r Routes) dirOf(written string) string {
 
 // ConfigProblems lists what is wrong with the CLI config as a whole.
 func (r Routes) ConfigProblems() []Problem {
+	problems := r.settings.skippedProblems()
 	all := r.settings.installations()
 	if len(all) == 0 {
-		return nil
+		return problems
 	}
-	var problems []Problem
 	for _, ignored := range all[1:] {
 		problems = append(problems, Problem{
 			Message: fmt.Sprintf("%s is a second provider_installation block, and only the one at %s counts", ignored.where(), all[0].where()),

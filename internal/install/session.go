@@ -6,6 +6,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 const (
@@ -16,6 +17,9 @@ const (
 
 // Session is the temporary folder for one command of core. The CLI config in it holds the user's credentials.
 type Session struct {
+	// Skipped are the user's config files that the session's leaves out. Core no longer sees them, so it cannot warn.
+	Skipped []Problem
+
 	scratch scratch
 }
 
@@ -42,14 +46,11 @@ func (s *Session) SweepOthers() {
 // Override starts a session in which core runs the shim for the addresses, and otherwise has the user's settings.
 // A wrapped provider gets no override, since core already starts the shim for it.
 func (u User) Override(core Core, project Project, addresses []string, shim, tempDir string) (*Session, error) {
-	settings, err := u.config(core)
-	if err != nil {
-		return nil, err
-	}
+	settings := u.config(core)
 	if wouldExpand(core, tempDir) {
 		tempDir = "/tmp"
 	}
-	return newSession(tempDir, func(session *Session) (string, error) {
+	return newSession(tempDir, settings, func(session *Session) (string, error) {
 		overrides := settings.overrides()
 		for _, address := range addresses {
 			theirs, overridden := overrides[address]
@@ -60,7 +61,8 @@ func (u User) Override(core Core, project Project, addresses []string, shim, tem
 			if err != nil {
 				return "", err
 			}
-			if theirs = u.overrideDir(core, project, theirs); overridden && !u.isPlainShim(address, theirs) {
+			theirs = unchained(u.overrideDir(core, project, theirs))
+			if overridden && !u.isPlainShim(address, theirs) {
 				if err := os.WriteFile(filepath.Join(dir, chainFile), []byte(theirs), 0o600); err != nil {
 					return "", err
 				}
@@ -74,10 +76,7 @@ func (u User) Override(core Core, project Project, addresses []string, shim, tem
 // Unoverride starts a session with the user's settings less every override that leads to the shim, for `init`.
 // It returns nil if there is no such override.
 func (u User) Unoverride(core Core, project Project, tempDir string) (*Session, error) {
-	settings, err := u.config(core)
-	if err != nil {
-		return nil, err
-	}
+	settings := u.config(core)
 	overrides := settings.overrides()
 	all := len(overrides)
 	maps.DeleteFunc(overrides, func(address, dir string) bool {
@@ -92,11 +91,25 @@ func (u User) Unoverride(core Core, project Project, tempDir string) (*Session, 
 		return nil, err
 	}
 	for i, file := range settings.files {
-		if settings.files[i], err = u.withoutInstall(file, record); err != nil {
+		bare, err := u.withoutInstall(file, record)
+		if err != nil {
 			return nil, err
 		}
+		settings.files[i] = bare
 	}
-	return newSession(tempDir, func(*Session) (string, error) { return settings.flatten(overrides), nil })
+	return newSession(tempDir, settings, func(*Session) (string, error) { return settings.flatten(overrides), nil })
+}
+
+// unchained returns the user's own build where dir is an outer session's override in front of one, and else dir.
+func unchained(dir string) string {
+	if theirs, err := os.ReadFile(filepath.Join(dir, chainFile)); err == nil && inSession(dir) {
+		return string(theirs)
+	}
+	return dir
+}
+
+func inSession(path string) bool {
+	return strings.Contains(path, string(filepath.Separator)+sessionPrefix)
 }
 
 // isPlainShim says whether an override leads to a shim that needs `init` to install its upstream.
@@ -109,12 +122,12 @@ func (p Project) isWrapped(address string) bool {
 	return err == nil && upstream.Wrapped
 }
 
-func newSession(tempDir string, configText func(*Session) (string, error)) (*Session, error) {
+func newSession(tempDir string, settings config, configText func(*Session) (string, error)) (*Session, error) {
 	folder, err := newScratch(tempDir, sessionPrefix)
 	if err != nil {
 		return nil, fmt.Errorf("making a temporary folder: %w", err)
 	}
-	session := &Session{scratch: folder}
+	session := &Session{Skipped: settings.skippedProblems(), scratch: folder}
 	text, err := configText(session)
 	if err == nil {
 		err = os.WriteFile(session.ConfigFile(), []byte(text), 0o600)

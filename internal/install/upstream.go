@@ -44,8 +44,15 @@ func (p Project) Upstream(argv0, address, explicit string) (Upstream, error) {
 	if theirs, err := os.ReadFile(filepath.Join(filepath.Dir(executable), chainFile)); err == nil {
 		return p.Installed(address, string(theirs))
 	}
-	return p.Installed(address, "")
+	upstream, err := p.Installed(address, "")
+	if errors.Is(err, errNotLocked) && inSession(executable) {
+		err = fmt.Errorf("%w. A `terraform init` that a provisioner or a script starts under `tfshim run` inherits the overrides: "+
+			"write `tfshim run -- terraform init` there too", err)
+	}
+	return upstream, err
 }
+
+var errNotLocked = errors.New("has no entry")
 
 // Installed returns the provider that `init` installed for an address, wrapped or not.
 // If explicit is not empty, it returns that executable, or the one in that folder, instead.
@@ -59,9 +66,9 @@ func (p Project) Installed(address, explicit string) (Upstream, error) {
 	}
 	provider, ok := findLocked(locked, address)
 	if !ok {
-		return Upstream{}, fmt.Errorf("%s has no entry for %s. Run `tfshim run -- %s init`: "+
+		return Upstream{}, fmt.Errorf("%s %w for %s. Run `tfshim run -- %s init`: "+
 			"a plain `init` of Terraform 1.15 or later leaves out a provider that is overridden",
-			p.LockFile(), address, CoreOf(locked))
+			p.LockFile(), errNotLocked, address, CoreOf(locked))
 	}
 	dir := p.packageDir(provider)
 	executable, err := executableIn(dir, address)

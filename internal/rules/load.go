@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"bytes"
 	"fmt"
 	"io"
 	"os"
@@ -22,43 +21,53 @@ func Find(dir string) (string, bool) {
 	if err != nil {
 		return "", false
 	}
-	for {
-		// A link that leads nowhere is found, so that Load says what is wrong with it.
-		if _, err := os.Lstat(filepath.Join(dir, FileName)); err == nil {
-			return filepath.Join(dir, FileName), true
-		}
-		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil || filepath.Dir(dir) == dir {
-			return "", false
-		}
-		dir = filepath.Dir(dir)
+	// A link that leads nowhere is found, so that Load says what is wrong with it.
+	if _, err := os.Lstat(filepath.Join(dir, FileName)); err == nil {
+		return filepath.Join(dir, FileName), true
 	}
+	return FindAbove(dir)
+}
+
+// FindAbove is Find as if dir, which is absolute, had no rules file.
+func FindAbove(dir string) (string, bool) {
+	if isRepository(dir) || filepath.Dir(dir) == dir {
+		return "", false
+	}
+	return Find(filepath.Dir(dir))
+}
+
+func isRepository(dir string) bool {
+	_, err := os.Lstat(filepath.Join(dir, ".git"))
+	return err == nil
 }
 
 // Load reads a rules file. Mistakes in it come back as Mistakes.
 func Load(path string) (*File, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, fmt.Errorf("reading the rules: %w", err)
-	}
-	defer func() { _ = file.Close() }()
-	text, err := io.ReadAll(io.LimitReader(file, MaxBytes+1))
+	text, err := readText(path)
 	if err != nil {
 		return nil, fmt.Errorf("reading the rules: %w", err)
 	}
 	return Parse(path, text)
 }
 
-// Parse reads the text of a rules file. The path is for messages, and is what a relative upstream starts from.
-func Parse(path string, text []byte) (*File, error) {
-	if len(text) > MaxBytes {
-		return nil, Mistakes{{Summary: "Rules file too large", Detail: "A rules file can hold at most 1 MiB.", File: path, Line: 1, Column: 1}}
+func readText(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
 	}
+	defer func() { _ = file.Close() }()
+	return io.ReadAll(io.LimitReader(file, MaxBytes+1))
+}
+
+// Parse reads the text of a rules file. The path is for messages, and is what a relative upstream or include starts from.
+func Parse(path string, text []byte) (*File, error) {
 	d := &decoder{sources: sources{}}
-	providers := d.file(path, bytes.TrimPrefix(text, []byte("\ufeff")))
+	file := &File{Path: path, sources: d.sources}
+	file.read(d, path, text)
 	if d.diagnostics.HasErrors() {
 		return nil, d.sources.explain(d.diagnostics)
 	}
-	return &File{Path: path, Providers: providers, sources: d.sources}, nil
+	return file, nil
 }
 
 func origin(at hcl.Range) string {

@@ -11,12 +11,12 @@ import (
 	"github.com/tfshim/tfshim/internal/wire"
 )
 
-func TestTheGuardArgumentIsCoresAlone(t *testing.T) {
+func TestTheGuardBlockIsCoresAlone(t *testing.T) {
 	own := dynamic(cty.ObjectVal(map[string]cty.Value{"host": cty.UnknownVal(cty.String)}))
 	bothProtocols(t, func(t *testing.T, version int) {
-		for _, argument := range []cty.Value{cty.True, cty.NullVal(cty.Bool)} {
+		for _, argument := range []cty.Value{cty.ListValEmpty(cty.EmptyObject), cty.NullVal(cty.List(cty.EmptyObject))} {
 			s := newStage(t, version, "")
-			s.GuardArgument = "tfshim"
+			s.GuardBlock = "tfshim"
 			cores := dynamic(cty.ObjectVal(map[string]cty.Value{"host": cty.UnknownVal(cty.String), "tfshim": argument}))
 			s.reply = func(got received) []byte {
 				if got.rpc == wire.ValidateProvider && version == 5 {
@@ -35,14 +35,14 @@ func TestTheGuardArgumentIsCoresAlone(t *testing.T) {
 	})
 }
 
-func TestTheGuardArgumentIsInTheSchemaWhateverTheRules(t *testing.T) {
+func TestTheGuardBlockIsInTheSchemaWhateverTheRules(t *testing.T) {
 	bothProtocols(t, func(t *testing.T, version int) {
 		broken := newStage(t, version, "")
 		broken.Mistakes = errors.New("the rules cannot be read")
 		for _, s := range []*stage{newStage(t, version, ""), newStage(t, version, anyRule), broken} {
-			s.GuardArgument = "tfshim"
+			s.GuardBlock = "tfshim"
 			got := strings.Join(strings.Fields(protojson.Format(decode(s.method(wire.GetSchema).Output(), s.call(wire.GetSchema, nil)))), "")
-			want := `"optional":true},{"name":"tfshim","type":"` + inBase64([]byte(`"bool"`)) + `","optional":true}]}},"resourceSchemas"`
+			want := `"optional":true}],"blockTypes":[{"typeName":"tfshim","block":{},"nesting":"LIST"}]}},"resourceSchemas"`
 			if !strings.Contains(got, want) {
 				t.Errorf("the schema is %s", got)
 			}

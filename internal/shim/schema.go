@@ -11,8 +11,8 @@ import (
 // describe serves GetSchema and GetIdentitySchemas.
 func (x *exchange) describe(request proxy.Message) (proxy.Message, error) {
 	reply, err := x.description(request)
-	if err == nil && x.rpc == wire.GetSchema && x.GuardArgument != "" {
-		reply = append(reply, x.protocol.EncodeProviderFlag(x.GuardArgument))
+	if err == nil && x.rpc == wire.GetSchema && x.GuardBlock != "" {
+		reply = append(reply, x.protocol.EncodeProviderBlock(x.GuardBlock))
 	}
 	return reply, err
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/tfshim/tfshim/internal/guard"
 	"github.com/tfshim/tfshim/internal/report"
 	"github.com/tfshim/tfshim/internal/rules"
+	"github.com/tfshim/tfshim/internal/schema"
 	"github.com/tfshim/tfshim/internal/trace"
 	"github.com/tfshim/tfshim/internal/wire"
 	"github.com/tfshim/tfshim/proxy"
@@ -34,8 +35,10 @@ type Service struct {
 	Trace Recorder
 	// Advises adds a warning to a reply that core is about to reject.
 	Advises bool
-	// GuardArgument, if not empty, is added to the provider's schema, so that a bare provider refuses the configuration.
-	GuardArgument string
+	// GuardBlock, if not empty, is added to the provider's schema, so that a bare provider refuses the configuration.
+	GuardBlock string
+	// CheckGuarded, if not nil, checks the provider blocks that core no longer checks once they are guarded.
+	CheckGuarded func(arguments schema.Object) error
 
 	proxy   proxy.Proxy
 	checked func() error

@@ -4,16 +4,24 @@ import (
 	"maps"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"github.com/tfshim/tfshim/internal/schema"
 )
 
-// EncodeProviderFlag returns bytes that, put after a reply to GetSchema, add an optional bool to the provider's own
+// EncodeProviderBlock returns bytes that, put after a reply to GetSchema, add a list of empty blocks to the provider's own
 // arguments. Protobuf merges the two, so a schema of megabytes is not copied.
-func (p *Protocol) EncodeProviderFlag(name string) []byte {
+func (p *Protocol) EncodeProviderBlock(name string) []byte {
+	const list = 2
 	reply := p.reply(GetSchema, nil)
 	provider := reply.blank("provider")
 	block := provider.blank("block")
-	flag := block.blank("attributes").with("name", []byte(name)).with("type", []byte(`"bool"`)).withVarint("optional", 1)
-	return reply.with("provider", provider.with("block", block.with("attributes", flag.data).data).data).data
+	nested := block.blank("block_types").with("type_name", []byte(name)).with("block", []byte{}).withVarint("nesting", list)
+	return reply.with("provider", provider.with("block", block.with("block_types", nested.data).data).data).data
+}
+
+// Provider returns the provider's own arguments.
+func (s *Schemas) Provider() (schema.Object, error) {
+	return decodeFields(s.reply.child("provider").child("block"), 0)
 }
 
 // WithoutArgument takes an argument out of the configuration in a request to ValidateProvider or Configure.

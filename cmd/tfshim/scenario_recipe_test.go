@@ -1,0 +1,71 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+)
+
+// CmdRecipe runs the steps of one code block of docs/recipes.md in the working directory, as the recipe's system would.
+// The block is the first one under the heading that holds TEXT. Of a workflow, TEXT names the job.
+func (s *scenario) CmdRecipe(neg bool, args []string) {
+	s.usage(!neg && len(args) == 2, "recipe HEADING TEXT")
+	page, err := os.ReadFile(filepath.Join(s.suite.lab.Root, "docs", "recipes.md"))
+	s.Check(err)
+	_, section, _ := strings.Cut(string(page), "\n## "+args[0]+"\n")
+	section, _, _ = strings.Cut(section, "\n## ")
+	for _, block := range regexp.MustCompile("(?s)```(\\w+)\n(.*?)```").FindAllStringSubmatch(section, -1) {
+		language, script := block[1], block[2]
+		if !strings.Contains(script, args[1]) {
+			continue
+		}
+		switch language {
+		case "yaml":
+			script = workflowSteps(script, args[1])
+		case "dockerfile":
+			script = imageSteps(script)
+		}
+		if strings.TrimSpace(script) == "" {
+			s.Fatalf("the block has no steps")
+		}
+		s.Logf("%s", script)
+		// A shell under -e goes on after a failure in the middle of an && list.
+		s.Check(s.Exec("sh", "-ec", strings.ReplaceAll(script, " && ", "\n")))
+		return
+	}
+	s.Fatalf("docs/recipes.md has no block with %q under %q", args[1], args[0])
+}
+
+// workflowSteps reads a job of GitHub Actions or a workflow of Atlantis. It leaves out the steps that use an action.
+func workflowSteps(yaml, job string) string {
+	_, steps, _ := strings.Cut(yaml, "\n  "+job+"\n")
+	steps = regexp.MustCompile(`(?m)^  \S`).Split(steps, 2)[0]
+	var script strings.Builder
+	for _, step := range regexp.MustCompile(`(?m)^ +- (?:run: (.*)|(init|plan))$`).FindAllStringSubmatch(steps, -1) {
+		switch {
+		case step[2] != "":
+			script.WriteString("terraform " + step[2] + "\n")
+		case strings.Contains(step[1], "$GITHUB_PATH"):
+			script.WriteString(step[1] + "\nPATH=$(tail -n 1 \"$GITHUB_PATH\"):$PATH\n")
+		default:
+			script.WriteString(step[1] + "\n")
+		}
+	}
+	return script.String()
+}
+
+// imageSteps builds a Dockerfile in the folder $IMAGE, and saves how to start it as $IMAGE/start.
+func imageSteps(dockerfile string) string {
+	script := regexp.MustCompile(`([ ="])/`).ReplaceAllString(dockerfile, `$1$$IMAGE/`)
+	for _, rewrite := range [][2]string{
+		{`FROM .*`, ``},
+		{`COPY (\S+) (\S+)`, `install -D $1 $2`},
+		{`RUN `, ``},
+		{`ENV `, `export `},
+		{`ENTRYPOINT \["(.*)"\]`, `echo "PATH='$$PATH' exec $1 \"\$$@\"" >$$IMAGE/start`},
+	} {
+		script = regexp.MustCompile(`(?m)^`+rewrite[0]).ReplaceAllString(script, rewrite[1])
+	}
+	return script
+}

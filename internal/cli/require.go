@@ -1,0 +1,104 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tfshim/tfshim/internal/install"
+)
+
+func requireCommand(env environment) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "require",
+		Short: "Make the root module refuse to plan or apply without the shim",
+		Long: `Writes tfshim_override.tf, which gives each provider that the rules name a block that only
+the shim accepts. Commit the file, and a plain "terraform" stops before it changes anything.
+Run this again after you add a provider to the rules, or add or remove an alias.
+
+It exits 1 if a provider block in a module stays unguarded.`,
+		Example: "  tfshim require\n  tfshim require --undo",
+		Args:    cobra.NoArgs,
+	}
+	rulesFlag(cmd, &env)
+	dir, core := chdirFlag(cmd), coreFlag(cmd)
+	undo := cmd.Flags().Bool("undo", false, "remove the file")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if *undo {
+			return env.unrequire(cmd, *dir)
+		}
+		return env.require(cmd, *dir, *core)
+	}
+	return cmd
+}
+
+func (e environment) require(cmd *cobra.Command, dir string, core install.Core) error {
+	site, err := e.survey(dir, core)
+	if err != nil {
+		return err
+	}
+	if own := site.project.OwnDir(); own == site.project.Dir && install.IsUnit(own) && !site.project.Initialized() {
+		return fmt.Errorf("%s is a Terragrunt unit whose module is not there yet. Run `terragrunt init` first", own)
+	}
+	named := slices.Concat(site.present, site.absent)
+	requirement, err := site.project.Requirement(site.core, named)
+	if err != nil {
+		return err
+	}
+	if len(requirement.Guarded) == 0 {
+		return fmt.Errorf("%s uses no provider that %s names, so there is nothing to guard. If only its modules do, run `init` first",
+			site.project.OwnDir(), site.rules.Path)
+	}
+	changed, err := requirement.Write()
+	if err != nil {
+		return err
+	}
+	if changed {
+		printf(cmd, "Wrote %s. Commit it.\n", site.project.GuardPath())
+	} else {
+		printf(cmd, "%s is up to date.\n", site.project.GuardPath())
+	}
+	for _, address := range named {
+		if slices.Contains(requirement.Guarded, address) {
+			printf(cmd, "%s needs the shim\n", address)
+		} else {
+			printf(cmd, "%s is not used here, so it is not guarded\n", address)
+		}
+	}
+	for _, problem := range requirement.Unreached {
+		say(cmd.ErrOrStderr(), "%s", problem)
+	}
+	return problemUnless(len(requirement.Unreached) == 0, nil)
+}
+
+func (e environment) unrequire(cmd *cobra.Command, dir string) error {
+	project, err := e.project(dir)
+	if err != nil {
+		return err
+	}
+	removed, err := project.Unrequire()
+	switch {
+	case err != nil:
+		return err
+	case removed:
+		printf(cmd, "Removed %s\n", project.GuardPath())
+	default:
+		printf(cmd, "There is no %s.\n", project.GuardPath())
+	}
+	return nil
+}
+
+// guardGaps returns what `require` would mend in a root module that has its file, and what it could not.
+func (s site) guardGaps() (lacking, unreached []install.Problem, err error) {
+	if _, err := os.Lstat(s.project.GuardPath()); err != nil {
+		return nil, nil, nil
+	}
+	requirement, err := s.project.Requirement(s.core, s.present)
+	if err != nil {
+		return nil, nil, err
+	}
+	lacking, err = requirement.Lacking()
+	return lacking, requirement.Unreached, err
+}

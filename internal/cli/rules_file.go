@@ -1,0 +1,81 @@
+package cli
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/tfshim/tfshim/internal/install"
+	"github.com/tfshim/tfshim/internal/rules"
+)
+
+// loadRules returns the rules that apply to a project, or nil if there is no rules file.
+// It never looks in a downloaded module, whose `upstream` would run a stranger's program.
+func (e environment) loadRules(project install.Project) (*rules.File, error) {
+	if e.rules != "" {
+		return rules.Load(e.rules)
+	}
+	if path, found := rules.Find(project.OwnDir()); found {
+		return rules.Load(path)
+	}
+	return nil, nil
+}
+
+// requireRules is loadRules for a command that has nothing to do without them.
+func (e environment) requireRules(project install.Project) (*rules.File, error) {
+	file, err := e.loadRules(project)
+	if err == nil && file == nil {
+		err = fmt.Errorf("there is no .tfshim.hcl in %s or above it; write one, or name it with --rules", project.OwnDir())
+	}
+	return file, err
+}
+
+// unreadRules names the rules files that a user may take to apply, and that loadRules passed over. file may be nil.
+func (e environment) unreadRules(project install.Project, file *rules.File) []install.Problem {
+	if e.rules != "" {
+		return nil
+	}
+	var unread []install.Problem
+	if path, found := downloadedRules(project); found {
+		unread = append(unread, install.Problem{
+			Message: path + " came with a downloaded module, so it is not read",
+			Fix:     "Copy the rules that you trust to a .tfshim.hcl of your own.",
+		})
+	}
+	if file == nil {
+		return unread
+	}
+	if hidden, hides := file.Hides(); hides {
+		unread = append(unread, install.Problem{
+			Message: fmt.Sprintf("%s hides %s, whose rules do not apply", hidden.By, hidden.Path),
+			Fix:     fmt.Sprintf("Add `%s` at its top, or `include = []` if that is meant.", hidden.Include()),
+		})
+	}
+	return unread
+}
+
+// downloadedRules passes over a copy of the file that applies, as when a unit's source is its own repository.
+func downloadedRules(project install.Project) (string, bool) {
+	path, found := rules.Find(project.Dir)
+	if !found || install.OwnDir(filepath.Dir(path)) == filepath.Dir(path) {
+		return "", false
+	}
+	for own, found := rules.Find(project.OwnDir()); found; own, found = rules.FindAbove(filepath.Dir(own)) {
+		if sameText(path, own) {
+			return "", false
+		}
+	}
+	return path, true
+}
+
+func sameText(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	if errA != nil || errB != nil || !infoA.Mode().IsRegular() || infoA.Size() != infoB.Size() {
+		return false
+	}
+	textA, errA := os.ReadFile(a)
+	textB, errB := os.ReadFile(b)
+	return errA == nil && errB == nil && bytes.Equal(textA, textB)
+}
