@@ -52,7 +52,7 @@ type runRecording struct {
 // startRecording gives up without a word where it cannot write, as in a read-only checkout.
 // spare is a folder that lasts as long as the command, for the key of a user who has no cache folder.
 func (r runner) startRecording(call invocation, spare string) runRecording {
-	project, err := r.env.project(call.dir)
+	project, err := r.env.projectAt(call.dir)
 	if err != nil || !r.env.records(call) {
 		return runRecording{}
 	}

@@ -76,10 +76,13 @@ func (r runner) run(program string, args []string) error {
 	}()
 	r.warn(session.Skipped)
 	variables := append(r.variables(), varConfigFile+"="+session.ConfigFile(), varTally+"="+session.File(tallyFile))
+	recording := r.startRecording(call, session.File("key"))
+	variables = append(variables, recording.variables()...)
 	start := time.Now()
 	err = signals.run(call, variables, session.SweepOthers)
 	r.traceRun(call, start, err)
 	r.summarize(session.File(tallyFile))
+	r.endRecording(recording, call, start, err)
 	return err
 }
 
@@ -101,7 +104,7 @@ func (r runner) session(call invocation) (*install.Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	addresses, err := r.addresses(project, locked, core)
+	addresses, err := r.addresses(project, locked, core, r.env.records(call))
 	if err != nil || len(addresses) == 0 {
 		return nil, err
 	}
@@ -120,7 +123,7 @@ func (r runner) warn(problems []install.Problem) {
 }
 
 // addresses lists the providers that the shim must stand in front of.
-func (r runner) addresses(project install.Project, locked []install.Locked, core install.Core) ([]string, error) {
+func (r runner) addresses(project install.Project, locked []install.Locked, core install.Core, recorded bool) ([]string, error) {
 	file, err := r.env.loadRules(project)
 	if err != nil {
 		if !r.env.disable {
@@ -139,9 +142,13 @@ func (r runner) addresses(project install.Project, locked []install.Locked, core
 		}
 	}
 	covered.present = sortedSet(slices.Concat(covered.present, project.Guarded(addressesOf(locked))))
+	switch {
 	// With the kill switch, a saved plan may hold envelopes from rules that no longer load.
-	if r.env.disable || r.env.trace != "" {
+	case r.env.disable || r.env.trace != "":
 		covered.present = sortedSet(slices.Concat(covered.present, addressesOf(locked)))
+	case file == nil && recorded && !r.linked && len(locked) > 0:
+		covered.present = addressesOf(locked)
+		say(r.stderr, "there is no .tfshim.hcl in %s or above it, so nothing is repaired; the run is recorded for `tfshim explain`", project.OwnDir())
 	}
 	switch {
 	case len(covered.present) > 0 || r.linked:
