@@ -12,6 +12,9 @@ import (
 
 // change serves Read, Plan and Apply.
 func (x *exchange) change(encoded proxy.Message) (proxy.Message, error) {
+	if x.rpc == wire.Apply {
+		x.applying.Store(true)
+	}
 	head := x.protocol.Peek(x.rpc, encoded)
 	if head.FirstPlanEnveloped {
 		opened, err := x.protocol.WithoutFirstPlansEnvelope(encoded.Bytes())

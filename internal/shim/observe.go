@@ -5,6 +5,7 @@ import (
 
 	"github.com/tfshim/tfshim/internal/diagnose"
 	"github.com/tfshim/tfshim/internal/guard"
+	"github.com/tfshim/tfshim/internal/repair"
 	"github.com/tfshim/tfshim/internal/schema"
 	"github.com/tfshim/tfshim/internal/trace"
 	"github.com/tfshim/tfshim/internal/wire"
@@ -51,12 +52,17 @@ func (x *exchange) advice(fields schema.Object, request wire.Request, reply wire
 
 func (x *exchange) adviceOnBytes(typeName string, encoded, answer proxy.Message) (advice []wire.Diagnostic) {
 	aside(func() {
-		resource, schemaErr := x.resource(x.call.Context(), typeName)
-		request, requestErr := x.protocol.DecodeRequest(x.rpc, encoded.Bytes(), resource.Schema)
-		reply, replyErr := x.protocol.DecodeReply(x.rpc, answer.Bytes(), resource.Schema)
-		if errors.Join(schemaErr, requestErr, replyErr) == nil {
+		if resource, request, reply, err := x.decoded(typeName, encoded, answer); err == nil {
 			advice = x.advice(resource.Schema, request, reply)
 		}
 	})
 	return advice
+}
+
+// decoded reads core's request and the reply that it is about to get.
+func (x *exchange) decoded(typeName string, encoded, answer proxy.Message) (repair.Resource, wire.Request, wire.Reply, error) {
+	resource, schemaErr := x.resource(x.call.Context(), typeName)
+	request, requestErr := x.protocol.DecodeRequest(x.rpc, encoded.Bytes(), resource.Schema)
+	reply, replyErr := x.protocol.DecodeReply(x.rpc, answer.Bytes(), resource.Schema)
+	return resource, request, reply, errors.Join(schemaErr, requestErr, replyErr)
 }

@@ -39,11 +39,15 @@ type Service struct {
 	GuardBlock string
 	// CheckGuarded, if not nil, checks the provider blocks that core no longer checks once they are guarded.
 	CheckGuarded func(arguments schema.Object) error
+	// Rehearsal is the severity of a predicted "inconsistent final plan". With 0, plans are not rehearsed.
+	Rehearsal wire.Severity
 
 	proxy   proxy.Proxy
 	checked func() error
 	bound   sync.Map
 
+	// applying is set from the first Apply on.
+	applying                                atomic.Bool
 	toldMistakes, toldOfReport, toldOfTrace atomic.Bool
 }
 
@@ -105,14 +109,16 @@ func (s *Service) stream(rpc wire.RPC, call *proxy.Call) error {
 
 func (x *exchange) traced(request proxy.Message) (proxy.Message, error) {
 	if x.Trace == nil {
-		return x.recovered(request)
+		reply, err := x.recovered(request)
+		return x.adding(reply, x.rehearse(request, reply)...), err
 	}
 	request = proxy.Message{request.Bytes()}
 	done := x.observe(x.rpc, request[0])
 	reply, err := x.recovered(request)
 	x.record.Reply, x.record.Err = reply.Bytes(), err
+	alarm := x.rehearse(request, reply)
 	done(x.record)
-	return x.adding(reply, x.traceFailure()...), err
+	return x.adding(reply, append(alarm, x.traceFailure()...)...), err
 }
 
 // recovered is where a panic in answering a call ends up, since only the exchange knows whether upstream has applied.

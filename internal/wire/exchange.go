@@ -54,6 +54,8 @@ func fieldsOf(rpc RPC) fieldNames {
 		return fieldNames{"prior_state", "proposed_new_state", "prior_private", "prior_identity", "planned_state", "planned_private"}
 	case Apply:
 		return fieldNames{"prior_state", "planned_state", "planned_private", "planned_identity", "new_state", "private"}
+	case Upgrade:
+		return fieldNames{state: "upgraded_state"}
 	default:
 		return fieldNames{state: "state"}
 	}

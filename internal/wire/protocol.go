@@ -24,6 +24,7 @@ const (
 	ValidateResource   RPC = "ValidateResourceConfig"
 	ValidateData       RPC = "ValidateDataResourceConfig"
 	Configure          RPC = "ConfigureProvider"
+	Upgrade            RPC = "UpgradeResourceState"
 	Read               RPC = "ReadResource"
 	Plan               RPC = "PlanResourceChange"
 	Apply              RPC = "ApplyResourceChange"

@@ -19,10 +19,11 @@ type Schemas struct {
 }
 
 type lazySchema struct {
-	block  message
-	once   sync.Once
-	fields schema.Object
-	err    error
+	block   message
+	version uint64
+	once    sync.Once
+	fields  schema.Object
+	err     error
 }
 
 // DecodeSchemas indexes a reply to GetSchema.
@@ -34,7 +35,7 @@ func (p *Protocol) DecodeSchemas(reply []byte) (*Schemas, error) {
 	for kind, name := range map[schema.Kind]protoreflect.Name{schema.Resource: "resource_schemas", schema.Data: "data_source_schemas"} {
 		s.types[kind] = map[string]*lazySchema{}
 		for entry := range s.reply.children(name) {
-			s.types[kind][entry.text("key")] = &lazySchema{block: entry.child("value").child("block")}
+			s.types[kind][entry.text("key")] = &lazySchema{block: entry.child("value").child("block"), version: entry.child("value").varint("version")}
 		}
 	}
 	return s, nil
@@ -61,6 +62,14 @@ func (s *Schemas) Type(kind schema.Kind, name string) (schema.Object, error) {
 		}
 	})
 	return lazy.fields, lazy.err
+}
+
+// Version returns that of a resource type's schema, or 0 for a type that the provider does not have.
+func (s *Schemas) Version(name string) uint64 {
+	if lazy := s.types[schema.Resource][name]; lazy != nil {
+		return lazy.version
+	}
+	return 0
 }
 
 // decodeFields takes a block or the object of a nested attribute.

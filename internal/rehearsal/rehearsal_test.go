@@ -1,0 +1,108 @@
+package rehearsal
+
+import (
+	"testing"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfshim/tfshim/internal/schema"
+	"github.com/tfshim/tfshim/internal/wire"
+)
+
+func ok[T any](result T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return result
+}
+
+func fields() schema.Object {
+	return schema.Object{"in": {Type: cty.String, Optional: true}, "out": {Type: cty.String, Computed: true}}
+}
+
+func object(in, out cty.Value) cty.Value {
+	return cty.ObjectVal(map[string]cty.Value{"in": in, "out": out})
+}
+
+func TestRehearse(t *testing.T) {
+	unknown, null, a := cty.UnknownVal(cty.String), cty.NullVal(cty.String), cty.StringVal("a")
+	existing, absent := object(a, a), cty.NullVal(fields().Type())
+	echo := func(in, _ cty.Value) cty.Value { return in }
+	// keeps plans the prior output while the input is unknown.
+	keeps := func(in, prior cty.Value) cty.Value {
+		if in.IsKnown() {
+			return in
+		}
+		return prior
+	}
+	count := 0
+	fresh := func(_, _ cty.Value) cty.Value { count++; return cty.StringVal(string(rune('b' + count))) }
+	for _, test := range []struct {
+		name              string
+		prior, in         cty.Value
+		out               func(in, prior cty.Value) cty.Value
+		replaces, rejects bool
+		upgraded          cty.Value
+		alarm             bool
+	}{
+		{name: "a healthy create", prior: absent, in: unknown, out: echo},
+		{name: "a healthy update", prior: existing, in: unknown, out: echo},
+		{name: "a stale output on a create", prior: absent, in: unknown, out: keeps, alarm: true},
+		{name: "a stale output on an update", prior: existing, in: unknown, out: keeps, alarm: true},
+		{name: "a value that every plan makes up", prior: absent, in: a, out: fresh, alarm: true},
+		{name: "the same in a no-op", prior: existing, in: a, out: echo},
+		{name: "the same in a replacement", prior: existing, in: cty.StringVal("b"), out: fresh, replaces: true, alarm: true},
+		{name: "a sample that upstream rejects", prior: existing, in: unknown, out: keeps, rejects: true},
+		{name: "a sample that forces a replacement", prior: existing, in: unknown, out: keeps, replaces: true},
+		{
+			name: "a state that the upgrade changes", prior: existing, in: cty.StringVal("b"),
+			out: func(_, prior cty.Value) cty.Value { return prior }, upgraded: object(a, null), alarm: true,
+		},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			r := Resource{Schema: fields()}
+			r.Upgrade = func(state cty.Value) (cty.Value, bool) {
+				if test.upgraded != cty.NilVal {
+					return test.upgraded, true
+				}
+				return state, true
+			}
+			r.Plan = func(request wire.Request) (wire.Reply, bool) {
+				in := ok(request.Config.Get("in"))
+				reply := wire.Reply{State: ok(wire.NewObject(fields(), object(in, test.out(in, ok(request.Prior.Get("out"))))))}
+				if test.replaces && in.IsKnown() {
+					reply.RequiresReplace = []cty.Path{cty.GetAttrPath("in")}
+				}
+				if test.rejects && in.IsKnown() {
+					reply.Diagnostics = []wire.Diagnostic{{Severity: wire.Error}}
+				}
+				return reply, true
+			}
+			request, reply, _ := r.plan(wire.Request{RPC: wire.Plan}, test.prior, object(test.in, null))
+			if got := r.Rehearse(request, reply, true); (len(got) > 0) != test.alarm {
+				t.Errorf("the violations are %v", got)
+			}
+		})
+	}
+}
+
+func TestAnotherKeepsTheShape(t *testing.T) {
+	for from, want := range map[string]string{
+		"2041-01-31T00:00:00Z": "2041-02-01T00:00:00Z", "10.0.0.9": "10.0.0.8", `{"a":"x"}`: `{"a":"w"}`, "5Gi": "4Gi", "Z": "Y", "": "a", "é": "éa",
+	} {
+		if got := another(cty.StringVal(from)).AsString(); got != want {
+			t.Errorf("%q became %q, want %q", from, got, want)
+		}
+	}
+}
+
+func TestSamplesKeepWhatAnUnknownPromises(t *testing.T) {
+	fields, absent := schema.Object{"in": {Type: cty.DynamicPseudoType, Optional: true}}, cty.NullVal(cty.DynamicPseudoType)
+	with := func(in cty.Value) cty.Value { return cty.ObjectVal(map[string]cty.Value{"in": in}) }
+	if got, kept := fill(fields, with(cty.UnknownVal(cty.String).Refine().StringPrefixFull("arn:").NewValue()), absent, false); !kept || !got.RawEquals(with(cty.StringVal("arn:sample1"))) {
+		t.Errorf("a prefix gave %#v, %t", got, kept)
+	}
+	if got, kept := fill(fields, with(cty.UnknownVal(cty.Number).Refine().NumberRangeLowerBound(cty.NumberIntVal(100), true).NewValue()), absent, false); kept {
+		t.Errorf("a bound gave %#v", got)
+	}
+}
