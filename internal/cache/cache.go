@@ -71,6 +71,13 @@ func (d Dir) Put(key Key, value []byte) {
 	}
 }
 
+// Remove drops the entry for key.
+func (d Dir) Remove(key Key) {
+	if d != "" {
+		_ = os.Remove(d.path(key))
+	}
+}
+
 func (d Dir) path(key Key) string {
 	return filepath.Join(string(d), prefix+hex.EncodeToString(key[:]))
 }

@@ -82,8 +82,7 @@ func (e environment) open(project install.Project, found install.Upstream, outpu
 	variables := slices.DeleteFunc(process.Environment(), func(variable string) bool {
 		return strings.HasPrefix(variable, "TFSHIM_") || strings.HasPrefix(variable, varConfigFile+"=")
 	})
-	slices.Sort(variables)
-	identity := append([]string{digest, project.Dir, fmt.Sprint(launch.Offered(e.variables))}, variables...)
+	identity := append([]string{digest, fmt.Sprint(launch.Offered(e.variables))}, shim.Outline(variables)...)
 	upstream, err := shim.NewUpstream(process.Connect, e.cache, identity)
 	if err != nil {
 		process.Close()

@@ -36,6 +36,8 @@ type stage struct {
 	t        *testing.T
 	protocol *wire.Protocol
 	core     proxy.Proxy
+	// describes is the reply to GetSchema.
+	describes []byte
 	// reply answers every call but GetSchema.
 	reply func(received) []byte
 
@@ -95,6 +97,7 @@ func bothProtocols(t *testing.T, test func(t *testing.T, version int)) {
 // newStage takes the body of the rules' provider block.
 func newStage(t *testing.T, version int, block string) *stage {
 	s := &stage{t: t, protocol: ok(wire.NewProtocol(version)), reply: func(received) []byte { return nil }}
+	s.describes = s.schema()
 	first := s.startProvider(0)
 	s.Service = &Service{
 		Provider: address, Log: report.NewLog("", ""), Advises: true,
@@ -122,7 +125,7 @@ func (s *stage) startProvider(process int) *grpc.ClientConn {
 		s.calls = append(s.calls, got)
 		s.mu.Unlock()
 		if rpc == wire.GetSchema {
-			return call.Reply(proxy.Message{s.schema()})
+			return call.Reply(proxy.Message{s.describes})
 		}
 		return call.Reply(proxy.Message{s.reply(got)})
 	}}).ServerOptions())

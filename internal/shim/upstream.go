@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -33,12 +34,13 @@ type Upstream struct {
 	answers map[wire.RPC][]byte
 	schemas *wire.Schemas
 	// owed is set while core believes that this process has been asked for its schema, and it has not.
-	owed  atomic.Bool
-	asked bool
+	owed atomic.Bool
+	// stale is set once upstream has given another schema than the cache did.
+	asked, stale bool
 }
 
 // NewUpstream learns the protocol version, from the cache if it can. The identity must hold all that a schema can
-// depend on: the binary's digest, and its environment, since an attribute can turn optional when a variable is set.
+// depend on: the binary's digest, and the Outline of its environment.
 func NewUpstream(connect func() (grpc.ClientConnInterface, int, error), dir cache.Dir, identity []string) (*Upstream, error) {
 	key := cache.KeyOf(identity...)
 	u := &Upstream{connect: connect, cache: dir, identity: string(key[:]), answers: map[wire.RPC][]byte{}}
@@ -129,9 +131,47 @@ func (u *Upstream) connection() (grpc.ClientConnInterface, error) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	if err == nil && !u.asked && !schemas.Optional() {
-		_, err = u.direct.Invoke(context.Background(), u.Protocol.Method(wire.GetSchema), nil)
-		u.asked = err == nil
+		err = u.askAgain()
 	}
 	u.owed.Store(err != nil)
 	return connection, err
+}
+
+var errStaleSchema = errors.New("the provider's schema is not the one in tfshim's cache, which Terraform has been given. " +
+	"The entry has been removed, so run the command again. If this comes back, the schema depends on a variable's value, a file or a server: set TFSHIM_CACHE=off")
+
+// askAgain also checks the cache, whose key cannot cover all that a schema may depend on.
+func (u *Upstream) askAgain() error {
+	if u.stale {
+		return errStaleSchema
+	}
+	reply, err := u.direct.Invoke(context.Background(), u.Protocol.Method(wire.GetSchema), nil)
+	if err != nil {
+		return err
+	}
+	if !u.Protocol.SameSchemas(reply.Bytes(), u.answers[wire.GetSchema][1:]) {
+		u.stale = true
+		for _, name := range []wire.RPC{wire.GetSchema, wire.GetIdentitySchemas} {
+			u.cache.Remove(u.key(string(name)))
+		}
+		return errStaleSchema
+	}
+	u.asked = true
+	return nil
+}
+
+// Outline returns as much of an environment as a schema depends on: which variables are set, since an attribute can
+// turn optional then, and the values that switch something on or off. A CI job's number and credentials are left out.
+func Outline(variables []string) []string {
+	switches := []string{"", "0", "1", "f", "t", "n", "y", "false", "true", "no", "yes", "off", "on", "disabled", "enabled"}
+	outline := make([]string, len(variables))
+	for i, variable := range variables {
+		name, setting, _ := strings.Cut(variable, "=")
+		outline[i] = name
+		if slices.Contains(switches, strings.ToLower(setting)) {
+			outline[i] = variable
+		}
+	}
+	slices.Sort(outline)
+	return outline
 }

@@ -97,6 +97,49 @@ func TestAnErrorInPlaceOfTheSchemaIsNotKept(t *testing.T) {
 	}
 }
 
+func TestAStaleSchemaStopsTheRunOnce(t *testing.T) {
+	dir := cache.Dir(t.TempDir())
+	run := func(schemaOf func(*stage) []byte) (*stage, []byte) {
+		s := newStage(t, 5, "")
+		s.Upstream.cache, s.describes = dir, schemaOf(s)
+		s.call(wire.GetSchema, nil)
+		return s, s.call(wire.Configure, nil)
+	}
+	changed := func(s *stage) []byte { return append(s.schema(), s.protocol.EncodeProviderFlag("new")...) }
+	run((*stage).schema)
+	// The stage lists attributes in another order each time.
+	if _, reply := run((*stage).schema); len(reply) > 0 {
+		t.Errorf("the same schema gave %q", reply)
+	}
+	s, reply := run(changed)
+	s.assertSays(wire.Configure, reply, wire.Error, "run the command again")
+	s.assertSays(wire.Plan, s.call(wire.Plan, nil), wire.Error, "run the command again")
+	if got := append(s.received(wire.Configure), s.received(wire.Plan)...); len(got) > 0 {
+		t.Errorf("upstream got %v under the wrong schema", got)
+	}
+	if _, reply := run(changed); len(reply) > 0 {
+		t.Errorf("the next run gave %q", reply)
+	}
+}
+
+func TestOutline(t *testing.T) {
+	job := []string{"RUN=1001", "TOKEN=a", "BETA=true", "REGION=eu"}
+	for _, test := range []struct {
+		name  string
+		other []string
+		same  bool
+	}{
+		{"another job", []string{"TOKEN=b", "RUN=1002", "BETA=true", "REGION=us"}, true},
+		{"a switch", []string{"RUN=1001", "TOKEN=a", "BETA=false", "REGION=eu"}, false},
+		{"an empty variable", []string{"RUN=1001", "TOKEN=a", "BETA=true", "REGION="}, false},
+		{"an unset variable", job[:3], false},
+	} {
+		if slices.Equal(Outline(job), Outline(test.other)) != test.same {
+			t.Errorf("with %s: %q and %q", test.name, Outline(job), Outline(test.other))
+		}
+	}
+}
+
 func ok[T any](result T, err error) T {
 	if err != nil {
 		panic(err)
