@@ -58,6 +58,7 @@ func (e environment) newService(self string, output *launch.Output) (*shim.Servi
 	if !e.disable {
 		service.Rules, service.Mistakes = file.Select(address, found.Version), mistakes
 	}
+	service.Rehearsal = map[string]wire.Severity{"warn": wire.Warning, "fail": wire.Error}[e.rehearse]
 	if project.Guards(address) {
 		service.GuardBlock = install.GuardBlock
 		service.CheckGuarded = func(arguments schema.Object) error { return project.CheckGuarded(address, arguments) }

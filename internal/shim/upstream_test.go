@@ -105,7 +105,7 @@ func TestAStaleSchemaStopsTheRunOnce(t *testing.T) {
 		s.call(wire.GetSchema, nil)
 		return s, s.call(wire.Configure, nil)
 	}
-	changed := func(s *stage) []byte { return append(s.schema(), s.protocol.EncodeProviderFlag("new")...) }
+	changed := func(s *stage) []byte { return append(s.schema(), s.protocol.EncodeProviderBlock("new")...) }
 	run((*stage).schema)
 	// The stage lists attributes in another order each time.
 	if _, reply := run((*stage).schema); len(reply) > 0 {
