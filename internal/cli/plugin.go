@@ -50,7 +50,7 @@ func (e environment) newService(self string, output *launch.Output) (*shim.Servi
 		// Rules that could not be read may be what names upstream.
 		return nil, provider{}, cmp.Or(mistakes, err)
 	}
-	opened, err := e.open(project, found, output)
+	opened, err := e.open(project, file, found, output)
 	if err != nil {
 		return nil, provider{}, err
 	}
@@ -73,7 +73,7 @@ type provider struct {
 	upstream *shim.Upstream
 }
 
-func (e environment) open(project install.Project, found install.Upstream, output *launch.Output) (provider, error) {
+func (e environment) open(project install.Project, file *rules.File, found install.Upstream, output *launch.Output) (provider, error) {
 	digest, err := found.Verify(e.cache)
 	if err != nil {
 		return provider{}, err
@@ -84,6 +84,10 @@ func (e environment) open(project install.Project, found install.Upstream, outpu
 		return strings.HasPrefix(variable, "TFSHIM_") || strings.HasPrefix(variable, varConfigFile+"=")
 	})
 	identity := append([]string{digest, fmt.Sprint(launch.Offered(e.variables))}, shim.Outline(variables)...)
+	if file.Upstream(found.Address) != "" {
+		// It may be a script, whose digest says nothing of what it starts here.
+		identity = append(identity, project.Dir)
+	}
 	upstream, err := shim.NewUpstream(process.Connect, e.cache, identity)
 	if err != nil {
 		process.Close()
@@ -97,7 +101,7 @@ func (e environment) schemasOf(project install.Project, file *rules.File, addres
 	if err != nil {
 		return nil, found, err
 	}
-	opened, err := e.open(project, found, launch.NewOutput(io.Discard))
+	opened, err := e.open(project, file, found, launch.NewOutput(io.Discard))
 	if err != nil {
 		return nil, found, err
 	}

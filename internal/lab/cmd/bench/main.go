@@ -73,7 +73,7 @@ func (p project) measure(l *lab.Lab, core lab.Tool, rounds int) error {
 	if err != nil {
 		return err
 	}
-	b := bench{sandbox, core.Command()}
+	b := &bench{sandbox: sandbox, core: core.Command()}
 	if _, err := b.time(side{}, []string{"init"}); err != nil {
 		return err
 	}

@@ -14,12 +14,14 @@ import (
 type bench struct {
 	sandbox *lab.Sandbox
 	core    string
+	// runs counts the commands, so that each can have a number of its own.
+	runs int
 }
 
 // cost is of a command and all the processes that it started, in seconds.
 type cost struct{ wall, cpu float64 }
 
-func (b bench) compare(r row, rounds int) error {
+func (b *bench) compare(r row, rounds int) error {
 	// Watching costs time, so it has a run of its own. The one before it fills the caches.
 	if _, err := b.time(r.shimmed, r.args); err != nil {
 		return err
@@ -47,17 +49,50 @@ func (b bench) compare(r row, rounds int) error {
 
 func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
 
-func (b bench) time(s side, args []string) (cost, error) {
+func (b *bench) time(s side, args []string) (cost, error) {
 	for _, name := range s.remove {
 		if err := os.RemoveAll(filepath.Join(b.sandbox.Dir, name)); err != nil {
 			return cost{}, err
 		}
 	}
+	b.runs++
+	dir, variables := b.sandbox.Dir, s.variables
+	if s.job != nil {
+		variables = slices.Concat(variables, s.job(b.runs))
+	}
+	if s.checkout {
+		dir = filepath.Join(dir, fmt.Sprint("checkout-", b.runs))
+		if err := b.checkOut(dir); err != nil {
+			return cost{}, err
+		}
+	}
+	var before cost
+	if s.before != nil {
+		var err error
+		before, err = b.run(s.shim, dir, variables, s.before)
+		if err != nil {
+			return cost{}, err
+		}
+	}
+	took, err := b.run(s.shim, dir, variables, args)
+	return cost{before.wall + took.wall, before.cpu + took.cpu}, err
+}
+
+func (b *bench) checkOut(dir string) error {
+	err := os.Mkdir(dir, 0o755)
+	for _, name := range []string{"main.tf", ".tfshim.hcl"} {
+		err = errors.Join(err, os.Link(filepath.Join(b.sandbox.Dir, name), filepath.Join(dir, name)))
+	}
+	_, initErr := b.run(false, dir, nil, []string{"init"})
+	return errors.Join(err, initErr)
+}
+
+func (b *bench) run(shim bool, dir string, variables, args []string) (cost, error) {
 	cmd := b.sandbox.Command(b.core, args...)
-	if s.shim {
+	if shim {
 		cmd = b.sandbox.Command("tfshim", append([]string{"run", "--", b.core}, args...)...)
 	}
-	cmd.Env = append(cmd.Env, s.variables...)
+	cmd.Dir, cmd.Env = dir, append(cmd.Env, variables...)
 	start := time.Now()
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return cost{}, fmt.Errorf("%s: %w\n%s", cmd, err, output[max(0, len(output)-2000):])

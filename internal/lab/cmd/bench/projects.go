@@ -24,18 +24,27 @@ type side struct {
 	variables []string
 	// remove names what is deleted before each run.
 	remove []string
+	// job gives the variables that are new in each run, and with checkout each has a root module of its own.
+	job      func(number int) []string
+	checkout bool
+	// before is a command that runs first, and counts too.
+	before []string
 }
 
 func projects(googleURL string) []project {
 	validate, plan, apply := []string{"validate"}, []string{"plan"}, []string{"apply", "-auto-approve"}
 	bare, shim := side{}, side{shim: true}
-	cold := side{true, []string{"TFSHIM_CACHE=cold"}, []string{"cold"}}
+	cold := side{shim: true, variables: []string{"TFSHIM_CACHE=cold"}, remove: []string{"cold"}}
+	bareInCI, shimInCI := side{job: ciJob, checkout: true}, side{shim: true, job: ciJob, checkout: true}
+	rehearsing := side{shim: true, variables: []string{"TFSHIM_REHEARSE=fail"}}
 	quiet := []string{"TF_LOG_SDK=off"}
 	state := []string{"terraform.tfstate"}
 	return []project{
 		{"google=7.33.0", firewall(googleURL), []row{
 			{"google `validate`, warm cache", validate, bare, shim},
 			{"google `plan`, warm cache", plan, bare, shim},
+			{"google `validate`, a new CI job", validate, bareInCI, shimInCI},
+			{"google `plan`, a new CI job", plan, bareInCI, shimInCI},
 			{"google `validate`, cold cache", validate, bare, cold},
 			{"google `plan`, cold cache", plan, bare, cold},
 		}},
@@ -43,12 +52,20 @@ func projects(googleURL string) []project {
 		{"random", pets(1000, 1), []row{
 			{"1,000 resources, `plan`", plan, bare, shim},
 			{"1,000 resources, `TF_LOG_SDK=off` on both sides", plan, side{variables: quiet}, side{shim: true, variables: quiet}},
-			{"1,000 resources, traced, against the shim without", plan, shim, side{true, []string{"TFSHIM_TRACE=trace"}, []string{"trace"}}},
+			{"1,000 resources, traced, against the shim without", plan, shim, side{shim: true, variables: []string{"TFSHIM_TRACE=trace"}, remove: []string{"trace"}}},
 		}},
 		{"random", pets(1000, 10), []row{{"1,000 resources, 10 rules", plan, bare, shim}}},
+		{"random", petsWithUnknowns(1000), []row{
+			{"1,000 unknown inputs, rehearsed", plan, bare, rehearsing},
+			{"1,000 unknown inputs, rehearsed, against the shim without", plan, shim, rehearsing},
+		}},
 		{"local", largeValue(5), []row{{"a 5 MB value, `apply`", apply, side{remove: state}, side{shim: true, remove: state}}}},
 		{"local", largeValue(50), []row{{"a 50 MB value, `apply`", apply, side{remove: state}, side{shim: true, remove: state}}}},
 	}
+}
+
+func ciJob(number int) []string {
+	return []string{fmt.Sprint("GITHUB_RUN_ID=", 1000+number), fmt.Sprint("AWS_SESSION_TOKEN=token-of-job-", number)}
 }
 
 func firewall(url string) map[string]string {
@@ -89,6 +106,17 @@ func pets(resources, rules int) map[string]string {
 		"main.tf":     fmt.Sprintf(`resource "random_pet" "many" { count = %d }`, resources),
 		".tfshim.hcl": `provider "hashicorp/random" {` + blocks.String() + "\n}",
 	}
+}
+
+func petsWithUnknowns(resources int) map[string]string {
+	files := pets(resources, 1)
+	files["main.tf"] = fmt.Sprintf(`
+resource "terraform_data" "prefix" { input = "shop" }
+resource "random_pet" "many" {
+  count  = %d
+  prefix = terraform_data.prefix.output
+}`, resources)
+	return files
 }
 
 // largeValue has a rule for another type, so the value passes through.
