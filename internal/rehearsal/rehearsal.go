@@ -29,12 +29,12 @@ type change struct {
 }
 
 // Rehearse returns what core would hold against the re-plan. It returns nothing where it cannot tell.
-// The re-plan that they are about is the last one made.
+// What it returns is about the last re-plan that it made.
 //
 // Core plans a replacement once more, as a create, but shows no warning from that second plan.
 // So with createHalf, that is rehearsed here already.
 func (r Resource) Rehearse(request wire.Request, reply wire.Reply, createHalf bool) []contract.Violation {
-	c, ok := r.decode(request, reply)
+	c, ok := decode(request, reply)
 	if !ok {
 		return nil
 	}
@@ -59,15 +59,18 @@ func (r Resource) Rehearse(request wire.Request, reply wire.Reply, createHalf bo
 	return nil
 }
 
-func (r Resource) decode(request wire.Request, reply wire.Reply) (change, bool) {
-	if reply.Failed() || reply.Deferred || reply.State.IsNull() {
-		return change{}, false
-	}
+func decode(request wire.Request, reply wire.Reply) (change, bool) {
+	first, ok := planOf(reply)
 	prior, priorErr := request.Prior.Value()
 	config, configErr := request.Config.Value()
-	planned, plannedErr := reply.State.Value()
-	first := contract.Reply{State: planned, RequiresReplace: reply.RequiresReplace, Legacy: reply.Legacy}
-	return change{request, prior, config, first}, priorErr == nil && configErr == nil && plannedErr == nil
+	return change{request, prior, config, first}, ok && priorErr == nil && configErr == nil
+}
+
+// planOf returns false for a reply that core does not go on to check.
+func planOf(reply wire.Reply) (contract.Reply, bool) {
+	planned, err := reply.State.Value()
+	plan := contract.Reply{State: planned, RequiresReplace: reply.RequiresReplace, Legacy: reply.Legacy}
+	return plan, err == nil && !reply.Failed() && !reply.Deferred && !reply.State.IsNull()
 }
 
 func (r Resource) plan(request wire.Request, prior, config cty.Value) (wire.Request, wire.Reply, bool) {
@@ -84,7 +87,7 @@ func (r Resource) plan(request wire.Request, prior, config cty.Value) (wire.Requ
 }
 
 func (r Resource) replan(c change) []contract.Violation {
-	if c.config.IsWhollyKnown() {
+	if !c.request.Config.HasUnknown() {
 		return r.judge(c, c.config)
 	}
 	// The changed values come first: a rule that is drafted from them also serves where nothing changes.
@@ -99,14 +102,14 @@ func (r Resource) replan(c change) []contract.Violation {
 }
 
 func (r Resource) judge(c change, config cty.Value) []contract.Violation {
-	request, reply, ok := r.plan(c.request, c.prior, config)
-	final, usable := r.decode(request, reply)
+	_, reply, ok := r.plan(c.request, c.prior, config)
+	final, usable := planOf(reply)
 	if !ok || !usable {
 		return nil
 	}
 	// An invalid plan or another action may be the sample's fault.
-	verdict := contract.JudgeReplan(r.Schema, c.prior, config, c.first, final.first)
-	sampled := !c.config.IsWhollyKnown()
+	verdict := contract.JudgeReplan(r.Schema, c.prior, config, c.first, final)
+	sampled := c.request.Config.HasUnknown()
 	changesAction := slices.ContainsFunc(verdict.Violations, func(v contract.Violation) bool { return v.Kind == contract.ActionChanged })
 	if verdict.Failure != contract.InconsistentPlan || sampled && changesAction {
 		return nil
