@@ -73,19 +73,13 @@ func TestUpstreamsEnvironment(t *testing.T) {
 }
 
 func TestOnlyTheProcessThatStartedAPluginCanCallIt(t *testing.T) {
-	upstream := newPlugin(t)
-	trusted, err := clientTLS(upstream.tls)
-	if err != nil {
-		t.Fatal(err)
-	}
-	upstream.command.Env = append(upstream.command.Env, trusted)
+	upstream, stranger := newPlugin(t), newPlugin(t)
 	address, err := upstream.client.Start()
-	stranger, certificateErr := newCertificate()
-	if err != nil || certificateErr != nil {
-		t.Fatal(err, certificateErr)
+	if _, _, strangerErr := stranger.Connect(); err != nil || strangerErr != nil {
+		t.Fatal(err, strangerErr)
 	}
 	with := func(certificates ...tls.Certificate) credentials.TransportCredentials {
-		config := upstream.tls.Clone()
+		config := upstream.config.TLSConfig.Clone()
 		config.Certificates = certificates
 		return credentials.NewTLS(config)
 	}
@@ -97,8 +91,8 @@ func TestOnlyTheProcessThatStartedAPluginCanCallIt(t *testing.T) {
 	}{
 		{"no TLS", insecure.NewCredentials(), false},
 		{"no certificate", with(), false},
-		{"another certificate", with(stranger), false},
-		{"its own certificate", with(upstream.tls.Certificates...), true},
+		{"another certificate", with(stranger.config.TLSConfig.Certificates...), false},
+		{"its own certificate", with(upstream.config.TLSConfig.Certificates...), true},
 	} {
 		connection, err := grpc.NewClient(target(address), grpc.WithTransportCredentials(test.caller), grpc.WithNoProxy())
 		if err != nil {

@@ -2,7 +2,6 @@ package launch
 
 import (
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"net"
@@ -32,7 +31,7 @@ var errClosed = errors.New("the provider has been stopped")
 type Upstream struct {
 	command *exec.Cmd
 	client  *plugin.Client
-	tls     *tls.Config
+	config  *plugin.ClientConfig
 
 	mu         sync.Mutex
 	connection *grpc.ClientConn
@@ -45,28 +44,27 @@ func NewUpstream(path, dir string, environment []string, output *Output) *Upstre
 	command := exec.Command(path)
 	command.Dir, command.Env = dir, upstreamEnvironment(environment)
 	dieWithParent(command)
-	// The socket carries credentials.
-	secure := &tls.Config{}
-	return &Upstream{command: command, tls: secure, closed: make(chan struct{}), client: plugin.NewClient(&plugin.ClientConfig{
+	config := &plugin.ClientConfig{
 		HandshakeConfig:  handshake(),
 		VersionedPlugins: plugins(Offered(environment)...),
 		AllowedProtocols: []plugin.Protocol{plugin.ProtocolGRPC},
 		Cmd:              command,
 		SkipHostEnv:      true,
-		TLSConfig:        secure,
+		AutoMTLS:         true, // The socket carries credentials.
 		StartTimeout:     startTimeout,
 		Logger:           hclog.New(&hclog.LoggerOptions{Level: hclog.Off}),
 		Stderr:           &output.log,
 		SyncStdout:       &output.stdout,
 		SyncStderr:       &output.stderr,
 		GRPCDialOptions:  append(clientTuning(), grpc.WithIdleTimeout(0)),
-	})}
+	}
+	return &Upstream{command: command, config: config, client: plugin.NewClient(config), closed: make(chan struct{})}
 }
 
 // upstreamEnvironment leaves out our own handshake. Where no TF_LOG variable asks for logs, it turns off the SDK's,
 // which a provider would write for every call, and core would parse and drop.
 func upstreamEnvironment(environment []string) []string {
-	handshake := []string{varClientCertificate, "PLUGIN_PROTOCOL_VERSIONS", "PLUGIN_MIN_PORT", "PLUGIN_MAX_PORT", "PLUGIN_MULTIPLEX_GRPC"}
+	handshake := []string{"PLUGIN_CLIENT_CERT", "PLUGIN_PROTOCOL_VERSIONS", "PLUGIN_MIN_PORT", "PLUGIN_MAX_PORT", "PLUGIN_MULTIPLEX_GRPC"}
 	var kept []string
 	logging := false
 	for _, variable := range environment {
@@ -102,11 +100,6 @@ func (u *Upstream) Connect() (grpc.ClientConnInterface, int, error) {
 }
 
 func (u *Upstream) start() (*grpc.ClientConn, error) {
-	trusted, err := clientTLS(u.tls)
-	if err != nil {
-		return nil, err
-	}
-	u.command.Env = append(u.command.Env, trusted)
 	var address net.Addr
 	started := make(chan error)
 	go func() {
