@@ -1,14 +1,14 @@
 package normalize
 
 import (
-	"slices"
-
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfshim/tfshim/internal/value"
+	"github.com/tfshim/tfshim/internal/walk"
 )
 
 // Editor says what to do at and around the places that a pattern names. Only At is required.
+// Where a site has no other values, the first of them counts as absent.
 type Editor struct {
 	// At edits a named place. The walk does not go on below it.
 	At func(Site) Change
@@ -24,53 +24,45 @@ type Editor struct {
 
 // Edit applies editor to the places below root that the pattern names.
 func (p Pattern) Edit(root Site, editor Editor) Change {
-	return p.editBelow(p.start(), root, editor)
+	asking := func(test func(Site) bool) func(walk.Site) bool {
+		if test == nil {
+			return nil
+		}
+		return func(site walk.Site) bool { return test(root.outer(site)) }
+	}
+	seen := marks{}
+	at := seen.editing(root, editor.At)
+	return seen.restore(walk.Edit(seen.inner(root), walk.Editor{
+		At:    func(site walk.Site, _ walk.Stop) walk.Change { return at(site) },
+		Enter: asking(editor.Enter), Grow: asking(editor.Grow), Prune: editor.Prune,
+	}, p.pattern))
 }
 
-func (p Pattern) editBelow(at cursor, site Site, editor Editor) Change {
-	if !site.Value.IsKnown() || editor.Enter != nil && !editor.Enter(site) {
-		return Change{}
+// byContent pairs items without a schema: by index in lists of one length, and else with Pair.
+type byContent struct{ spell func(cty.Value) string }
+
+func (b byContent) Rows(list walk.Site) []*walk.Row {
+	items := value.Items(list.Value)
+	rows := make([]*walk.Row, len(items))
+	for i, item := range items {
+		rows[i] = &walk.Row{Own: walk.Item{Index: i, Value: item}, Others: make([]walk.Item, len(list.Others))}
 	}
-	wanted := func(next cty.PathStep) bool { return p.follow(at, next) != 0 }
-	edit := func(child Site) Change {
-		next := p.follow(at, child.Path[len(child.Path)-1])
-		if p.ends(next) {
-			return editor.At(child)
+	for n, other := range list.Others {
+		candidates := value.Items(other)
+		if len(candidates) == len(items) && value.IsOrdered(list.Value) && value.IsOrdered(other) {
+			for i, candidate := range candidates {
+				rows[i].Others[n] = walk.Item{Index: i, Value: candidate}
+			}
+			continue
 		}
-		return p.editBelow(next, child, editor)
-	}
-	if site.Value.IsNull() {
-		return grow(site, editor, wanted, edit)
-	}
-	change := site.editChildren(wanted, edit)
-	if editor.Prune && change.Made() && len(site.Path) > 0 && hollow(change.Value) {
-		if other := site.Others[0]; other.IsNull() || hollow(other) {
-			if pruned, ok := site.fit(other); ok {
-				change.Value = pruned
+		for i, j := range Pair(items, candidates, b.spell) {
+			if j >= 0 {
+				rows[i].Others[n] = walk.Item{Index: j, Value: candidates[j]}
 			}
 		}
 	}
-	return change
+	return rows
 }
 
-func grow(site Site, editor Editor, wanted func(cty.PathStep) bool, edit func(Site) Change) Change {
-	if editor.Grow == nil || len(site.Path) == 0 || !value.IsKeyed(site.Others[0]) || !editor.Grow(site) {
-		return Change{}
-	}
-	model, ok := site.fit(site.Others[0])
-	if !ok {
-		return Change{}
-	}
-	site.Value = site.rebuildKeyed(model.Type(), map[string]cty.Value{})
-	change := site.editChildren(wanted, edit)
-	direct := slices.ContainsFunc(change.Paths, func(path cty.Path) bool { return len(path) == len(site.Path)+1 })
-	if change.Made() && (direct && !site.Declared.IsObjectType() || change.Value.RawEquals(model)) {
-		return change
-	}
-	return Change{}
-}
-
-// hollow reports whether v is a map or an object that holds nothing but nulls.
-func hollow(v cty.Value) bool {
-	return value.IsKeyed(v) && !slices.ContainsFunc(v.AsValueSlice(), func(child cty.Value) bool { return !child.IsNull() })
-}
+// Doubt is never called, since these rows have no rivals.
+func (byContent) Doubt(walk.Site, *walk.Row) {}

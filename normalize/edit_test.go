@@ -94,3 +94,36 @@ func ExamplePattern_Edit() {
 	fmt.Println(normalize.Format(change.Paths[0]), change.Value.GetAttr("labels").LengthInt())
 	// Output: labels["controller-uid"] 1
 }
+
+func TestEditKeepsMarks(t *testing.T) {
+	item := func(note cty.Value) cty.Value {
+		return cty.ObjectVal(map[string]cty.Value{"name": cty.StringVal("a").Mark("name"), "note": note})
+	}
+	object := func(note cty.Value) cty.Value {
+		return cty.ObjectVal(map[string]cty.Value{"a": cty.SetVal([]cty.Value{item(note)})})
+	}
+	own, other := object(cty.StringVal("mine")).Mark("whole"), object(cty.StringVal("theirs").Mark("secret"))
+	change := parse(t, "a.note").Edit(normalize.Site{Declared: own.Type(), Value: own, Others: []cty.Value{other}}, normalize.Editor{At: takeOther})
+	got, marks := change.Value.UnmarkDeep()
+	if want, _ := other.UnmarkDeep(); !got.RawEquals(want) || !marks.Equal(cty.NewValueMarks("name", "secret", "whole")) {
+		t.Errorf("got %#v", change.Value)
+	}
+	if pairs := normalize.Pair([]cty.Value{own, other}, []cty.Value{other, own}, nil); pairs[0] != 1 {
+		t.Errorf("marked items pair as %v", pairs)
+	}
+	if name := normalize.Format(cty.GetAttrPath("a").Index(cty.StringVal("key").Mark("secret"))); name != "a[*]" {
+		t.Errorf("a marked key is written %s", name)
+	}
+}
+
+func TestPruneAndGrowNeedNoOthers(t *testing.T) {
+	own := value(t, `{a = {x = 1}, b = null}`)
+	editor := normalize.Editor{
+		At:   func(site normalize.Site) normalize.Change { return site.Set(cty.NilVal) },
+		Grow: func(normalize.Site) bool { return true }, Prune: true,
+	}
+	change := parse(t, "*.x").Edit(normalize.Site{Declared: cty.DynamicPseudoType, Value: own}, editor)
+	if !change.Value.RawEquals(value(t, `{b = null}`)) {
+		t.Errorf("got %#v", change.Value)
+	}
+}

@@ -54,6 +54,7 @@ func describe(values []cty.Value, spell func(cty.Value) string) []described {
 	all := make([]described, len(values))
 	for i, v := range values {
 		all[i].index = i
+		v, _ = v.UnmarkDeep()
 		all[i].add("", v, spell)
 		slices.Sort(all[i].leaves)
 		slices.Sort(all[i].shape)

@@ -12,139 +12,63 @@
 package normalize
 
 import (
-	"math/bits"
-	"slices"
-	"strings"
-
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfshim/tfshim/internal/value"
+	"github.com/tfshim/tfshim/internal/walk"
 )
 
 // Pattern names places in a value. The zero Pattern names none.
 type Pattern struct {
-	text  string
-	steps []step
+	pattern walk.Pattern
 }
 
-type stepKind int
-
-const (
-	nameStep stepKind = iota
-	indexStep
-	everyStep
-	deepStep
-	keyStep
-)
-
-type step struct {
-	kind    stepKind
-	name    string
-	index   int
-	accepts func(key string) bool
+// Parse reads a pattern of at most 60 steps.
+func Parse(text string) (Pattern, error) {
+	pattern, err := walk.Parse(text)
+	return Pattern{pattern}, err
 }
+
+// Format writes path so that Parse reads it back, and so that it can stand unquoted in an HCL list.
+// A step that is neither a name nor an index, such as an item of a set, is written [*]. So is a marked key.
+func Format(path cty.Path) string { return value.PathName(path) }
 
 // String returns the text that the pattern was parsed from.
-func (p Pattern) String() string { return p.text }
+func (p Pattern) String() string { return p.pattern.String() }
 
 // HasWildcard reports whether the pattern holds * or **.
-func (p Pattern) HasWildcard() bool {
-	return slices.ContainsFunc(p.steps, func(s step) bool { return s.kind == everyStep || s.kind == deepStep })
-}
+func (p Pattern) HasWildcard() bool { return p.pattern.HasWildcard() }
 
 // Keys returns the pattern for the accepted keys of the maps and objects that p names.
 func (p Pattern) Keys(accepts func(key string) bool) Pattern {
-	return Pattern{p.text, append(slices.Clip(p.steps), step{kind: keyStep, accepts: accepts})}
+	return Pattern{p.pattern.Keys(accepts, "")}
 }
 
 // Covers reports whether path is at or below a place that the pattern names.
-func (p Pattern) Covers(path cty.Path) bool {
-	at := p.start()
-	for _, next := range path {
-		if at = p.follow(at, next); p.ends(at) {
-			return true
-		}
+func (p Pattern) Covers(path cty.Path) bool { return p.pattern.Covers(path) }
+
+// Reach says where a pattern can lead in the values of a type.
+type Reach struct {
+	// Ends are the places that the pattern can name.
+	Ends []End
+	// Stuck is the furthest name in the pattern that an object lacked, and Known are the names that were there instead.
+	Stuck string
+	Known []string
+}
+
+// End is a place in a type. A step that stands for every key or item has an unknown key.
+// Where the pattern goes on inside a dynamically typed value, the End is that value.
+type End struct {
+	Path cty.Path
+	Type cty.Type
+}
+
+// Reach follows the pattern through ty.
+func (p Pattern) Reach(ty cty.Type) Reach {
+	found := p.pattern.Reach(ty)
+	reach := Reach{Stuck: found.Stuck, Known: found.Known}
+	for _, end := range found.Ends {
+		reach.Ends = append(reach.Ends, End{end.Path, end.Type})
 	}
-	return false
-}
-
-// cursor has bit i set when the path so far can have used up exactly i steps.
-// Following every reading at once keeps a pattern with several ** linear.
-type cursor uint64
-
-func (p Pattern) start() cursor { return p.skipDeep(1) }
-
-func (p Pattern) ends(at cursor) bool { return len(p.steps) > 0 && at&(1<<len(p.steps)) != 0 }
-
-func (p Pattern) skipDeep(at cursor) cursor {
-	for i, s := range p.steps {
-		if s.kind == deepStep && at&(1<<i) != 0 {
-			at |= 1 << (i + 1)
-		}
-	}
-	return at
-}
-
-func (p Pattern) follow(at cursor, next cty.PathStep) cursor {
-	if key, ok := value.StepKey(next); ok {
-		return p.followKey(at, key)
-	}
-	return p.followItem(at, value.StepIndex(next))
-}
-
-func (p Pattern) followKey(at cursor, key string) cursor {
-	return p.advance(at, func(i int, s step) cursor {
-		switch {
-		case s.kind == nameStep:
-			return p.joinNames(i, key)
-		case s.kind == keyStep && s.accepts(key):
-			return 1 << (i + 1)
-		default:
-			return 0
-		}
-	})
-}
-
-// joinNames returns the position after the names, from i on, that spell key when joined by dots.
-func (p Pattern) joinNames(i int, key string) cursor {
-	for ; i < len(p.steps) && p.steps[i].kind == nameStep; i++ {
-		if key == p.steps[i].name {
-			return 1 << (i + 1)
-		}
-		rest, ok := strings.CutPrefix(key, p.steps[i].name)
-		if !ok || rest[0] != '.' {
-			break
-		}
-		key = rest[1:]
-	}
-	return 0
-}
-
-func (p Pattern) followItem(at cursor, index int) cursor {
-	return p.advance(at, func(i int, s step) cursor {
-		switch {
-		case s.kind != indexStep:
-			return 1 << i
-		case s.index == index:
-			return 1 << (i + 1)
-		default:
-			return 0
-		}
-	})
-}
-
-// advance moves every position one level down. It handles the wildcards, and literal handles the other steps.
-func (p Pattern) advance(at cursor, literal func(i int, s step) cursor) cursor {
-	var next cursor
-	for at &^= 1 << len(p.steps); at != 0; at &= at - 1 {
-		switch i := bits.TrailingZeros64(uint64(at)); p.steps[i].kind {
-		case deepStep:
-			next |= 1 << i
-		case everyStep:
-			next |= 1 << (i + 1)
-		default:
-			next |= literal(i, p.steps[i])
-		}
-	}
-	return p.skipDeep(next)
+	return reach
 }

@@ -7,8 +7,8 @@ import (
 
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/schema"
+	"github.com/tfshim/tfshim/internal/walk"
 	"github.com/tfshim/tfshim/internal/wire"
-	"github.com/tfshim/tfshim/normalize"
 )
 
 // Alignment is the verb align, for one data source.
@@ -34,7 +34,8 @@ func Align(set rules.Set, schemas *wire.Schemas, name string) (*Alignment, error
 		return nil, err
 	}
 	a := &Alignment{Verb: set.For(schema.Data, name, own)[0].Verbs[0], Own: own, Shown: own.Only(own.Names())}
-	if a.WhyNot = rules.WhyNotAligned(name, own, resource); a.WhyNot == "" {
+	a.WhyNot = rules.WhyNotAligned(name, own, resource)
+	if a.WhyNot == "" {
 		a.Added = schema.Align(own, resource).Added
 	}
 	for name, field := range a.Added {
@@ -116,13 +117,13 @@ func widen(v cty.Value, ty cty.Type) cty.Value {
 		for key, entry := range entries {
 			entries[key] = widen(entry, ty.ElementType())
 		}
-		return normalize.Site{Declared: ty}.Set(cty.ObjectVal(entries)).Value
+		return walk.Site{Declared: ty}.Set(cty.ObjectVal(entries)).Value
 	case ty.IsCollectionType():
 		items := v.AsValueSlice()
 		for i, item := range items {
 			items[i] = widen(item, ty.ElementType())
 		}
-		return normalize.Site{Declared: ty}.SetItems(items, ty).Value
+		return walk.Site{Declared: ty}.SetItems(items, ty).Value
 	default:
 		return v
 	}

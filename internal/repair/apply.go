@@ -1,47 +1,65 @@
 package repair
 
-import "github.com/tfshim/tfshim/internal/wire"
+import (
+	"github.com/tfshim/tfshim/internal/rules"
+	"github.com/tfshim/tfshim/internal/wire"
+)
 
-func (c *call) apply(envelope wire.Envelope) (wire.Reply, error) {
-	request := c.request
-	// The delete half of a replacement carries the create half's envelope, whose values are not for it.
-	deletes := request.Planned.IsNull()
+func (c *call) apply(envelope wire.Envelope) (wire.Reply, Repairs, error) {
 	c.matchChange()
-	if !deletes {
-		var failures []wire.Diagnostic
-		if request, failures = c.resendForeign(c.undo(envelope)); failures != nil {
-			return c.refusal(failures...), nil
-		}
+	if c.request.Planned.IsNull() {
+		// The delete half of a replacement carries the create half's envelope, whose values are not for it.
+		return c.delete()
+	}
+	request := c.undo(envelope)
+	intended := c.intended(request.Planned)
+	request, made, failures := c.resendForeign(request, intended)
+	if failures != nil {
+		return c.refusal(failures...), nil, nil
+	}
+	reply, err := c.write(request)
+	if err != nil || reply.State.IsNull() {
+		return reply, made, err
 	}
 
-	reply, err := c.ask(request)
-	if err != nil {
-		return reply, err
+	reply, readBack := c.readBack(reply)
+	made = append(made, readBack...)
+	state := made.keep(c.typeNulls(reply.State))
+	state = made.keep(c.keepPlannedForeign(state, intended))
+	if reply.Failed() {
+		state = made.keep(c.keepPriorUnreturned(state))
+	} else {
+		state = made.keep(c.keepWritten(state, c.request.Planned))
 	}
-	c.applied = new(reply)
-	afterApply()
-
-	switch {
-	case reply.State.IsNull():
-	case deletes:
-		reply.State = c.keepPrior(reply.State, false)
-	default:
-		reply = c.repairResult(reply)
-	}
-	return reply, nil
+	reply.State = made.keep(c.respellReply(state, c.request.Planned))
+	return reply, made, nil
 }
 
-func (c *call) repairResult(reply wire.Reply) wire.Reply {
-	reply = c.readBack(reply)
-	planned := c.request.Planned
-	// After an error there is no telling whether the planned value was written.
-	written := planned
-	if reply.Failed() {
-		written = c.request.Prior
+func (c *call) delete() (wire.Reply, Repairs, error) {
+	reply, err := c.write(c.request)
+	if err != nil || reply.State.IsNull() {
+		return reply, nil, err
 	}
-	state := c.typeNulls(reply.State)
-	state = c.keepPlannedForeign(state)
-	state = c.keepWritten(state, written)
-	reply.State = c.respellReply(state, planned)
-	return reply
+	var made Repairs
+	reply.State = made.keep(c.keepPrior(reply.State))
+	return reply, made, nil
+}
+
+func (c *call) write(request wire.Request) (wire.Reply, error) {
+	reply, err := c.ask(request)
+	if err == nil {
+		c.applied = new(reply)
+		afterApply()
+	}
+	return reply, err
+}
+
+// intended returns upstream's plan as core was shown it, but without the unknowns of computed.
+func (c *call) intended(planned wire.Object) wire.Object {
+	if len(c.byName[rules.Ignore]) == 0 {
+		return planned
+	}
+	planned, _ = c.respellAsPrior(planned)
+	planned, _, _ = c.keepForeignInPlan(planned)
+	return planned
 }

@@ -2,133 +2,155 @@ package repair
 
 import (
 	"bytes"
+	"maps"
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/tfshim/tfshim/internal/contract"
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/value"
+	"github.com/tfshim/tfshim/internal/walk"
 	"github.com/tfshim/tfshim/internal/wire"
-	"github.com/tfshim/tfshim/normalize"
 )
 
-// edit is one pass of one verb over an object.
+// beside holds the objects that go with the one being edited. Any may be left out.
+type beside struct {
+	// source is the one that the edit takes from, or compares with.
+	source                 wire.Object
+	prior, config, planned wire.Object
+}
+
+// edit is one walk over an object, for one verb or for several at once.
 type edit struct {
-	normalize.Editor
-	verb *rules.Verb
-	// others are beside the subject at each site, in this order.
-	others []wire.Object
-	// copies says that the edit only takes from the first other, so an attribute with the same bytes there needs no decoding.
+	beside
+	verbs []*rules.Verb
+	// at edits a place, to the credit of all the verbs that name it. An edit that needs more has atStop in its place.
+	at     func(walk.Site) walk.Change
+	atStop func(walk.Site, stop) walk.Change
+	// enter, grow and prune are as in walk.Editor.
+	enter, grow func(walk.Site) bool
+	prune       bool
+	// pairing is nil for an edit that does no harm if it takes one item for another.
+	pairing *pairing
+	// copies says that the edit only takes from the source, so an attribute with the same bytes there needs no decoding.
 	copies bool
-	// keyed makes the sites the keys that an ignore names, in place of the maps that hold them.
-	keyed bool
-	spell func(cty.Value) string
+	// holders makes the sites the maps that an ignore's paths name, in place of the keys in them.
+	holders bool
+	// mirrors shows, as the configuration of an attribute such as object, that of the attribute which it repeats.
+	mirrors bool
 }
 
-// try returns the edited object and the places that were set.
-func (c *call) try(subject wire.Object, e edit) (wire.Object, []cty.Path) {
-	editor := e.Editor
-	editor.At = func(site normalize.Site) normalize.Change {
-		if field, _ := c.Schema.At(site.Path); field != nil && field.WriteOnly {
-			return normalize.Change{}
-		}
-		return e.At(site)
-	}
-	var changed []cty.Path
-	for _, path := range e.verb.Paths {
-		pattern := path.Pattern
-		if e.keyed {
-			pattern = pattern.Keys(e.verb.AcceptsKey)
-		}
-		for _, name := range path.Attributes {
-			if subject.IsNull() || c.err != nil || e.copies && bytes.Equal(subject.Raw(name), e.others[0].Raw(name)) {
-				continue
-			}
-			if change := pattern.Edit(c.root(name, subject, e), editor); change.Made() {
-				subject, changed = c.with(subject, name, change.Value.GetAttr(name)), append(changed, change.Paths...)
-			}
-		}
-	}
-	return subject, changed
+// stop is a walk at a place that verbs name.
+type stop struct {
+	walk.Stop
+	verbs   []*rules.Verb
+	credits *Repairs
 }
 
-// repair is try for an edit that counts as the verb's having fired.
-func (c *call) repair(subject wire.Object, e edit) wire.Object {
-	edited, paths := c.try(subject, e)
-	c.note(Repair{Verb: e.verb, Paths: paths})
-	return edited
+// credit counts a change as the work of verbs.
+func (s stop) credit(verbs []*rules.Verb, change walk.Change) walk.Change {
+	for _, verb := range verbs {
+		s.credits.add(Repair{Verb: verb, Paths: change.Paths})
+	}
+	return change
+}
+
+// reach is the patterns that can lead into one attribute, and the verb of each.
+type reach struct {
+	patterns []walk.Pattern
+	verbs    []*rules.Verb
+}
+
+func (r *reach) at(trail walk.Trail) []*rules.Verb {
+	verbs := make([]*rules.Verb, len(trail.Named))
+	for i, n := range trail.Named {
+		verbs[i] = r.verbs[n]
+	}
+	return slices.Compact(verbs)
+}
+
+func reaches(verbs []*rules.Verb, holders bool) map[string]*reach {
+	byAttribute := map[string]*reach{}
+	for _, verb := range verbs {
+		for _, path := range verb.Paths {
+			pattern := path.Pattern
+			if !holders {
+				pattern = verb.Places(path)
+			}
+			for _, name := range path.Attributes {
+				if byAttribute[name] == nil {
+					byAttribute[name] = &reach{}
+				}
+				r := byAttribute[name]
+				r.patterns, r.verbs = append(r.patterns, pattern), append(r.verbs, verb)
+			}
+		}
+	}
+	return byAttribute
+}
+
+// edit returns the edited object, and what each verb set.
+func (c *call) edit(subject wire.Object, e edit) (wire.Object, Repairs) {
+	var made Repairs
+	byAttribute := reaches(e.verbs, e.holders)
+	for _, name := range slices.Sorted(maps.Keys(byAttribute)) {
+		if subject.IsNull() || c.err != nil || e.copies && bytes.Equal(subject.Raw(name), e.source.Raw(name)) {
+			continue
+		}
+		r := byAttribute[name]
+		var credits Repairs
+		at := func(site walk.Site, here walk.Stop) walk.Change {
+			s := stop{here, r.at(here.Trail), &credits}
+			switch field, _ := c.Schema.At(site.Path); {
+			case field != nil && field.WriteOnly:
+				return walk.Change{}
+			case e.atStop != nil:
+				return e.atStop(site, s)
+			default:
+				return s.credit(s.verbs, e.at(site))
+			}
+		}
+		change := walk.Edit(c.root(name, subject, e), walk.Editor{At: at, Enter: e.enter, Grow: e.grow, Prune: e.prune}, r.patterns...)
+		if change.Made() {
+			subject = c.with(subject, name, change.Value.GetAttr(name))
+			made = append(made, credits.within(change.Paths)...)
+		}
+	}
+	return subject, made
+}
+
+// visit is edit for looking.
+func (c *call) visit(subject wire.Object, e edit, look func(walk.Site)) {
+	e.at = func(site walk.Site) walk.Change {
+		look(site)
+		return walk.Change{}
+	}
+	c.edit(subject, e)
 }
 
 // root is the site of an object that has just the one attribute.
-func (c *call) root(name string, subject wire.Object, e edit) normalize.Site {
+func (c *call) root(name string, subject wire.Object, e edit) walk.Site {
 	names := []string{name}
-	site := normalize.Site{Declared: c.Schema.Only(names).Type(), Value: c.part(subject, names), Spell: e.spell}
-	for _, other := range e.others {
-		site.Others = append(site.Others, c.part(other, names))
+	others := walk.Beside{Source: c.part(e.source, names), Prior: c.part(e.prior, names), Config: c.part(e.config, names), Planned: c.part(e.planned, names)}
+	if from := c.mirrored[name]; e.mirrors && from != "" && e.config.Lacks(name) {
+		others.Config = cty.ObjectVal(map[string]cty.Value{name: c.get(e.config, from)})
+		others.PriorConfig = cty.ObjectVal(map[string]cty.Value{name: c.get(c.request.Prior, from)})
 	}
-	return site
-}
-
-func (c *call) part(object wire.Object, names []string) cty.Value {
-	value, err := object.Part(names)
-	if c.fail(err); err != nil || object.IsNull() {
-		return cty.NullVal(c.Schema.Only(names).Type())
+	if e.pairing == nil {
+		e.pairing = c.pairing(aligned)
 	}
-	return value
+	return walk.Site{Declared: c.Schema.Only(names).Type(), Value: c.part(subject, names), Others: others.ByRole(), Pairing: e.pairing}
 }
 
-func (c *call) get(object wire.Object, name string) cty.Value {
-	value, err := object.Get(name)
-	c.fail(err)
-	return value
-}
-
-func (c *call) with(object wire.Object, name string, value cty.Value) wire.Object {
-	edited, err := object.With(name, value)
-	c.fail(err)
-	return edited
-}
-
-func (c *call) withRaw(object wire.Object, encoded map[string][]byte) wire.Object {
-	edited, err := object.WithRaw(encoded)
-	c.fail(err)
-	return edited
-}
-
-// equal is core's test for a no-op. It decodes only attributes whose bytes differ, and stops at the first that does in value.
-func (c *call) equal(a, b wire.Object) bool {
-	if a.IsNull() || b.IsNull() || a.HasUnknown() || b.HasUnknown() {
-		return false
+// editWhole applies an edit that no pattern guides to one attribute.
+func (c *call) editWhole(subject wire.Object, name string, e edit) wire.Object {
+	if change := c.root(name, subject, e).Children(e.at); change.Made() {
+		return c.with(subject, name, change.Value.GetAttr(name))
 	}
-	names := a.Differing(b)
-	slices.SortStableFunc(names, func(x, y string) int { return len(a.Raw(x)) - len(a.Raw(y)) })
-	return !slices.ContainsFunc(names, func(name string) bool { return !value.Same(c.get(a, name), c.get(b, name)) })
+	return subject
 }
 
-// revised returns core's Plan request as it would have been with another prior state and configuration.
-func (c *call) revised(request wire.Request, prior, config wire.Object) wire.Request {
-	for _, name := range slices.Concat(prior.Differing(request.Prior), config.Differing(request.Config)) {
-		if names := []string{name}; c.err == nil {
-			proposed := contract.Proposed(c.Schema.Only(names), c.part(prior, names), c.part(config, names))
-			request.Planned = c.with(request.Planned, name, proposed.GetAttr(name))
-		}
-	}
-	request.Prior, request.Config = prior, config
-	return request
-}
+// besideSource keeps an edit out of containers that the source does not have.
+func besideSource(site walk.Site) bool { return value.Filled(site.Source()) }
 
-// isField reports whether path is the whole of an attribute or block, not a key or an item of one.
-func (c *call) isField(path cty.Path) bool {
-	_, exact := c.Schema.At(path)
-	return exact
-}
-
-// unset reports whether v stands for nothing at path: it is null or absent, or is no blocks.
-func (c *call) unset(path cty.Path, v cty.Value) bool {
-	if v.IsNull() {
-		return true
-	}
-	field, exact := c.Schema.At(path)
-	return exact && field.Block && value.IsContainer(v) && v.LengthInt() == 0
-}
+func always(walk.Site) bool { return true }

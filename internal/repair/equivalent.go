@@ -6,7 +6,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfshim/tfshim/internal/value"
-	"github.com/tfshim/tfshim/normalize"
+	"github.com/tfshim/tfshim/internal/walk"
 )
 
 // equivalence is the verb equivalent, for one kind or for several at once.
@@ -14,17 +14,19 @@ type equivalence struct {
 	judge    Judge
 	kinds    []value.Spelling
 	planning bool
-	set      func(normalize.Site, cty.Value) normalize.Change
+	set      func(walk.Site, cty.Value) walk.Change
 }
 
 func (e equivalence) has(kind value.Spelling) bool { return slices.Contains(e.kinds, kind) }
 
-// keep gives each part of the site's value the first other value's spelling, where the two mean the same.
-func (e equivalence) keep(site normalize.Site) normalize.Change {
-	v, old := site.Value, site.Others[0]
+// keep gives each part of the site's value the source's spelling, where the two mean the same.
+func (e equivalence) keep(site walk.Site) walk.Change {
+	v, old := site.Value, site.Source()
 	switch {
+	case e.has(value.Omitted):
+		return e.keepOmitted(site)
 	case !v.IsKnown() || !old.IsKnown():
-		return normalize.Change{}
+		return walk.Change{}
 	case value.IsPrimitive(v) && value.IsPrimitive(old) && e.spell(v) == e.spell(old):
 		return e.set(site, old)
 	case value.IsKeyed(v) && value.IsKeyed(old) && v.LengthInt()+old.LengthInt() > 0:
@@ -37,25 +39,36 @@ func (e equivalence) keep(site normalize.Site) normalize.Change {
 	case e.has(value.Empty) || e.has(value.Zero):
 		return e.keepEmpty(site)
 	default:
-		return normalize.Change{}
+		return walk.Change{}
 	}
 }
 
-func (e equivalence) keepEmpty(site normalize.Site) normalize.Change {
-	v, old := site.Value, cty.UnknownAsNull(site.Others[0])
+// keepOmitted looks at the named place alone. An object with no attribute set is how a provider's type spells {}.
+func (e equivalence) keepOmitted(site walk.Site) walk.Change {
+	omitted := func(v cty.Value) bool {
+		return value.IsOmitted(v) || value.IsHollow(cty.UnknownAsNull(v)) && v.Type().IsObjectType()
+	}
+	if !omitted(site.Value) || !omitted(site.Source()) {
+		return walk.Change{}
+	}
+	return equivalence{e.judge, []value.Spelling{value.Empty}, e.planning, e.set}.keepEmpty(site)
+}
+
+func (e equivalence) keepEmpty(site walk.Site) walk.Change {
+	v, old := site.Value, cty.UnknownAsNull(site.Source())
 	switch {
 	case !e.isEmpty(old) || !e.isEmpty(cty.UnknownAsNull(v)):
-		return normalize.Change{}
+		return walk.Change{}
 	case e.planning && (old == cty.NilVal || value.IsKeyed(v) && v.Type().IsMapType() && v.LengthInt() > 0):
 		// The first plan may have had an unknown under this key, and core lets no key vanish.
-		return normalize.Change{}
+		return walk.Change{}
 	case v.IsWhollyKnown():
 		return e.set(site, old)
 	case e.planning:
 		// The re-plan may find all of it empty, and show the old spelling.
 		return e.set(site, unknownFor(site))
 	default:
-		return normalize.Change{}
+		return walk.Change{}
 	}
 }
 
@@ -82,14 +95,14 @@ func (e equivalence) spell(primitive cty.Value) string {
 }
 
 // keepOrder takes the old order only if that leaves no other difference.
-func (e equivalence) keepOrder(site normalize.Site) normalize.Change {
-	old := site.Others[0]
+func (e equivalence) keepOrder(site walk.Site) walk.Change {
+	old := site.Source()
 	if !e.has(value.Order) || !value.IsOrdered(site.Value) || !value.IsOrdered(old) || site.Value.LengthInt() != old.LengthInt() {
-		return normalize.Change{}
+		return walk.Change{}
 	}
-	reordering := site.SetItems(inOrderOf(old.AsValueSlice(), site.Value.AsValueSlice(), e.spell), old.Type())
+	reordering := site.SetItems(inSourceOrder(site), old.Type())
 	if !reordering.Made() {
-		return normalize.Change{}
+		return walk.Change{}
 	}
 	moved := site
 	moved.Value = reordering.Value
@@ -103,19 +116,19 @@ func (e equivalence) keepOrder(site normalize.Site) normalize.Change {
 	case value.CanBecome(old, moved.Value):
 		return e.set(site, moved.Value)
 	default:
-		return normalize.Change{}
+		return walk.Change{}
 	}
 }
 
-// inOrderOf puts each item where its counterpart in model is, and the others in the gaps.
-func inOrderOf(model, items []cty.Value, spell func(cty.Value) string) []cty.Value {
-	ordered := make([]cty.Value, len(model))
+// inSourceOrder puts each item where the source, which is as long, has it, and the others in the gaps.
+func inSourceOrder(list walk.Site) []cty.Value {
+	ordered := make([]cty.Value, list.Value.LengthInt())
 	var unpaired []cty.Value
-	for i, j := range normalize.Pair(items, model, spell) {
-		if j < 0 {
-			unpaired = append(unpaired, items[i])
+	for _, row := range list.Rows()[:len(ordered)] {
+		if theirs := row.Of(walk.Source); theirs.Value == cty.NilVal {
+			unpaired = append(unpaired, row.Own.Value)
 		} else {
-			ordered[j] = items[i]
+			ordered[theirs.Index] = row.Own.Value
 		}
 	}
 	for j := range ordered {

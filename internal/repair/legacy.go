@@ -3,58 +3,59 @@ package repair
 import (
 	"slices"
 
-	"github.com/zclconf/go-cty/cty"
-
 	"github.com/tfshim/tfshim/internal/contract"
+	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/value"
+	"github.com/tfshim/tfshim/internal/walk"
 	"github.com/tfshim/tfshim/internal/wire"
-	"github.com/tfshim/tfshim/normalize"
 )
 
 // needsLegacyFlag reports whether to set legacy_type_system. Core rejects a plan that differs from the configuration,
 // as some repairs must, unless the flag is set. But the flag waives the check for the whole resource, so it is set only
-// when all that the check finds is of our making. valid is upstream's plan in the configuration's spelling.
-func (c *call) needsLegacyFlag(a attempt, valid, shown wire.Object, unknowns []cty.Path) bool {
-	var edited []cty.Path
-	var names []string
-	for _, repair := range c.repairs {
-		edited = append(edited, repair.Paths...)
+// if upstream's own plan passes, once the places that our rules took over are put back to the configuration.
+// valid is that plan in the configuration's spelling.
+func (c *call) needsLegacyFlag(a attempt, valid, shown wire.Object, made Repairs) bool {
+	var edited []string
+	for _, path := range made.paths() {
+		edited = append(edited, value.TopLevel(path))
 	}
-	for _, path := range edited {
-		names = append(names, value.TopLevel(path))
-	}
-	slices.Sort(names)
-	if len(c.checkPlan(slices.Compact(names), c.request, shown)) == 0 {
+	slices.Sort(edited)
+	if len(c.rejected(slices.Compact(edited), c.request, shown)) == 0 {
 		return false
 	}
-	all := c.Schema.Names()
-	return explainedBy(edited, c.checkPlan(all, c.request, shown)) && explainedBy(unknowns, c.checkPlan(all, a.request, valid))
+	faulty := c.rejected(c.Schema.Names(), a.request, valid)
+	return len(faulty) == 0 || len(c.rejected(faulty, a.request, c.putBack(valid, a.request.Config, shown))) == 0
 }
 
-func (c *call) checkPlan(names []string, request wire.Request, planned wire.Object) []contract.Violation {
+// putBack gives planned the configured value where computed shows an unknown, and where ignore finds one foreign.
+func (c *call) putBack(planned, config, shown wire.Object) wire.Object {
+	var back func(walk.Site) walk.Change
+	back = func(site walk.Site) walk.Change {
+		if site.Planned().IsKnown() {
+			return site.Children(back)
+		}
+		return site.Set(site.Source())
+	}
+	planned, _ = c.edit(planned, edit{verbs: c.verbs(rules.Computed), beside: beside{source: config, planned: shown}, prune: true, at: back})
+	if c.request.Prior.IsNull() {
+		return planned
+	}
+	planned, _ = c.takeForeign(planned, taking{
+		beside: beside{source: config, prior: c.request.Prior, config: c.request.Config, planned: shown}, hides: true,
+		wants: func(p place) bool { return c.unchanged(p) && (p.evenIfConfigured() || c.unconfigured(p)) },
+	})
+	return planned
+}
+
+// rejected returns those of the named attributes that core would find fault with.
+func (c *call) rejected(names []string, request wire.Request, planned wire.Object) []string {
 	// What is planned as it is configured, to the byte, needs no decoding.
 	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool {
 		return string(planned.Raw(name)) == string(request.Config.Raw(name))
 	})
-	return contract.CheckPlan(c.Schema.Only(names), c.part(request.Prior, names), c.part(request.Config, names), c.part(planned, names))
-}
-
-// explainedBy reports whether each violation is at or below one of the paths, or is about a value that holds one:
-// core judges a map or a set as a whole.
-func explainedBy(paths []cty.Path, violations []contract.Violation) bool {
-	exact, holders := map[string]bool{}, map[string]bool{}
-	for _, path := range paths {
-		exact[normalize.Format(path)] = true
-		for i := range path {
-			holders[normalize.Format(path[:i+1])] = true
-		}
+	var faulty []string
+	for _, v := range contract.CheckPlan(c.Schema.Only(names), c.part(request.Prior, names), c.part(request.Config, names), c.part(planned, names)) {
+		faulty = append(faulty, value.TopLevel(v.Path))
 	}
-	return !slices.ContainsFunc(violations, func(v contract.Violation) bool {
-		for i := range v.Path {
-			if exact[normalize.Format(v.Path[:i+1])] {
-				return false
-			}
-		}
-		return !holders[normalize.Format(v.Path)]
-	})
+	return slices.Compact(faulty)
 }

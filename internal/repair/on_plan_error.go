@@ -9,8 +9,8 @@ import (
 
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/value"
+	"github.com/tfshim/tfshim/internal/walk"
 	"github.com/tfshim/tfshim/internal/wire"
-	"github.com/tfshim/tfshim/normalize"
 )
 
 // recoverPlan is the verb on_plan_error. It stands in for upstream only if every error is one that a rule names.
@@ -33,7 +33,7 @@ func (c *call) recoverPlan(request wire.Request, reply wire.Reply, err error) (a
 			for _, computed := range rule.Verbs {
 				if computed.From != "" {
 					a.drifted = a.drifted || !c.holdsOwnInput(computed, request)
-					c.note(Repair{Verb: verb, Paths: []cty.Path{cty.GetAttrPath(computed.From)}})
+					a.repairs.add(Repair{Verb: verb, Paths: []cty.Path{cty.GetAttrPath(computed.From)}})
 				}
 			}
 		}
@@ -71,26 +71,24 @@ func (c *call) excusing(reply wire.Reply, err error) []*rules.Verb {
 // proposedPlan does to the proposed state what every provider does: write-only values go, and on a create
 // what the provider will fill in is unknown.
 func (c *call) proposedPlan(request wire.Request) wire.Object {
-	var complete func(normalize.Site) normalize.Change
-	complete = func(site normalize.Site) normalize.Change {
+	var complete func(walk.Site) walk.Change
+	complete = func(site walk.Site) walk.Change {
 		switch field, exact := c.Schema.At(site.Path); {
 		case field == nil:
-			return normalize.Change{}
+			return walk.Change{}
 		case exact && field.WriteOnly:
 			return site.Set(cty.NullVal(field.Type))
 		case exact && field.Computed && site.Value.IsNull() && request.Prior.IsNull():
 			return site.Set(cty.UnknownVal(field.Type))
 		case field.Fields == nil:
-			return normalize.Change{}
+			return walk.Change{}
 		default:
 			return site.Children(complete)
 		}
 	}
 	planned := request.Planned
 	for name := range c.Schema {
-		if change := c.root(name, planned, edit{}).Children(complete); change.Made() {
-			planned = c.with(planned, name, change.Value.GetAttr(name))
-		}
+		planned = c.editWhole(planned, name, edit{at: complete})
 	}
 	return planned
 }
@@ -103,14 +101,11 @@ func (c *call) changedIdentity(verb *rules.Verb, request wire.Request) []cty.Pat
 		if request.Prior.IsNull() {
 			return
 		}
-		c.try(subject, edit{verb: verb, others: []wire.Object{other}, copies: true, Editor: normalize.Editor{
-			At: func(site normalize.Site) normalize.Change {
-				if !value.Same(site.Value, site.Others[0]) {
-					changed = append(changed, site.Path)
-				}
-				return normalize.Change{}
-			},
-		}})
+		c.visit(subject, edit{verbs: []*rules.Verb{verb}, beside: beside{source: other}, copies: true}, func(site walk.Site) {
+			if !value.Same(site.Value, site.Source()) {
+				changed = append(changed, site.Path)
+			}
+		})
 	}
 	compare(request.Prior, request.Planned)
 	compare(request.Planned, request.Prior)
@@ -124,27 +119,25 @@ func (c *call) holdsOwnInput(computed *rules.Verb, request wire.Request) bool {
 		return false
 	}
 	holds := true
-	c.try(request.Prior, edit{verb: computed, Editor: normalize.Editor{
-		Enter: func(site normalize.Site) bool {
-			holds = holds && (!site.Value.IsNull() || value.At(input, site.Path[1:]).IsNull())
-			return true
-		},
-		At: func(site normalize.Site) normalize.Change {
-			holds = holds && value.Includes(c.respelledLike(site, value.At(input, site.Path[1:])), value.At(input, site.Path[1:]))
-			return normalize.Change{}
-		},
-	}})
+	enter := func(site walk.Site) bool {
+		holds = holds && (!site.Value.IsNull() || value.At(input, site.Path[1:]).IsNull())
+		return true
+	}
+	c.visit(request.Prior, edit{verbs: []*rules.Verb{computed}, enter: enter}, func(site walk.Site) {
+		written := value.At(input, site.Path[1:])
+		holds = holds && value.Includes(c.respelledLike(site, written), written)
+	})
 	return holds
 }
 
 // respelledLike lets equivalent and unreturned excuse a difference between the server's copy and the user's input.
-func (c *call) respelledLike(site normalize.Site, input cty.Value) cty.Value {
+func (c *call) respelledLike(site walk.Site, input cty.Value) cty.Value {
 	if len(site.Path) > 1 || site.Declared != cty.DynamicPseudoType || input.IsNull() {
 		return site.Value
 	}
-	name, repairs := value.TopLevel(site.Path), c.repairs
-	c.repairs = nil
-	defer func() { c.repairs = repairs }()
+	name := value.TopLevel(site.Path)
 	written := c.with(c.request.Prior, name, input)
-	return c.get(c.respellReply(c.keepWritten(c.request.Prior, written), written), name)
+	state, _ := c.keepWritten(c.request.Prior, written)
+	state, _ = c.respellReply(state, written)
+	return c.get(state, name)
 }

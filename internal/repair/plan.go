@@ -1,17 +1,14 @@
 package repair
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfshim/tfshim/internal/contract"
 	"github.com/tfshim/tfshim/internal/value"
 	"github.com/tfshim/tfshim/internal/wire"
 )
-
-const pathsInWarning = 10
 
 // attempt is a Plan request as upstream got it, and the reply.
 type attempt struct {
@@ -20,34 +17,40 @@ type attempt struct {
 	// recovered says that upstream failed and on_plan_error made the reply; drifted, that it is a change although
 	// the configuration is the same.
 	recovered, drifted bool
+	// repairs are those that made the reply.
+	repairs Repairs
 }
 
 func (a attempt) usable() bool {
 	return !a.reply.Failed() && !a.reply.Deferred && !a.reply.State.IsNull()
 }
 
-func (c *call) plan() (wire.Reply, error) {
+func (c *call) plan() (wire.Reply, Repairs, error) {
 	if c.request.Planned.IsNull() {
-		return c.ask(c.request)
+		reply, err := c.ask(c.request)
+		return reply, nil, err
 	}
 	c.matchChange()
-	prior, failures := c.priorWithLiveValues()
+	prior, made, failures := c.priorWithLiveValues()
 	if failures != nil {
-		return c.refusal(failures...), nil
+		return c.refusal(failures...), nil, nil
 	}
-	config := c.configWithForeign()
-
+	config, kept, pairs := c.configWithForeign(wire.Object{})
 	a, err := c.attemptPlan(c.revised(c.request, prior, config))
 	if err == nil && a.usable() && !a.recovered {
-		if respelled := c.respellPrior(prior, a.reply.State); len(respelled.Differing(prior)) > 0 {
-			a, err = c.attemptPlan(c.revised(a.request, respelled, config))
+		if pairs.loose {
+			config, kept, pairs = c.configWithForeign(a.reply.State)
+		}
+		prior = made.keep(c.respellPrior(prior, a.reply.State))
+		if len(prior.Differing(a.request.Prior))+len(config.Differing(a.request.Config)) > 0 {
+			a, err = c.attemptPlan(c.revised(c.request, prior, config))
 		}
 	}
 	if err != nil || !a.usable() {
-		c.repairs = nil
-		return a.reply, err
+		return a.reply, nil, err
 	}
-	return c.show(a), nil
+	reply, made := c.show(a, slices.Concat(made, kept, a.repairs), pairs)
+	return reply, made, nil
 }
 
 func (c *call) attemptPlan(request wire.Request) (attempt, error) {
@@ -58,28 +61,43 @@ func (c *call) attemptPlan(request wire.Request) (attempt, error) {
 	return attempt{request: request, reply: reply}, err
 }
 
-// show turns upstream's plan into the one for core.
-func (c *call) show(a attempt) wire.Reply {
+// show turns upstream's plan into the one for core. made and asked are the repairs and the pairing of the request.
+func (c *call) show(a attempt, made Repairs, asked *pairing) (wire.Reply, Repairs) {
 	reply, prior := a.reply, c.request.Prior
-	valid := c.respellAsConfigured(c.typeNulls(reply.State), a)
-	shown := c.respellAsPrior(valid)
-	shown = c.keepForeignInPlan(shown)
-	shown = c.stabilize(shown, a)
-	shown, unknowns := c.planUnknown(shown, a)
-	if len(c.repairs) == 0 {
-		return reply
-	}
+	valid := made.keep(c.typeNulls(reply.State))
+	valid = made.keep(c.respellAsConfigured(valid, a))
+	shown, kept, pairs := c.keepForeignInPlan(made.keep(c.respellAsPrior(valid)))
+	made, pairs.doubts = append(made, kept...), append(pairs.doubts, asked.doubts...)
+	shown = made.keep(c.stabilize(shown, a))
+	intended := shown
+	shown = made.keep(c.planUnknown(shown, a))
 
-	reply.State = shown
-	reply.RequiresReplace = c.replacements(a, func(name string) bool {
-		return string(shown.Raw(name)) != string(a.reply.State.Raw(name)) || string(prior.Raw(name)) != string(a.request.Prior.Raw(name))
-	})
-	reply.Legacy = reply.Legacy || c.needsLegacyFlag(a, valid, shown, unknowns)
-	if c.equal(shown, prior) {
-		return reply
+	if len(made) > 0 {
+		reply.State = shown
+		reply.RequiresReplace = c.replacements(a, func(name string) bool {
+			return string(shown.Raw(name)) != string(a.reply.State.Raw(name)) || string(prior.Raw(name)) != string(a.request.Prior.Raw(name))
+		})
+		reply.Legacy = reply.Legacy || c.needsLegacyFlag(a, valid, shown, made)
 	}
-	reply.Private = c.envelope(a, shown).Seal()
-	return withDiagnostic(reply, c.alteredWarning(a))
+	if c.equal(shown, prior) {
+		return reply, made
+	}
+	if len(made) > 0 {
+		reply.Private = c.envelope(a, shown).Seal()
+		reply = withDiagnostics(reply, c.alteredWarning(a, made))
+	}
+	// A replacement inherits nothing, and is sent nothing.
+	if prior.IsNull() || c.replaces(a) {
+		return reply, made
+	}
+	if refusals := pairs.refusals(); refusals != nil {
+		return c.refusal(refusals...), nil
+	}
+	return withDiagnostics(reply, c.updateWarnings(intended)...), made
+}
+
+func (c *call) replaces(a attempt) bool {
+	return len(c.replacements(a, func(string) bool { return true })) > 0
 }
 
 // replacements returns the paths that force a replacement. Core drops those whose value did not change, but in
@@ -94,28 +112,14 @@ func (c *call) replacements(a attempt, edited func(attribute string) bool) []cty
 	})
 }
 
-func (c *call) alteredWarning(a attempt) wire.Diagnostic {
-	var lines []string
-	if a.recovered {
-		lines = append(lines, "The provider failed to plan this resource, so the plan is your configuration.")
-	}
-	for _, rule := range c.matched {
-		before := len(lines)
-		for _, repair := range c.repairs {
-			if slices.Contains(rule.Verbs, repair.Verb) {
-				lines = append(lines, fmt.Sprintf("%s (%s) on %s: %s", repair.Verb.Name, repair.Verb.Origin, c.request.Type, some(value.PathNames(repair.Paths))))
-			}
-		}
-		if len(lines) > before && rule.Reason != "" {
-			lines = append(lines, "Reason: "+rule.Reason)
+// revised returns core's Plan request as it would have been with another prior state and configuration.
+func (c *call) revised(request wire.Request, prior, config wire.Object) wire.Request {
+	for _, name := range slices.Concat(prior.Differing(request.Prior), config.Differing(request.Config)) {
+		if names := []string{name}; c.err == nil {
+			proposed := contract.Proposed(c.Schema.Only(names), c.part(prior, names), c.part(config, names))
+			request.Planned = c.with(request.Planned, name, proposed.GetAttr(name))
 		}
 	}
-	return wire.Diagnostic{Severity: wire.Warning, Summary: "tfshim altered this plan", Detail: strings.Join(lines, "\n")}
-}
-
-func some(names []string) string {
-	if len(names) <= pathsInWarning {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:pathsInWarning], ", "), len(names)-pathsInWarning)
+	request.Prior, request.Config = prior, config
+	return request
 }

@@ -9,38 +9,32 @@ import (
 	"github.com/tfshim/tfshim/internal/contract"
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/wire"
-	"github.com/tfshim/tfshim/normalize"
 )
 
 // readBack is the verb read_back.
-func (c *call) readBack(reply wire.Reply) wire.Reply {
+func (c *call) readBack(reply wire.Reply) (wire.Reply, Repairs) {
 	verbs := c.verbs(rules.ReadBack)
 	if len(verbs) == 0 || !reply.State.HasUnknown() {
-		return reply
+		return reply, nil
 	}
 	// Some versions of the Framework report the unknown themselves, in core's words.
 	diagnostics := slices.DeleteFunc(slices.Clone(reply.Diagnostics), func(d wire.Diagnostic) bool {
 		return d.Summary == string(contract.InvalidResult) && covered(verbs, d.Attribute)
 	})
-	fill := func(verb *rules.Verb, from wire.Object) edit {
-		return edit{verb: verb, others: []wire.Object{from}, Editor: normalize.Editor{At: fillUnknowns}}
+	fill := func(live wire.Object) (wire.Object, Repairs) {
+		return c.edit(reply.State, edit{verbs: verbs, beside: beside{source: live}, pairing: c.pairing(likely), at: fillUnknowns})
 	}
-	named := slices.ContainsFunc(verbs, func(verb *rules.Verb) bool {
-		_, paths := c.try(reply.State, fill(verb, wire.Object{}))
-		return len(paths) > 0
-	})
-	if !named || wire.HasError(diagnostics) {
-		return reply
+	if _, named := fill(wire.Object{}); len(named) == 0 || wire.HasError(diagnostics) {
+		return reply, nil
 	}
 
 	live, failures := c.readLive(c.withoutUnknowns(reply.State), reply.Private)
-	for _, verb := range verbs {
-		reply.State = c.repair(reply.State, fill(verb, live))
+	state, made := fill(live)
+	reply.State, reply.Diagnostics = state, diagnostics
+	if live.IsNull() {
+		return withDiagnostics(reply, notReadBack(failures)), made
 	}
-	if reply.Diagnostics = diagnostics; live.IsNull() {
-		return withDiagnostic(reply, notReadBack(failures))
-	}
-	return reply
+	return reply, made
 }
 
 func covered(verbs []*rules.Verb, path cty.Path) bool {
@@ -52,8 +46,8 @@ func covered(verbs []*rules.Verb, path cty.Path) bool {
 // withoutUnknowns makes a result fit to be the state in a Read.
 func (c *call) withoutUnknowns(state wire.Object) wire.Object {
 	for name := range c.Schema {
-		if value := c.get(state, name); c.err == nil && !value.IsWhollyKnown() {
-			state = c.with(state, name, cty.UnknownAsNull(value))
+		if v := c.get(state, name); c.err == nil && !v.IsWhollyKnown() {
+			state = c.with(state, name, cty.UnknownAsNull(v))
 		}
 	}
 	return state

@@ -10,7 +10,6 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/tfshim/tfshim/internal/guard"
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/schema"
 	"github.com/tfshim/tfshim/internal/value"
@@ -63,31 +62,26 @@ type Outcome struct {
 	Repairs []Repair
 }
 
-// Repair is what one verb did in one call.
-type Repair struct {
-	Verb  *rules.Verb
-	Paths []cty.Path
-	// Kept are foreign values that state holds and that the plan leaves in place.
-	Kept []cty.Path
-}
-
 // Serve answers a Read, a Plan or an Apply. Its error is always upstream's: its own failures are diagnostics.
+// A panic is for the caller to recover, who knows whether upstream has applied.
 func (r Resource) Serve(ctx context.Context, request wire.Request) (Outcome, error) {
-	c := &call{Resource: r, ctx: ctx, request: request}
-	if c.Judge == nil {
-		c.Judge = Values{}
-	}
-	var reply wire.Reply
-	var err error
-	c.guard(func() { reply, err = c.serve() })
+	c := r.newCall(ctx, request)
+	reply, made, err := c.serve()
 	switch {
 	case c.err == nil:
-		return Outcome{reply, c.matched, c.repairs}, err
+		return Outcome{Reply: reply, Matched: c.matched, Repairs: made.showable(c.Schema)}, err
 	case c.applied != nil:
 		return Outcome{Reply: Unrepaired(*c.applied, c.err), Matched: c.matched}, nil
 	default:
 		return Outcome{Reply: c.refusal(Failure(c.err)), Matched: c.matched}, nil
 	}
+}
+
+func (r Resource) newCall(ctx context.Context, request wire.Request) *call {
+	if r.Judge == nil {
+		r.Judge = Values{}
+	}
+	return &call{Resource: r, ctx: ctx, request: request}
 }
 
 // call is the state of one Serve. Its helpers do nothing once err is set, so the verbs need not check it.
@@ -96,14 +90,13 @@ type call struct {
 	ctx context.Context
 	// request is core's, with upstream's private data in place of an envelope.
 	request wire.Request
-	matched []*rules.Rule
-	repairs []Repair
+	selection
 	// applied is upstream's reply to Apply. Losing it would lose the resource from state.
 	applied *wire.Reply
 	err     error
 }
 
-func (c *call) serve() (wire.Reply, error) {
+func (c *call) serve() (wire.Reply, Repairs, error) {
 	envelope, err := wire.OpenEnvelope(c.request.Private)
 	c.fail(err)
 	c.request.Private = envelope.Private
@@ -118,8 +111,6 @@ func (c *call) serve() (wire.Reply, error) {
 }
 
 func (c *call) fail(err error) { c.err = cmp.Or(c.err, err) }
-
-func (c *call) guard(work func()) { c.fail(guard.Run(work)) }
 
 // ask is the only way to upstream, so nothing that a failed edit left behind can get there.
 func (c *call) ask(request wire.Request) (wire.Reply, error) {
@@ -139,7 +130,7 @@ func Failure(err error) wire.Diagnostic {
 
 // Unrepaired is upstream's reply to Apply, with a warning of a fault of our own after it.
 func Unrepaired(reply wire.Reply, err error) wire.Reply {
-	return withDiagnostic(reply, wire.Diagnostic{
+	return withDiagnostics(reply, wire.Diagnostic{
 		Severity: wire.Warning, Summary: "tfshim could not repair this result",
 		Detail: fmt.Sprintf("The provider made the change, and its reply was passed on as it is. The cause: %s.", err),
 	})
@@ -150,53 +141,19 @@ func (c *call) refusal(diagnostics ...wire.Diagnostic) wire.Reply {
 	return wire.Reply{State: c.request.Prior, Private: c.request.Private, Diagnostics: diagnostics}
 }
 
-func withDiagnostic(reply wire.Reply, diagnostic wire.Diagnostic) wire.Reply {
-	reply.Diagnostics = append(slices.Clip(reply.Diagnostics), diagnostic)
+func withDiagnostics(reply wire.Reply, diagnostics ...wire.Diagnostic) wire.Reply {
+	reply.Diagnostics = append(slices.Clip(reply.Diagnostics), diagnostics...)
 	return reply
 }
 
-// match picks the rules for this resource. An unknown counts as true, as it may turn out so.
-func (c *call) match(subject wire.Object) {
-	for _, rule := range c.Rules {
-		if rule.When != nil {
-			holds := c.Judge.Holds(rule.When, c.part(subject, rule.When.Names).AsValueMap())
-			if holds.IsKnown() && holds.False() {
-				continue
-			}
-		}
-		c.matched = append(c.matched, rule)
+// failuresOf returns what went wrong in a call that the shim made by itself, or nil.
+func failuresOf(rpc wire.RPC, reply wire.Reply, err error) []wire.Diagnostic {
+	switch {
+	case err != nil:
+		return []wire.Diagnostic{{Severity: wire.Error, Summary: "The provider did not answer a " + string(rpc), Detail: err.Error()}}
+	case reply.Failed():
+		return reply.Diagnostics
+	default:
+		return nil
 	}
-}
-
-// matchChange judges what stays the same from the first plan to Apply.
-func (c *call) matchChange() {
-	if c.request.Prior.IsNull() {
-		c.match(c.request.Config)
-	} else {
-		c.match(c.request.Prior)
-	}
-}
-
-func (c *call) verbs(name rules.Name) []*rules.Verb {
-	var verbs []*rules.Verb
-	for _, rule := range c.matched {
-		for _, verb := range rule.Verbs {
-			if verb.Name == name {
-				verbs = append(verbs, verb)
-			}
-		}
-	}
-	return verbs
-}
-
-func (c *call) note(repair Repair) {
-	if len(repair.Paths) == 0 {
-		return
-	}
-	i := slices.IndexFunc(c.repairs, func(r Repair) bool { return r.Verb == repair.Verb })
-	if i < 0 {
-		i, c.repairs = len(c.repairs), append(c.repairs, Repair{Verb: repair.Verb})
-	}
-	c.repairs[i].Paths = append(c.repairs[i].Paths, repair.Paths...)
-	c.repairs[i].Kept = append(c.repairs[i].Kept, repair.Kept...)
 }

@@ -2,41 +2,30 @@ package repair
 
 import (
 	"github.com/tfshim/tfshim/internal/rules"
+	"github.com/tfshim/tfshim/internal/walk"
 	"github.com/tfshim/tfshim/internal/wire"
-	"github.com/tfshim/tfshim/normalize"
 )
 
 // stabilize is the verb stable. It is all or nothing: when anything else changes, the unknowns may be real.
-func (c *call) stabilize(planned wire.Object, a attempt) wire.Object {
+func (c *call) stabilize(planned wire.Object, a attempt) (wire.Object, Repairs) {
 	verbs, prior, config := c.verbs(rules.Stable), c.request.Prior, c.request.Config
-	if len(verbs) == 0 || prior.IsNull() || config.HasUnknown() || !planned.HasUnknown() {
-		return planned
+	if len(verbs) == 0 || prior.IsNull() || config.HasUnknown() || !planned.HasUnknown() || c.replaces(a) {
+		return planned, nil
 	}
-	if len(c.replacements(a, func(string) bool { return true })) > 0 {
-		return planned
-	}
-	var fill func(normalize.Site) normalize.Change
-	fill = func(site normalize.Site) normalize.Change {
+	var fill func(walk.Site) walk.Change
+	fill = func(site walk.Site) walk.Change {
 		switch {
 		case site.Value.IsKnown():
 			return site.Children(fill)
-		case c.unset(site.Path, site.Others[1]):
+		case c.unset(site.Path, site.Config()):
 			return fillUnknowns(site)
 		default:
-			return normalize.Change{}
+			return walk.Change{}
 		}
 	}
-	settled := planned
-	repairs := make([]Repair, len(verbs))
-	for i, verb := range verbs {
-		repairs[i].Verb = verb
-		settled, repairs[i].Paths = c.try(settled, edit{verb: verb, others: []wire.Object{prior, config}, copies: true, Editor: normalize.Editor{At: fill}})
-	}
+	settled, made := c.edit(planned, edit{verbs: verbs, beside: beside{source: prior, config: config}, copies: true, at: fill})
 	if !c.equal(settled, prior) {
-		return planned
+		return planned, nil
 	}
-	for _, repair := range repairs {
-		c.note(repair)
-	}
-	return settled
+	return settled, made
 }

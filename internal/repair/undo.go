@@ -7,8 +7,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfshim/tfshim/internal/value"
+	"github.com/tfshim/tfshim/internal/walk"
 	"github.com/tfshim/tfshim/internal/wire"
-	"github.com/tfshim/tfshim/normalize"
 )
 
 // envelope records how the plan that core gets differs from the one that upstream's Apply must get.
@@ -45,7 +45,9 @@ func (c *call) undo(envelope wire.Envelope) wire.Request {
 		case bytes.Equal(request.Planned.Raw(name), shown.Raw(name)):
 			request.Planned = c.withRaw(request.Planned, map[string][]byte{name: planned})
 		default:
-			root := c.root(name, upstreams, edit{others: []wire.Object{request.Planned, shown}})
+			root := c.root(name, upstreams, edit{beside: beside{source: request.Planned, planned: shown}})
+			// These are copies of one plan, so their items go by position.
+			root.Pairing = nil
 			if change := root.Children(keepCoresChanges); change.Made() {
 				request.Planned = c.with(request.Planned, name, change.Value.GetAttr(name))
 			} else {
@@ -58,12 +60,12 @@ func (c *call) undo(envelope wire.Envelope) wire.Request {
 
 // keepCoresChanges edits upstream's plan, beside core's and the one that we showed. Where those two differ, core has
 // changed the plan after our reply, as ignore_changes does, and its value wins.
-func keepCoresChanges(site normalize.Site) normalize.Change {
-	cores, shown := site.Others[0], site.Others[1]
+func keepCoresChanges(site walk.Site) walk.Change {
+	cores, shown := site.Source(), site.Planned()
 	all := []cty.Value{site.Value, cores, shown}
 	switch {
 	case value.CanBecome(shown, cores) && value.CanBecome(cores, shown) && cores.IsKnown() == shown.IsKnown():
-		return normalize.Change{}
+		return walk.Change{}
 	case !slices.ContainsFunc(all, func(v cty.Value) bool { return !value.IsKeyed(v) }),
 		!slices.ContainsFunc(all, func(v cty.Value) bool { return !value.IsOrdered(v) || v.LengthInt() != site.Value.LengthInt() }):
 		return site.Children(keepCoresChanges)

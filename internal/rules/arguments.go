@@ -8,7 +8,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/tfshim/tfshim/normalize"
+	"github.com/tfshim/tfshim/internal/walk"
 )
 
 // literal accepts only constants: a rules file has no variables, and a for expression could take any time.
@@ -89,7 +89,7 @@ func (d *decoder) paths(block *hclsyntax.Block, name string) []Path {
 		if _, bare := item.(*hclsyntax.ScopeTraversalExpr); !bare {
 			text, ok = d.quoted(item, name)
 		}
-		if pattern, err := normalize.Parse(text); err == nil {
+		if pattern, err := walk.Parse(text); err == nil {
 			paths = append(paths, Path{Pattern: pattern, source: at})
 		} else if ok {
 			d.fail(at, "Invalid path", fmt.Sprintf("This is not a path: %s.", err))
@@ -98,15 +98,15 @@ func (d *decoder) paths(block *hclsyntax.Block, name string) []Path {
 	return paths
 }
 
-func (d *decoder) flag(block *hclsyntax.Block, name string, byDefault bool) bool {
+func (d *decoder) flag(block *hclsyntax.Block, name string) bool {
 	argument := block.Body.Attributes[name]
 	if argument == nil {
-		return byDefault
+		return false
 	}
 	value := literal(argument.Expr)
 	if value.IsNull() || value.Type() != cty.Bool {
 		d.fail(argument.Expr.Range(), "True or false expected", fmt.Sprintf("%s is true or false, without quotes.", name))
-		return byDefault
+		return false
 	}
 	return value.True()
 }

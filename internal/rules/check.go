@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -8,7 +9,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfshim/tfshim/internal/schema"
-	"github.com/tfshim/tfshim/normalize"
+	"github.com/tfshim/tfshim/internal/value"
+	"github.com/tfshim/tfshim/internal/walk"
 )
 
 // Check returns Mistakes for whatever in the rules could have no effect on this provider.
@@ -54,7 +56,7 @@ func (c *checker) rule(rule *Rule) {
 			c.path(rule, types, verb, path)
 		}
 		switch {
-		case verb.From != "":
+		case verb.source() != "":
 			c.some(rule, types, verb.checkFrom)
 		case verb.Name == Align:
 			c.some(rule, types, func(name string, fields schema.Object) hcl.Diagnostics { return c.align(verb, name, fields) })
@@ -93,7 +95,8 @@ func (c *checker) path(rule *Rule, types []string, verb *Verb, path Path) {
 		fields := c.schema(rule.Kind, name)
 		reach := path.Reach(fields.Type())
 		for _, end := range reach.Ends {
-			if unfit = verb.checkEnd(fields, path, end); !unfit.HasErrors() {
+			unfit = verb.checkEnd(fields, path, end)
+			if !unfit.HasErrors() {
 				return
 			}
 		}
@@ -122,26 +125,33 @@ func noSuchPath(rule *Rule, path Path, stuck string, known []string) string {
 	return fmt.Sprintf("%s the path %s: there is no attribute or block named %q.%s", owner, path, stuck, suggest(stuck, known))
 }
 
-func (v *Verb) checkEnd(fields schema.Object, path Path, end normalize.End) hcl.Diagnostics {
+func (v *Verb) checkEnd(fields schema.Object, path Path, end walk.End) hcl.Diagnostics {
 	if reason := v.misfit(fields, end); reason != "" {
-		return hcl.Diagnostics{mistake(path.source, fmt.Sprintf("Wrong kind of path for %s", v.Name), fmt.Sprintf("%s %s.", normalize.Format(end.Path), reason))}
-	}
-	if v.Where == nil {
-		return nil
+		return hcl.Diagnostics{mistake(path.source, fmt.Sprintf("Wrong kind of path for %s", v.Name), fmt.Sprintf("%s %s.", value.PathName(end.Path), reason))}
 	}
 	item := cty.DynamicPseudoType
 	if end.Type.IsCollectionType() {
 		item = end.Type.ElementType()
 	}
-	return v.Where.check(map[string]cty.Type{Item: item})
+	if v.Where != nil {
+		return v.Where.check(map[string]cty.Type{Item: item})
+	}
+	var diagnostics hcl.Diagnostics
+	for _, part := range v.Key {
+		diagnostics = append(diagnostics, part.check(item)...)
+	}
+	return diagnostics
 }
 
+// source is the attribute that from names, whichever verb has it.
+func (v *Verb) source() string { return cmp.Or(v.From, v.ConfiguredIn) }
+
 func (v *Verb) checkFrom(name string, fields schema.Object) hcl.Diagnostics {
-	switch field := fields[v.From]; {
+	switch field := fields[v.source()]; {
 	case field == nil:
-		return hcl.Diagnostics{mistake(v.from, "No such attribute", fmt.Sprintf("%s has no attribute named %q.%s", name, v.From, suggest(v.From, fields.Names())))}
+		return hcl.Diagnostics{mistake(v.from, "No such attribute", fmt.Sprintf("%s has no attribute named %q.%s", name, v.source(), suggest(v.source(), fields.Names())))}
 	case field.WriteOnly || !field.Block && !field.Required && !field.Optional:
-		return hcl.Diagnostics{mistake(v.from, "Invalid from", fmt.Sprintf("from must name an attribute that the configuration sets and the plan keeps, and %q is not one.", v.From))}
+		return hcl.Diagnostics{mistake(v.from, "Invalid from", fmt.Sprintf("from must name an attribute that the configuration sets and the plan keeps, and %q is not one.", v.source()))}
 	default:
 		return nil
 	}

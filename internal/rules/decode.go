@@ -70,8 +70,12 @@ func (d *decoder) rule(block *hclsyntax.Block) *Rule {
 	rule := &Rule{Kind: schema.Kind(block.Type), Types: Glob(block.Labels[0]), Origin: origin(block.TypeRange), label: block.LabelRanges[0]}
 	arguments := []string{"reason", "versions", "when"}
 	verbs := []string{
-		string(Computed), string(EmptyBlocks), string(Equivalent), string(Ignore), string(Unreturned),
+		string(Computed), string(EmptyBlocks), string(Equivalent), string(Ignore), string(Items), string(Unreturned),
 		string(Stable), string(ReadBack), string(TypedNulls), string(OnPlanError),
+	}
+	rule.BuiltIn = isFacts(block.TypeRange.Filename)
+	if rule.BuiltIn {
+		verbs = []string{string(Mirror), string(Merged), string(Atomic), string(Items)}
 	}
 	if rule.Kind == schema.Data {
 		// A schema is the same for every instance, so there is nothing for when to judge.
@@ -88,7 +92,8 @@ func (d *decoder) rule(block *hclsyntax.Block) *Rule {
 	rule.When = d.condition(block, "when")
 	if text, at, ok := d.text(block, "versions"); ok {
 		var err error
-		if rule.versions, err = version.NewConstraint(text); err != nil {
+		rule.versions, err = version.NewConstraint(text)
+		if err != nil {
 			d.fail(at, "Invalid version range", `Write it as in required_providers, such as ">= 2.10, < 3".`)
 		}
 	}

@@ -6,11 +6,12 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfshim/tfshim/internal/schema"
-	"github.com/tfshim/tfshim/normalize"
+	"github.com/tfshim/tfshim/internal/value"
+	"github.com/tfshim/tfshim/internal/walk"
 )
 
 // misfit says why the verb could do nothing at end, as the rest of a sentence about it, or nothing when it could.
-func (v *Verb) misfit(fields schema.Object, end normalize.End) string {
+func (v *Verb) misfit(fields schema.Object, end walk.End) string {
 	ty := end.Type
 	switch field, exact := fields.At(end.Path); {
 	case field != nil && field.WriteOnly:
@@ -28,11 +29,15 @@ func (v *Verb) misfit(fields schema.Object, end normalize.End) string {
 		return is + ", and only a dynamically typed value can hold an untyped null"
 	case v.Name == Equivalent && !holds(ty, v.Spelling.AppliesTo):
 		return is + ", and holds nothing that can differ by " + string(v.Spelling)
+	case v.Spelling == value.Omitted && !v.Spelling.AppliesTo(ty):
+		return is + ", which is never empty"
 	case v.Where != nil && !isSequence(ty):
 		return is + ", and where needs a list or a set"
+	case v.Name == Items && (!isSequence(ty) || itemType(ty).IsPrimitiveType()):
+		return is + ", and items needs a list or a set of objects"
 	case v.HasKeys() && !itemType(ty).IsMapType() && !itemType(ty).IsObjectType():
 		return is + ", and keys need a map or an object. For the items of a list or a set, use where"
-	case v.Name == Ignore && !v.HasKeys() && v.Where == nil && isItem(end.Path):
+	case v.Name == Ignore && !v.HasKeys() && v.Where == nil && value.IsItemStep(end.Path[len(end.Path)-1]):
 		return "is an item, whose position can change. Name the list or set, and choose its items with where"
 	default:
 		return ""
@@ -65,9 +70,4 @@ func itemType(ty cty.Type) cty.Type {
 		return ty.ElementType()
 	}
 	return ty
-}
-
-func isItem(path cty.Path) bool {
-	last, ok := path[len(path)-1].(cty.IndexStep)
-	return ok && last.Key.Type() != cty.String
 }

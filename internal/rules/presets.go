@@ -10,7 +10,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 )
 
-//go:embed presets
+//go:embed presets facts
 var presetFiles embed.FS
 
 const presetPrefix = "preset "
@@ -24,14 +24,18 @@ type Preset struct {
 }
 
 // Presets returns the built-in rules files, in order of name.
-func Presets() []Preset {
-	paths, _ := fs.Glob(presetFiles, "presets/*/*.hcl")
+func Presets() []Preset { return builtIn("presets") }
+
+func builtIn(dir string) []Preset {
+	paths, _ := fs.Glob(presetFiles, dir+"/*.hcl")
+	nested, _ := fs.Glob(presetFiles, dir+"/*/*.hcl")
+	paths = append(paths, nested...)
 	presets := make([]Preset, len(paths))
 	for i, path := range paths {
 		text, _ := presetFiles.ReadFile(path)
 		first, _, _ := strings.Cut(string(text), "\n")
 		presets[i] = Preset{
-			Name:    strings.TrimSuffix(strings.TrimPrefix(path, "presets/"), ".hcl"),
+			Name:    strings.TrimSuffix(strings.TrimPrefix(path, dir+"/"), ".hcl"),
 			Summary: strings.TrimSpace(strings.TrimPrefix(first, "#")),
 			Text:    string(text),
 		}
@@ -42,7 +46,7 @@ func Presets() []Preset {
 // FindPreset returns the named preset, or an error that suggests another name.
 func FindPreset(name string) (Preset, error) {
 	var names []string
-	for _, preset := range Presets() {
+	for _, preset := range append(Presets(), Facts()...) {
 		if preset.Name == name {
 			return preset, nil
 		}
@@ -65,6 +69,10 @@ func (d *decoder) preset(name string, at hcl.Range, user *Provider) []*Rule {
 	preset, err := FindPreset(name)
 	if err != nil {
 		d.fail(at, "No such preset", "N"+err.Error()[1:]+".")
+		return nil
+	}
+	if isFacts(presetPrefix + name) {
+		d.fail(at, "Facts need no use", fmt.Sprintf("%q is always in use. Take it off this list.", name))
 		return nil
 	}
 	providers := d.file(presetPrefix+name, []byte(preset.Text))

@@ -12,7 +12,7 @@ import (
 
 	"github.com/tfshim/tfshim/internal/schema"
 	"github.com/tfshim/tfshim/internal/value"
-	"github.com/tfshim/tfshim/normalize"
+	"github.com/tfshim/tfshim/internal/walk"
 )
 
 // Rule is a resource or data block.
@@ -25,6 +25,8 @@ type Rule struct {
 	// When is nil when the rule is for every resource of its types.
 	When  *Condition
 	Verbs []*Verb
+	// BuiltIn marks one of the Facts, which nobody wrote in their rules.
+	BuiltIn bool
 
 	versions version.Constraints
 	label    hcl.Range
@@ -40,12 +42,26 @@ const (
 	EmptyBlocks Name = "empty_blocks"
 	Equivalent  Name = "equivalent"
 	Ignore      Name = "ignore"
+	Items       Name = "items"
 	OnPlanError Name = "on_plan_error"
 	ReadBack    Name = "read_back"
 	Stable      Name = "stable"
 	TypedNulls  Name = "typed_nulls"
 	Unreturned  Name = "unreturned"
 )
+
+// The blocks that only Facts have.
+const (
+	// Mirror says where the user configures an attribute.
+	Mirror Name = "mirror"
+	// Merged names an attribute in whose maps and objects the server keeps what a write leaves out, and the lists there
+	// in which it does so too. Atomic names the maps and objects there in which it does not.
+	Merged Name = "merged"
+	Atomic Name = "atomic"
+)
+
+// Declares reports whether the block only tells the other verbs something, and so never fires.
+func (n Name) Declares() bool { return n == Items || n == Mirror || n == Merged || n == Atomic }
 
 // Verb is one claim. Only the settings of its own Name are filled in.
 type Verb struct {
@@ -63,11 +79,17 @@ type Verb struct {
 	Spelling value.Spelling
 
 	// ignore
-	Keys             []Glob
-	KeyRegex         []*regexp.Regexp
-	Where            *Condition
-	Resend           bool
+	Keys     []Glob
+	KeyRegex []*regexp.Regexp
+	Where    *Condition
+	// Resend is nil where the rule does not say.
+	Resend *bool
+	// ConfiguredIn is from, for ignore and mirror.
+	ConfiguredIn     string
 	EvenIfConfigured bool
+
+	// items
+	Key []KeyPart
 
 	// unreturned; cty.NilVal without one
 	Mask cty.Value
@@ -80,7 +102,7 @@ type Verb struct {
 
 // Path is one entry of a verb's paths.
 type Path struct {
-	normalize.Pattern
+	walk.Pattern
 	// Attributes are the top-level attributes that the path can reach. Set.For fills them in.
 	Attributes []string
 
@@ -89,10 +111,26 @@ type Path struct {
 
 // Visit shows each value that the path names in root, an object with at least the path's Attributes.
 func (p Path) Visit(root cty.Value, visit func(cty.Value)) {
-	p.Edit(normalize.Site{Declared: root.Type(), Value: root}, normalize.Editor{At: func(site normalize.Site) normalize.Change {
+	walk.Edit(walk.Site{Declared: root.Type(), Value: root}, walk.Editor{At: func(site walk.Site, _ walk.Stop) walk.Change {
 		visit(site.Value)
-		return normalize.Change{}
-	}})
+		return walk.Change{}
+	}}, p.Pattern)
+}
+
+// Places returns the pattern for what the verb names at one of its paths: with keys those, and not the map that has them.
+func (v *Verb) Places(path Path) walk.Pattern {
+	if !v.HasKeys() {
+		return path.Pattern
+	}
+	var heads []string
+	for _, key := range v.Keys {
+		head, _, _ := strings.Cut(string(key), "*")
+		heads = append(heads, head)
+	}
+	if len(v.KeyRegex) > 0 {
+		heads = []string{""}
+	}
+	return path.Keys(v.AcceptsKey, heads...)
 }
 
 // HasKeys reports whether an ignore is narrowed to some keys.

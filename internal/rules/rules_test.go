@@ -129,7 +129,7 @@ func TestGlobs(t *testing.T) {
 }
 
 func TestEveryPresetParsesAndGivesItsReasons(t *testing.T) {
-	for _, preset := range Presets() {
+	for _, preset := range append(Presets(), Facts()...) {
 		file, err := preset.Parse()
 		if err != nil || preset.Summary == "" {
 			t.Fatalf("%s: summary %q, %v", preset.Name, preset.Summary, err)

@@ -7,7 +7,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfshim/tfshim/internal/schema"
-	"github.com/tfshim/tfshim/normalize"
+	"github.com/tfshim/tfshim/internal/value"
 )
 
 // Set is the rules for one version of one provider. The zero Set has none.
@@ -46,18 +46,26 @@ func (r *Rule) names(kind schema.Kind, typeName string) bool {
 	return r.Kind == kind && r.Types.Matches(typeName)
 }
 
-// For returns the rules for a type, cut down to the paths that its schema can hold.
+// For returns the rules for a type, cut down to the paths that its schema can hold. If there are any, the Facts follow.
 func (s Set) For(kind schema.Kind, typeName string, fields schema.Object) []*Rule {
+	bound := bindAll(s.Rules, kind, typeName, fields)
+	if len(bound) == 0 {
+		return nil
+	}
+	return append(bound, bindAll(factRules(), kind, typeName, fields)...)
+}
+
+func bindAll(rules []*Rule, kind schema.Kind, typeName string, fields schema.Object) []*Rule {
 	var bound []*Rule
 	ty := fields.Type()
-	for _, rule := range s.Rules {
+	for _, rule := range rules {
 		if !rule.names(kind, typeName) {
 			continue
 		}
 		cut := *rule
 		cut.Verbs = nil
 		for _, verb := range rule.Verbs {
-			if verb = verb.bind(fields, ty); verb != nil {
+			if verb := verb.bind(fields, ty); verb != nil {
 				cut.Verbs = append(cut.Verbs, verb)
 			}
 		}
@@ -74,20 +82,16 @@ func (v *Verb) bind(fields schema.Object, ty cty.Type) *Verb {
 	for _, path := range v.Paths {
 		for _, end := range path.Reach(ty).Ends {
 			if v.misfit(fields, end) == "" {
-				path.Attributes = append(path.Attributes, topLevel(end))
+				path.Attributes = append(path.Attributes, value.TopLevel(end.Path))
 			}
 		}
-		if path.Attributes = slices.Compact(path.Attributes); len(path.Attributes) > 0 {
+		path.Attributes = slices.Compact(path.Attributes)
+		if len(path.Attributes) > 0 {
 			bound.Paths = append(bound.Paths, path)
 		}
 	}
-	if len(v.Paths) > 0 && len(bound.Paths) == 0 || v.From != "" && fields[v.From] == nil {
+	if len(v.Paths) > 0 && len(bound.Paths) == 0 || v.source() != "" && fields[v.source()] == nil {
 		return nil
 	}
 	return &bound
-}
-
-func topLevel(end normalize.End) string {
-	name, _ := end.Path[0].(cty.GetAttrStep)
-	return name.Name
 }

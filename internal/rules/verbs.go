@@ -27,12 +27,17 @@ func (d *decoder) verb(block *hclsyntax.Block) *Verb {
 		d.equivalent(block, verb)
 	case Ignore:
 		d.ignore(block, verb)
+	case Items:
+		d.itemsBlock(block, verb)
+	case Mirror:
+		verb.Paths = d.pathsAnd(block, "from")
+		verb.ConfiguredIn = d.from(block, verb)
 	case OnPlanError:
 		d.onPlanError(block, verb)
 	case Unreturned:
 		verb.Paths = d.pathsAnd(block, "mask")
 		verb.Mask = d.primitive(block, "mask")
-	case ReadBack, Stable, TypedNulls:
+	case ReadBack, Stable, TypedNulls, Merged, Atomic:
 		verb.Paths = d.pathsAnd(block)
 	}
 	return verb
@@ -51,6 +56,10 @@ func (d *decoder) arguments(block *hclsyntax.Block, required []string, optional 
 
 func (d *decoder) pathsAnd(block *hclsyntax.Block, optional ...string) []Path {
 	d.arguments(block, []string{"paths"}, optional...)
+	return d.somePaths(block)
+}
+
+func (d *decoder) somePaths(block *hclsyntax.Block) []Path {
 	paths := d.paths(block, "paths")
 	if argument := block.Body.Attributes["paths"]; argument != nil && isEmptyList(argument.Expr) {
 		d.fail(argument.Expr.Range(), "No paths", "With no paths this block would do nothing.")
@@ -61,19 +70,29 @@ func (d *decoder) pathsAnd(block *hclsyntax.Block, optional ...string) []Path {
 func (d *decoder) computed(block *hclsyntax.Block, verb *Verb) {
 	verb.Paths = d.pathsAnd(block, "on", "from")
 	if on, at, ok := d.text(block, "on"); ok {
-		triggers := []string{"unknown_input", "change"}
-		if verb.OnChange = on == "change"; !slices.Contains(triggers, on) {
+		verb.OnChange = on == "change"
+		if triggers := []string{"unknown_input", "change"}; !slices.Contains(triggers, on) {
 			d.fail(at, "Unknown trigger", `on is "unknown_input" or "change".`+suggest(on, triggers))
 		}
 	}
-	if from := block.Body.Attributes["from"]; from != nil {
-		verb.from = from.Expr.Range()
-		if verb.From = hcl.ExprAsKeyword(from.Expr); verb.From == "" && len(from.Expr.Variables()) > 0 {
-			d.fail(verb.from, "Invalid from", "from names one top-level attribute, as in from = manifest.")
-		} else if verb.From == "" {
-			verb.From, _, _ = d.text(block, "from")
-		}
+	verb.From = d.from(block, verb)
+}
+
+func (d *decoder) from(block *hclsyntax.Block, verb *Verb) string {
+	from := block.Body.Attributes["from"]
+	if from == nil {
+		return ""
 	}
+	verb.from = from.Expr.Range()
+	name := hcl.ExprAsKeyword(from.Expr)
+	switch {
+	case name != "":
+	case len(from.Expr.Variables()) > 0:
+		d.fail(verb.from, "Invalid from", "from names one top-level attribute, as in from = manifest.")
+	default:
+		name, _, _ = d.text(block, "from")
+	}
+	return name
 }
 
 func (d *decoder) emptyBlocks(block *hclsyntax.Block, verb *Verb) {
@@ -99,9 +118,12 @@ func (d *decoder) equivalent(block *hclsyntax.Block, verb *Verb) {
 
 func (d *decoder) ignore(block *hclsyntax.Block, verb *Verb) {
 	before := len(d.diagnostics)
-	verb.Paths = d.pathsAnd(block, "keys", "key_regex", "where", "resend", "even_if_configured")
-	verb.Resend = d.flag(block, "resend", true)
-	verb.EvenIfConfigured = d.flag(block, "even_if_configured", false)
+	verb.Paths = d.pathsAnd(block, "keys", "key_regex", "where", "from", "resend", "even_if_configured")
+	verb.ConfiguredIn = d.from(block, verb)
+	if block.Body.Attributes["resend"] != nil {
+		verb.Resend = new(d.flag(block, "resend"))
+	}
+	verb.EvenIfConfigured = d.flag(block, "even_if_configured")
 	verb.Where = d.condition(block, "where")
 	for key := range d.texts(block, "keys") {
 		verb.Keys = append(verb.Keys, Glob(key))

@@ -59,13 +59,13 @@ func quote(key string) string {
 	return `"` + strings.ReplaceAll(strings.ReplaceAll(text.String(), "${", "$${"), "%{", "%%{") + `"`
 }
 
-// StepKey returns the name or the key that a step has. An unknown key is none.
+// StepKey returns the name or the key that a step has. An unknown or marked key is none.
 func StepKey(s cty.PathStep) (string, bool) {
 	switch s := s.(type) {
 	case cty.GetAttrStep:
 		return s.Name, true
 	case cty.IndexStep:
-		if s.Key.Type() == cty.String && Filled(s.Key) {
+		if s.Key.Type() == cty.String && Filled(s.Key) && !s.Key.IsMarked() {
 			return s.Key.AsString(), true
 		}
 	}
@@ -77,7 +77,7 @@ const NoIndex = -1
 
 // StepIndex returns the position that a step leads to, or NoIndex.
 func StepIndex(s cty.PathStep) int {
-	if s, ok := s.(cty.IndexStep); ok && s.Key.Type() == cty.Number && Filled(s.Key) {
+	if s, ok := s.(cty.IndexStep); ok && s.Key.Type() == cty.Number && Filled(s.Key) && !s.Key.IsMarked() {
 		index, _ := s.Key.AsBigFloat().Int64()
 		return int(index)
 	}
@@ -127,4 +127,10 @@ func PathNames(paths []cty.Path) []string {
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
+}
+
+// IsItemStep reports whether a step leads to an item of a list or a set.
+func IsItemStep(s cty.PathStep) bool {
+	index, ok := s.(cty.IndexStep)
+	return ok && index.Key.Type() != cty.String
 }

@@ -74,6 +74,11 @@ func IsOmitted(v cty.Value) bool {
 	return v.IsNull() || IsContainer(v) && v.LengthInt() == 0 || IsZero(v) && v.Type() == cty.String
 }
 
+// IsHollow reports whether v is a map or an object that holds nothing but nulls. Null and unknown are not.
+func IsHollow(v cty.Value) bool {
+	return IsKeyed(v) && !slices.ContainsFunc(v.AsValueSlice(), func(child cty.Value) bool { return !child.IsNull() })
+}
+
 // BlockCount returns how many blocks v stands for: none for null and unknown, and one for an object.
 func BlockCount(v cty.Value) int {
 	switch {

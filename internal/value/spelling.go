@@ -18,6 +18,7 @@ const (
 	Duration   Spelling = "duration"
 	Empty      Spelling = "empty"
 	JSON       Spelling = "json"
+	Omitted    Spelling = "omitted"
 	Order      Spelling = "order"
 	Quantity   Spelling = "quantity"
 	Whitespace Spelling = "whitespace"
@@ -32,6 +33,8 @@ type spelling struct {
 	parse func(text string) (string, bool)
 	// numbers says that parse reads a number too.
 	numbers bool
+	// layout says that the kind is that of a document, so its spellings cannot differ in meaning.
+	layout bool
 	// shapes says which types a kind that goes by shape is for.
 	shapes func(cty.Type) bool
 }
@@ -39,11 +42,12 @@ type spelling struct {
 // spellings is the one list of kinds: rules, repairs and traces all go by it.
 func spellings() []spelling {
 	return []spelling{
-		{name: Empty, shapes: func(ty cty.Type) bool { return ty != cty.Number && ty != cty.Bool }},
+		{name: Empty, shapes: canBeEmpty},
+		{name: Omitted, shapes: canBeEmpty},
 		{name: Zero, shapes: func(cty.Type) bool { return true }},
 		{name: Case, fold: func(text string) string { return strings.ToLower(strings.ToUpper(text)) }},
 		{name: Whitespace, fold: func(text string) string { return strings.Join(strings.Fields(text), " ") }},
-		{name: JSON, parse: canonicalJSON},
+		{name: JSON, parse: canonicalJSON, layout: true},
 		{name: Order, shapes: func(ty cty.Type) bool { return ty.IsListType() || ty.IsTupleType() }},
 		{name: Duration, parse: canonicalDuration},
 		{name: Quantity, parse: canonicalQuantity, numbers: true},
@@ -73,6 +77,9 @@ func (s Spelling) ReadsText() bool {
 	entry := s.entry()
 	return entry.fold != nil || entry.parse != nil
 }
+
+// IsLayout reports whether the kind is the layout of a document.
+func (s Spelling) IsLayout() bool { return s.entry().layout }
 
 // ReadsNumbers reports whether the kind can find a number and a string the same.
 func (s Spelling) ReadsNumbers() bool { return s.entry().numbers }
@@ -139,3 +146,5 @@ func canonicalDuration(text string) (string, bool) {
 	duration, err := time.ParseDuration(text)
 	return duration.String(), err == nil
 }
+
+func canBeEmpty(ty cty.Type) bool { return ty != cty.Number && ty != cty.Bool }

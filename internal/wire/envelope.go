@@ -11,6 +11,12 @@ import (
 // envelopeMagic cannot start the private data of the SDK or the Framework, which is JSON.
 const envelopeMagic = "\x00tfshim envelope\x00"
 
+// envelopeVersion is the one that is written. Version 1 has no number in it.
+const envelopeVersion = 2
+
+// ErrNewerEnvelope is for an envelope whose version this build does not know.
+var ErrNewerEnvelope = errors.New("the plan was made through a newer tfshim; apply it through that one, or make the plan again")
+
 // ErrDamagedEnvelope is for private data that starts as an envelope and is not a whole one.
 var ErrDamagedEnvelope = errors.New("the plan holds a note from tfshim that is damaged; make the plan again")
 
@@ -24,15 +30,24 @@ type Envelope struct {
 	// Shown is what core was given in place of Planned, which is for upstream's Apply.
 	Shown   map[string][]byte `json:"shown,omitempty"`
 	Planned map[string][]byte `json:"planned,omitempty"`
+	// Postponed says that upstream did not make this plan, and must make one before it applies.
+	Postponed bool `json:"postponed,omitempty"`
+}
+
+type versioned struct {
+	Version int `json:"version"`
 }
 
 // Seal returns the private data for a plan: upstream's own, if there is nothing to undo.
 func (e Envelope) Seal() []byte {
-	if len(e.Prior)+len(e.Planned) == 0 {
+	if len(e.Prior)+len(e.Planned) == 0 && !e.Postponed {
 		return e.Private
 	}
 	// Maps of bytes always encode.
-	body, _ := json.Marshal(e)
+	body, _ := json.Marshal(struct {
+		versioned
+		Envelope
+	}{versioned{envelopeVersion}, e})
 	return append(binary.BigEndian.AppendUint32([]byte(envelopeMagic), crc32.ChecksumIEEE(body)), body...)
 }
 
@@ -42,9 +57,16 @@ func OpenEnvelope(private []byte) (Envelope, error) {
 	if !ok {
 		return Envelope{Private: private}, nil
 	}
-	var envelope Envelope
+	head := versioned{1}
 	if len(sealed) < crc32.Size || binary.BigEndian.Uint32(sealed) != crc32.ChecksumIEEE(sealed[crc32.Size:]) ||
-		json.Unmarshal(sealed[crc32.Size:], &envelope) != nil {
+		json.Unmarshal(sealed[crc32.Size:], &head) != nil {
+		return Envelope{}, ErrDamagedEnvelope
+	}
+	if head.Version < 1 || head.Version > envelopeVersion {
+		return Envelope{}, ErrNewerEnvelope
+	}
+	var envelope Envelope
+	if json.Unmarshal(sealed[crc32.Size:], &envelope) != nil {
 		return Envelope{}, ErrDamagedEnvelope
 	}
 	return envelope, nil

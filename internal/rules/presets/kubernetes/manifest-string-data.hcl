@@ -7,9 +7,10 @@ provider "hashicorp/kubernetes" {
 
     unreturned { paths = [object.stringData] }
 
-    computed {
+    # The provider does not mark data as sensitive, so it is kept out of state and plans, but for the keys that you set there.
+    ignore {
       paths = [object.data]
-      on    = "change"
+      keys  = ["*"]
     }
   }
 }

@@ -1,4 +1,4 @@
-package normalize
+package walk
 
 import (
 	"errors"
@@ -8,8 +8,6 @@ import (
 	"unicode"
 
 	"github.com/zclconf/go-cty/cty"
-
-	"github.com/tfshim/tfshim/internal/value"
 )
 
 // maxSteps leaves room in a cursor for the end and for the step that Keys adds.
@@ -91,7 +89,3 @@ func parseBracket(text string) (step, string, error) {
 		return step{}, "", errors.New(`brackets must hold an index, "*" or a key in double quotes`)
 	}
 }
-
-// Format writes path so that Parse reads it back, and so that it can stand unquoted in an HCL list.
-// A step that is neither a name nor an index, such as an item of a set, is written [*].
-func Format(path cty.Path) string { return value.PathName(path) }

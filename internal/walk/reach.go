@@ -1,4 +1,4 @@
-package normalize
+package walk
 
 import (
 	"maps"

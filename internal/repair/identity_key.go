@@ -1,0 +1,192 @@
+package repair
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfshim/tfshim/internal/rules"
+	"github.com/tfshim/tfshim/internal/value"
+	"github.com/tfshim/tfshim/internal/walk"
+)
+
+// collection is what the schema and the rules say of the items of one list or set.
+type collection struct {
+	scope
+	// keys are tried in order. Each is a list of attributes, given by their names from the item down.
+	keys                [][][]string
+	declared, unordered bool
+}
+
+// entry is an item, with what has been worked out about it so far.
+type entry struct {
+	walk.Item
+	in *collection
+	// partial is for the configuration, which lacks defaults and whatever else the provider fills in.
+	partial bool
+
+	knownKeys     [][]keyPart
+	knownSketch   *sketch
+	knownSelected *bool
+}
+
+// keyPart is one attribute of an item's key. Null and the zero values have no text, since SDKv2 mixes them up.
+type keyPart struct {
+	text string
+	// set is false for null and "". open says that the same item may have any value here in another role.
+	set, open bool
+	// unknown is for an input that is not known until apply.
+	unknown bool
+}
+
+func (c *call) collectionAt(list walk.Site) *collection {
+	in := &collection{scope: c.scopeAt(list.Path)}
+	in.unordered = in.isUnordered(list.Value)
+	if key, ok := declaredKey(in.here, c.matched); ok {
+		in.keys, in.declared = [][][]string{key}, true
+		return in
+	}
+	in.keys = [][][]string{{{"name"}}}
+	if field, exact := c.Schema.At(list.Path); exact {
+		var required [][]string
+		for _, name := range field.Fields.Names() {
+			if inner := field.Fields[name]; inner.Required && inner.Type.IsPrimitiveType() {
+				required = append(required, []string{name})
+			}
+		}
+		if len(required) > 0 {
+			in.keys = append(in.keys, required)
+		}
+	}
+	return in
+}
+
+// declaredKey prefers a rule's key to a built-in one. Between rules the choice must not depend on their order.
+func declaredKey(verbs []*rules.Verb, matched []*rules.Rule) (key [][]string, found bool) {
+	var best string
+	for _, verb := range verbs {
+		if verb.Name != rules.Items {
+			continue
+		}
+		names := make([][]string, len(verb.Key))
+		for i, part := range verb.Key {
+			names[i] = part.Names
+		}
+		builtIn := !slices.ContainsFunc(matched, func(rule *rules.Rule) bool { return slices.Contains(rule.Verbs, verb) })
+		if rank := fmt.Sprint(builtIn, names); !found || rank < best {
+			key, best, found = names, rank, true
+		}
+	}
+	return key, found
+}
+
+func (in *collection) entries(list cty.Value, role walk.Role) []*entry {
+	items := value.Items(list)
+	entries := make([]*entry, len(items))
+	for i, item := range items {
+		entries[i] = &entry{Item: walk.Item{Index: i, Value: item}, in: in, partial: role == walk.Config || role == walk.PriorConfig}
+	}
+	return entries
+}
+
+// selected reports whether the where of an ignore takes the item.
+func (e *entry) selected() bool {
+	if e.knownSelected == nil {
+		e.knownSelected = new(e.in.selects(e.Value))
+	}
+	return *e.knownSelected
+}
+
+func (e *entry) keys() [][]keyPart {
+	if e.knownKeys == nil {
+		for _, key := range e.in.keys {
+			parts := make([]keyPart, len(key))
+			for i, names := range key {
+				parts[i] = e.keyPart(names)
+				// An item without a name is one that name does not identify.
+				parts[i].open = parts[i].open || !parts[i].set && !e.in.declared && len(e.knownKeys) == 0
+			}
+			e.knownKeys = append(e.knownKeys, parts)
+		}
+	}
+	return e.knownKeys
+}
+
+func (e *entry) keyPart(names []string) keyPart {
+	at, v := e.in.item(e.Index), e.Value
+	for _, name := range names {
+		if items := value.Items(v); len(items) == 1 {
+			at, v = at.item(0), items[0]
+		}
+		at = at.into(cty.GetAttrStep{Name: name})
+		if at.leftOut() {
+			return keyPart{open: true}
+		}
+		if v.IsKnown() {
+			v = value.Entries(v)[name]
+		}
+	}
+	field, exact := at.Schema.At(at.path)
+	switch {
+	case !v.IsKnown():
+		computed := at.Schema.InComputed(at.path) && !e.partial
+		return keyPart{open: true, unknown: !computed}
+	case v.IsNull() || at.isMask(v):
+		return keyPart{open: e.partial || exact && field.Computed || len(at.unreturned) > 0}
+	default:
+		return keyPart{text: newSketch(at, v).text, set: !value.IsOmitted(v)}
+	}
+}
+
+// keyText is the text of the last of the keys, among items that agree in those before it. It has none if that key says nothing.
+func keyText(keys [][]keyPart) (string, bool) {
+	var text strings.Builder
+	for _, key := range keys {
+		for _, part := range key {
+			if part.unknown {
+				return "", false
+			}
+			text.WriteString(strconv.Quote(part.text))
+		}
+	}
+	last := keys[len(keys)-1]
+	return text.String(), len(last) == 0 || slices.ContainsFunc(last, func(part keyPart) bool { return part.set })
+}
+
+func (e *entry) keyParts() []keyPart { return slices.Concat(e.keys()...) }
+
+func (e *entry) keyLeaves() []leaf {
+	var leaves []leaf
+	for i, part := range e.keyParts() {
+		if !part.open {
+			leaves = append(leaves, leaf{place: strconv.Itoa(i), text: part.text})
+		}
+	}
+	return leaves
+}
+
+func (e *entry) hasUnknownKey() bool {
+	return slices.ContainsFunc(e.keyParts(), func(part keyPart) bool { return part.unknown })
+}
+
+// keysDiffer reports whether two items are surely not the same thing.
+func keysDiffer(a, b *entry) bool {
+	return !slices.EqualFunc(a.keyParts(), b.keyParts(), func(x, y keyPart) bool { return x.open || y.open || x.text == y.text })
+}
+
+// keysFit reports whether two keys agree in some part, and for the rest one only lacks what the other has.
+func keysFit(a, b *entry) bool {
+	if a.hasUnknownKey() || b.hasUnknownKey() || keysDiffer(a, b) {
+		return false
+	}
+	var shared, lacking bool
+	others := b.keyParts()
+	for i, part := range a.keyParts() {
+		shared = shared || part.set && others[i].set
+		lacking = lacking || part.text != others[i].text
+	}
+	return shared && lacking
+}

@@ -1,0 +1,84 @@
+package repair
+
+import (
+	"bytes"
+	"crypto/rand"
+	"maps"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfshim/tfshim/internal/rules"
+	"github.com/tfshim/tfshim/internal/value"
+	"github.com/tfshim/tfshim/internal/walk"
+	"github.com/tfshim/tfshim/internal/wire"
+)
+
+// decoy is a key that no server holds. What a Read makes of it is what that Read makes of any key that is not there.
+const decoy = "tfshim.invalid/absent"
+
+// probe finds the keys that a provider leaves out of a Read unless state has them, by putting them in the state.
+type probe struct {
+	*call
+	verbs    []*rules.Verb
+	sentinel cty.Value
+	// doubtful are the keys, by map, that came back as the decoy did, and not as they were put in.
+	doubtful map[[2]string]bool
+}
+
+// readForeign reads the resource as it is now, with the literal keys of verbs and without any that the server lacks.
+func (c *call) readForeign(verbs []*rules.Verb, state wire.Object) (wire.Object, []wire.Diagnostic) {
+	p := probe{c, verbs, cty.StringVal("tfshim-" + rand.Text()), map[[2]string]bool{}}
+	live, failures := p.read(state)
+	if len(p.doubtful) > 0 && failures == nil {
+		// The server may hold just that value, and asking for the key here may have kept the provider from showing it elsewhere.
+		live, failures = p.read(state)
+	}
+	live, _ = c.keepWritten(live, state)
+	return live, failures
+}
+
+func (p probe) read(state wire.Object) (wire.Object, []wire.Diagnostic) {
+	seeded, _ := p.edit(state, edit{verbs: p.verbs, holders: true, atStop: p.seed})
+	live, failures := p.readLive(seeded, p.request.Private)
+	for name := range p.Schema {
+		if raw := live.Raw(name); bytes.Contains(raw, []byte(decoy)) || bytes.Contains(raw, []byte(p.sentinel.AsString())) {
+			live = p.editWhole(live, name, edit{beside: beside{source: seeded}, at: p.clean})
+		}
+	}
+	return live, failures
+}
+
+func (p probe) seed(site walk.Site, here stop) walk.Change {
+	if site.Value == cty.NilVal || !site.Value.Type().Equals(cty.Map(cty.String)) {
+		return here.Below(site)
+	}
+	own, entries := value.Entries(site.Value), map[string]cty.Value{}
+	for _, verb := range here.verbs {
+		for _, key := range verb.Keys {
+			if _, has := own[string(key)]; !has && key.IsLiteral() && !p.doubtful[[2]string{ruleName(site.Path), string(key)}] {
+				entries[string(key)], entries[decoy] = p.sentinel, p.sentinel
+			}
+		}
+	}
+	if len(entries) == 0 {
+		return walk.Change{}
+	}
+	maps.Copy(entries, own)
+	return site.Set(cty.MapVal(entries))
+}
+
+// clean walks the reply beside the state that was sent.
+func (p probe) clean(site walk.Site) walk.Change {
+	if !value.IsPrimitive(site.Value) || site.IsItem() {
+		return site.Children(p.clean)
+	}
+	key, _ := value.StepKey(site.Path[len(site.Path)-1])
+	if key == decoy || value.Same(site.Value, p.sentinel) {
+		return site.Set(cty.NilVal)
+	}
+	if value.Same(site.Source(), p.sentinel) && value.Same(site.Value, value.At(site.Holder.Value, cty.IndexStringPath(decoy))) {
+		p.doubtful[[2]string{ruleName(site.Holder.Path), key}] = true
+		return site.Set(cty.NilVal)
+	}
+	return walk.Change{}
+}

@@ -1,0 +1,142 @@
+package repair
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfshim/tfshim/internal/rules"
+	"github.com/tfshim/tfshim/internal/value"
+	"github.com/tfshim/tfshim/internal/walk"
+	"github.com/tfshim/tfshim/internal/wire"
+)
+
+// resendForeign puts the live foreign values into an update, so that they survive a PUT or a replaced map, and takes
+// those out that the server keeps by itself. intended is the plan as core was shown it, but for our unknowns.
+func (c *call) resendForeign(request wire.Request, intended wire.Object) (wire.Request, Repairs, []wire.Diagnostic) {
+	if request.Prior.IsNull() || len(c.verbs(rules.Ignore)) == 0 {
+		return request, nil, nil
+	}
+	var live wire.Object
+	if resent := c.resending(intended); len(resent) > 0 {
+		var failures []wire.Diagnostic
+		live, failures = c.readForeign(resent, request.Prior)
+		if live.IsNull() {
+			return request, nil, append(failures, notApplied(resent[0], failures))
+		}
+	}
+
+	t := taking{
+		beside:  beside{source: live, prior: c.request.Prior, config: c.request.Config, planned: intended},
+		anchors: true, wants: c.leftToOthers,
+	}
+	if slices.ContainsFunc(c.verbs(rules.Ignore), func(verb *rules.Verb) bool { return !c.resends(verb, nil) }) || len(c.byName[rules.Merged]) > 0 {
+		t.leavesOut = func(p place) bool {
+			return !slices.ContainsFunc(p.verbs, func(verb *rules.Verb) bool { return c.resends(verb, p.Path) })
+		}
+	}
+	before, toConfig, toPlanned := request, then(walk.Config, certain), then(walk.Planned, aligned)
+	own, toPrior, toLive := then(walk.Own, aligned), then(walk.Prior, certain), then(walk.Source, certain)
+
+	t.pairing = c.line(walk.PriorConfig, toConfig, toPlanned, own, toPrior, toLive)
+	planned, made := c.takeForeign(request.Planned, t)
+	if refusals := t.pairing.refusals(); refusals != nil {
+		return request, nil, refusals
+	}
+	request.Planned = planned
+	t.pairing = c.line(walk.PriorConfig, toConfig, toPlanned, toPrior, own, toLive)
+	request.Prior, _ = c.takeForeign(request.Prior, t)
+	t.pairing, t.configures = c.line(walk.Own, then(walk.Config, aligned), toPlanned, toPrior, toLive), true
+	request.Config, _ = c.takeForeign(request.Config, t)
+
+	request, failures := c.withFittingPrivate(request, before, made)
+	return request, made, failures
+}
+
+// leftToOthers reports whether an update must leave a place as the server has it.
+func (c *call) leftToOthers(p place) bool {
+	switch {
+	case !p.Planned().IsKnown():
+		// The provider would leave it out of its write.
+		field, exact := c.Schema.At(p.Path)
+		settable := c.mirrors(p.Site) || exact && field.Optional
+		return settable && p.Holder.Planned().IsKnown() && c.unconfigured(p) && !c.unset(p.Path, p.Source())
+	case p.followsServer(walk.Prior) && !p.isNewTo(walk.Source):
+		return c.unchanged(p)
+	default:
+		return c.unset(p.Path, p.Config()) && (c.unchanged(p) || c.defaulted(p))
+	}
+}
+
+// defaulted reports whether the plan's value in a new item is only how SDKv2 spells one that is not set.
+func (c *call) defaulted(p place) bool {
+	return p.isNewTo(walk.Prior) && !p.IsItem() && value.OnlyZeros(p.Planned()) && !c.unset(p.Path, p.Source())
+}
+
+// resends reports whether a verb sends the live value at path. Where the server merges, that would make Terraform
+// an owner of the value, and the next write of its true owner a conflict.
+func (c *call) resends(verb *rules.Verb, path cty.Path) bool {
+	switch {
+	case verb.EvenIfConfigured:
+		return true
+	case verb.Resend != nil:
+		return *verb.Resend
+	default:
+		return !c.survivesOmission(path)
+	}
+}
+
+// survivesOmission reports whether the facts say that the server keeps what is at path when a write leaves it out.
+func (c *call) survivesOmission(path cty.Path) bool {
+	fact := func(name rules.Name, path cty.Path) bool {
+		return slices.ContainsFunc(c.byName[name], func(verb *rules.Verb) bool {
+			return slices.ContainsFunc(verb.Paths, func(p rules.Path) bool { return p.Names(path) })
+		})
+	}
+	for i := 1; i < len(path); i++ {
+		if holder := path[:i]; fact(rules.Atomic, holder) || value.IsItemStep(path[i]) && !fact(rules.Merged, holder) {
+			return false
+		}
+	}
+	return len(path) > 1 && fact(rules.Merged, path[:1])
+}
+
+// resending returns the verbs that may have something to send in an update to planned.
+func (c *call) resending(planned wire.Object) []*rules.Verb {
+	return slices.DeleteFunc(c.verbs(rules.Ignore), func(verb *rules.Verb) bool {
+		if verb.EvenIfConfigured || verb.Resend != nil || len(c.byName[rules.Merged]) == 0 {
+			return !c.resends(verb, nil)
+		}
+		return !slices.ContainsFunc(verb.Paths, func(path rules.Path) bool { return !c.mergedThroughout(planned, *verb, path) })
+	})
+}
+
+// mergedThroughout is false for a path that planned lacks, since only the server knows what is on the way there.
+func (c *call) mergedThroughout(planned wire.Object, verb rules.Verb, path rules.Path) bool {
+	var found, replaced bool
+	verb.Paths = []rules.Path{path}
+	c.visit(planned, edit{verbs: []*rules.Verb{&verb}, holders: true}, func(site walk.Site) {
+		at := site.Path
+		switch {
+		case verb.Where != nil || verb.HasKeys() && value.IsSequence(site.Value):
+			at = at.Index(cty.DynamicVal)
+		case verb.HasKeys():
+			at = at.IndexString("")
+		}
+		found, replaced = true, replaced || !c.survivesOmission(at)
+	})
+	return found && !replaced
+}
+
+func notApplied(verb *rules.Verb, failures []wire.Diagnostic) wire.Diagnostic {
+	cause := "failed"
+	if len(failures) == 0 {
+		cause = "did not find the resource"
+	}
+	return notSent(fmt.Sprintf("The rule ignore (%s) reads a resource before an update, so that the update does not delete values that others own. That Read %s, and nothing was changed.", verb.Origin, cause))
+}
+
+func notSent(detail string) wire.Diagnostic {
+	return wire.Diagnostic{Severity: wire.Error, Summary: "tfshim did not apply this update", Detail: detail}
+}

@@ -1,0 +1,89 @@
+package walk
+
+import (
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfshim/tfshim/internal/value"
+)
+
+// Editor says what to do at and around the places that patterns name. Only At is required.
+type Editor struct {
+	// At edits a named place. The walk goes on below it only through the Stop.
+	At func(Site, Stop) Change
+	// Enter can keep the walk out of a container on the way.
+	Enter func(Site) bool
+	// Grow can allow a map or an object that is null in the value to be made, in the shape of the source,
+	// when At puts something in it. A map that directly holds the named places is then made; any other container
+	// only if it comes out equal to the source, so that what was removed for other reasons stays removed.
+	Grow func(Site) bool
+	// Prune gives a map or an object that the edit has emptied the source's spelling: null, absent or empty.
+	Prune bool
+}
+
+// Stop is a walk at a named place.
+type Stop struct {
+	Trail
+	editor *Editor
+}
+
+// Edit applies editor to the places below root that the patterns name, in one walk.
+func Edit(root Site, editor Editor, patterns ...Pattern) Change {
+	return Stop{Start(patterns...), &editor}.Below(root)
+}
+
+// Below goes on inside the site, for the patterns that have not ended.
+func (s Stop) Below(site Site) Change {
+	if !s.GoesOn() || !site.Value.IsKnown() || s.editor.Enter != nil && !s.editor.Enter(site) {
+		return Change{}
+	}
+	follow := s.follower()
+	route := func(next cty.PathStep) func(Site) Change {
+		if below := follow(next); below.GoesOn() || len(below.Named) > 0 {
+			return Stop{below, s.editor}.edit
+		}
+		return nil
+	}
+	if site.Value.IsNull() {
+		return s.grow(site, route)
+	}
+	change := site.editChildren(route)
+	if s.editor.Prune && change.Made() && len(site.Path) > 0 && value.IsHollow(change.Value) {
+		if source := site.Source(); source.IsNull() || value.IsHollow(source) {
+			if pruned, ok := site.fit(source); ok {
+				change.Value = pruned
+			}
+		}
+	}
+	return change
+}
+
+// Into goes on at one child of the place.
+func (s Stop) Into(child Site) Change {
+	return Stop{s.Follow(child.Path[len(child.Path)-1]), s.editor}.edit(child)
+}
+
+func (s Stop) edit(site Site) Change {
+	if len(s.Named) > 0 {
+		return s.editor.At(site, s)
+	}
+	return s.Below(site)
+}
+
+func (s Stop) grow(site Site, route router) Change {
+	if s.editor.Grow == nil || len(site.Path) == 0 || !value.IsKeyed(site.Source()) || !s.editor.Grow(site) {
+		return Change{}
+	}
+	model, ok := site.fit(site.Source())
+	if !ok {
+		return Change{}
+	}
+	site.Value = site.rebuildKeyed(model.Type(), map[string]cty.Value{})
+	change := site.editChildren(route)
+	direct := slices.ContainsFunc(change.Paths, func(path cty.Path) bool { return len(path) == len(site.Path)+1 })
+	if change.Made() && (direct && !site.Declared.IsObjectType() || change.Value.RawEquals(model)) {
+		return change
+	}
+	return Change{}
+}

@@ -1,0 +1,131 @@
+// Package walk names places in cty values with path patterns, and edits a value at those places, beside other values
+// of the same resource. Nothing here changes its arguments, and values are unmarked.
+package walk
+
+import (
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+
+	"github.com/tfshim/tfshim/internal/value"
+)
+
+// Role says which of the values at a site is meant.
+type Role int
+
+// The roles. Own is the value that is being edited, and Source the one that an edit takes from or compares with.
+// PriorConfig is the configuration of the last apply, where state keeps a copy.
+const (
+	Own Role = iota - 1
+	Source
+	Prior
+	Config
+	Planned
+	PriorConfig
+)
+
+// Beside holds the values that go with the one being edited. Any may be left out.
+type Beside struct {
+	Source, Prior, Config, Planned, PriorConfig cty.Value
+}
+
+// ByRole returns the values for Site.Others.
+func (b Beside) ByRole() []cty.Value {
+	return []cty.Value{Source: b.Source, Prior: b.Prior, Config: b.Config, Planned: b.Planned, PriorConfig: b.PriorConfig}
+}
+
+// Site is one place in the value being edited, beside the same place in other values.
+// cty.NilVal stands for a key or an item that is not there. What is unknown further up is unknown here.
+type Site struct {
+	// Path never holds a value: the step to an item of a set has an unknown key.
+	Path cty.Path
+	// Declared is the type that a new value must have here. It is cty.DynamicPseudoType where any will do.
+	Declared cty.Type
+	Value    cty.Value
+	// Others are in the order of the roles. Read them through the methods of those names.
+	Others []cty.Value
+	// Pairing says which items of the lists and sets below belong together.
+	Pairing Pairing
+	// Holder is the site of the container that this one is in, or nil at the root.
+	Holder *Site
+}
+
+// Of returns the value here that has a role.
+func (s Site) Of(role Role) cty.Value {
+	switch {
+	case role == Own:
+		return s.Value
+	case int(role) < len(s.Others):
+		return s.Others[role]
+	default:
+		return cty.NilVal
+	}
+}
+
+// Source returns the value that the edit takes from.
+func (s Site) Source() cty.Value { return s.Of(Source) }
+
+// Prior returns the prior state's value.
+func (s Site) Prior() cty.Value { return s.Of(Prior) }
+
+// Config returns the configured value.
+func (s Site) Config() cty.Value { return s.Of(Config) }
+
+// Planned returns the planned value.
+func (s Site) Planned() cty.Value { return s.Of(Planned) }
+
+// PriorConfig returns the value that was configured at the last apply.
+func (s Site) PriorConfig() cty.Value { return s.Of(PriorConfig) }
+
+// IsItem reports whether the site is an item of a list or a set.
+func (s Site) IsItem() bool { return len(s.Path) > 0 && value.IsItemStep(s.Path[len(s.Path)-1]) }
+
+// Change is the outcome of an edit. The zero Change leaves the value as it is.
+type Change struct {
+	Value cty.Value
+	// Paths are the places that were set.
+	Paths []cty.Path
+}
+
+// Made reports whether anything changed.
+func (c Change) Made() bool { return len(c.Paths) > 0 }
+
+// Set puts v here; cty.NilVal removes the key, or makes it null where the type has no room for that.
+// It makes no change if v is here already or cannot have the declared type.
+func (s Site) Set(v cty.Value) Change {
+	v, ok := s.fit(v)
+	absent := v == cty.NilVal
+	switch {
+	case !ok, absent && s.Value == cty.NilVal:
+		return Change{}
+	case absent && s.Value.IsNull() && s.Declared != cty.DynamicPseudoType && s.IsAttribute():
+		return Change{}
+	case !absent && s.Value != cty.NilVal && v.RawEquals(s.Value):
+		return Change{}
+	}
+	return Change{v, []cty.Path{s.Path}}
+}
+
+// SetItems replaces the items of the list, set or tuple here. Where there is none, it makes one of like's kind.
+func (s Site) SetItems(items []cty.Value, like cty.Type) Change {
+	if value.IsSequence(s.Value) {
+		like = s.Value.Type()
+	}
+	return s.Set(collectItems(like, items))
+}
+
+// IsAttribute reports whether the site is an attribute of an object.
+func (s Site) IsAttribute() bool {
+	if len(s.Path) == 0 {
+		return false
+	}
+	_, ok := s.Path[len(s.Path)-1].(cty.GetAttrStep)
+	return ok
+}
+
+func (s Site) fit(v cty.Value) (cty.Value, bool) {
+	if v == cty.NilVal || len(v.Type().TestConformance(s.Declared)) == 0 {
+		return v, true
+	}
+	converted, err := convert.Convert(v, s.Declared)
+	return converted, err == nil
+}
