@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -66,6 +67,10 @@ func (e environment) require(cmd *cobra.Command, dir string, core install.Core) 
 		} else {
 			printf(cmd, "%s is not used here, so it is not guarded\n", address)
 		}
+	}
+	// The usual .gitignore for Terraform lists *_override.tf.
+	if exec.Command("git", "-C", site.project.OwnDir(), "check-ignore", "-q", install.GuardFile).Run() == nil {
+		say(cmd.ErrOrStderr(), "git ignores this file, so it would guard only this checkout. Add the line !%s to .gitignore", install.GuardFile)
 	}
 	for _, problem := range requirement.Unreached {
 		say(cmd.ErrOrStderr(), "%s", problem)
