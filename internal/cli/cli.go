@@ -63,7 +63,7 @@ Exit codes: 0 when all is well, 1 on a problem, 2 on wrong usage. "run" passes o
 		SilenceUsage:  true,
 	}
 	root.SetVersionTemplate("tfshim {{.Version}}\n")
-	root.AddCommand(runCommand(env), checkCommand(env), requireCommand(env), presetsCommand(), versionCommand())
+	root.AddCommand(runCommand(env), checkCommand(env), requireCommand(env), reportCommand(), presetsCommand(), versionCommand())
 	root.AddCommand(installCommand(env), uninstallCommand(env), wrapCommand(env), unwrapCommand(env), doctorCommand(env))
 	root.AddCommand(traceCommands(env)...)
 	return root

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -82,6 +83,14 @@ func (i invocation) is(words ...string) bool {
 
 func (i invocation) installsProviders() bool {
 	return i.is("init") || i.is("providers", "lock") || i.is("providers", "mirror")
+}
+
+// isTargeted says whether the command leaves resources out, by its arguments or by those in TF_CLI_ARGS.
+func (i invocation) isTargeted(variables []string) bool {
+	limits := regexp.MustCompile(`(^|[\s='"])--?(target|exclude|destroy|refresh-only)\b`)
+	return slices.ContainsFunc(i.args, limits.MatchString) || slices.ContainsFunc(variables, func(variable string) bool {
+		return strings.HasPrefix(variable, "TF_CLI_ARGS") && limits.MatchString(variable)
+	})
 }
 
 // startsProviders is true unless we know better, so that a subcommand newer than this build goes through the shim.

@@ -30,6 +30,8 @@ func servePlugin(env environment, self string) int {
 		return exitProblem
 	}
 	defer provider.process.Close()
+	// Core has gone by then, so there is nobody to tell of a failure.
+	defer func() { _ = service.Log.Close() }()
 	defer observe(env, service, provider.found)()
 	launch.Serve(service.Upstream.Protocol.Version, service.ServerOptions(), output)
 	return exitOK
@@ -54,11 +56,12 @@ func (e environment) newService(self string, output *launch.Output) (*shim.Servi
 	if err != nil {
 		return nil, provider{}, err
 	}
-	service := &shim.Service{Provider: address, Upstream: opened.upstream, Log: report.NewLog(e.report, e.tally), Advises: !e.disable}
+	service := &shim.Service{Provider: address, Upstream: opened.upstream, Advises: !e.disable}
 	if !e.disable {
 		service.Rules, service.Mistakes = file.Select(address, found.Version), mistakes
 	}
 	service.Rehearsal = map[string]wire.Severity{"warn": wire.Warning, "fail": wire.Error}[e.rehearse]
+	service.Log = report.NewLog(e.report, e.tally, report.Source{Provider: address, Version: found.Version, Root: project.OwnDir(), Rules: service.Rules})
 	if project.Guards(address) {
 		service.GuardBlock = install.GuardBlock
 		service.CheckGuarded = func(arguments schema.Object) error { return project.CheckGuarded(address, arguments) }

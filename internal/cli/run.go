@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -41,8 +42,24 @@ Input, output, signals and the exit code are Terraform's; tfshim's own lines go 
 	cmd.Flags().Var(pathValue{&env.trace}, "trace", "record every provider's calls in `DIR`; needs no rules (also "+varTrace+")")
 	cmd.Flags().BoolVar(&env.traceValues, "trace-values", env.traceValues, "keep values in the trace (also "+varTraceValues+")")
 	cmd.Flags().Var(pathValue{&env.report}, "report", "add a JSON line to `FILE` for each repair (also "+varReport+")")
+	cmd.Flags().Var(rehearsalValue{&env.rehearse}, "rehearse", "predict an inconsistent final plan while planning: warn, or with --rehearse=fail stop (also "+varRehearse+")")
+	cmd.Flags().Lookup("rehearse").NoOptDefVal = "warn"
 	_ = cmd.MarkFlagDirname("trace")
 	return cmd
+}
+
+// rehearsalValue is the flag --rehearse.
+type rehearsalValue struct{ mode *string }
+
+func (v rehearsalValue) String() string { return "" }
+func (v rehearsalValue) Type() string   { return "mode" }
+
+func (v rehearsalValue) Set(mode string) error {
+	if mode != "warn" && mode != "fail" {
+		return errors.New("write --rehearse, or --rehearse=fail")
+	}
+	*v.mode = mode
+	return nil
 }
 
 // runner runs one command of core.
@@ -81,7 +98,7 @@ func (r runner) run(program string, args []string) error {
 	start := time.Now()
 	err = signals.run(call, variables, session.SweepOthers)
 	r.traceRun(call, start, err)
-	r.summarize(session.File(tallyFile))
+	r.summarize(session.File(tallyFile), call, err)
 	r.endRecording(recording, call, start, err)
 	return err
 }
@@ -173,6 +190,7 @@ func (r runner) variables() []string {
 	variables := slices.Clone(r.env.variables)
 	for _, setting := range [][2]string{
 		{varRules, r.env.rules}, {varTrace, r.env.trace}, {varReport, r.env.report}, {varCache, string(r.env.cache)},
+		{varRehearse, r.env.rehearse},
 	} {
 		if setting[1] != "" {
 			variables = append(variables, setting[0]+"="+setting[1])
@@ -184,13 +202,20 @@ func (r runner) variables() []string {
 	return variables
 }
 
-func (r runner) summarize(path string) {
-	tally, err := os.Open(path)
-	if err != nil {
-		return
+func (r runner) summarize(tally string, call invocation, outcome error) {
+	var audit report.Audit
+	// A tally that is missing or cut off gives what it has.
+	_ = audit.Read(tally)
+	coverage := report.Unknown
+	// With -detailed-exitcode, a plan with changes ends in 2.
+	code, _ := errors.AsType[exitCode](outcome)
+	switch {
+	case code != 0 && code != 2 || call.isTargeted(r.env.variables):
+		coverage = report.Part
+	case call.is("plan"):
+		coverage = report.Whole
 	}
-	defer func() { _ = tally.Close() }()
-	for _, line := range report.Summarize(tally) {
-		say(r.stderr, "%s", line)
+	for _, line := range audit.Summary(coverage) {
+		say(r.stderr, "%s", printable(line))
 	}
 }

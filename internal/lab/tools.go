@@ -35,6 +35,7 @@ func Tools() []Tool {
 		{"terraform-provider-local", "2.9.0"},
 		{"terraform-provider-random", "3.9.0"},
 		{"terraform-provider-time", "0.14.0"},
+		{"terraform-provider-tls", "4.3.0"},
 	}
 }
 

@@ -1,79 +1,124 @@
 package report
 
 import (
-	"cmp"
-	"encoding/json"
 	"fmt"
-	"io"
-	"maps"
 	"slices"
 	"strings"
+
+	"github.com/tfshim/tfshim/internal/rules"
 )
 
 const namesShown = 6
 
-type outcome struct {
-	rule, verb  string
-	repairs     int
-	types, kept map[string]bool
-}
+// Coverage is how much of the root module a command is known to have shown to the providers.
+type Coverage int
 
-// Summarize reads a tally and returns a line for each rule that fired, then one for each that had matching
-// resources and never fired. A tally that was cut off gives what came before the cut.
-func Summarize(tally io.Reader) []string {
-	var outcomes []*outcome
-	byRule := map[[2]string]*outcome{}
-	for lines := json.NewDecoder(tally); ; {
-		var line Repair
-		if lines.Decode(&line) != nil {
-			break
-		}
-		key := [2]string{line.Rule, line.Verb}
-		if byRule[key] == nil {
-			byRule[key] = &outcome{rule: line.Rule, verb: line.Verb, types: map[string]bool{}, kept: map[string]bool{}}
-			outcomes = append(outcomes, byRule[key])
-		}
-		byRule[key].add(line)
+const (
+	// Unknown leaves it to the providers' processes, which tell a plan from an apply.
+	Unknown Coverage = iota
+	// Whole is a plan that went to its end.
+	Whole
+	// Part is a command that failed, or was limited to some resources.
+	Part
+)
+
+// Summary returns the lines that end a run. With no change to a resource that has rules, that is one line at most.
+func (a *Audit) Summary(coverage Coverage) []string {
+	groups := a.byVerdict(coverage)
+	if len(groups[Fired])+len(groups[Idle])+len(groups[NotExercised])+len(groups[MatchesNothing]) == 0 {
+		return nil
 	}
-	slices.SortFunc(outcomes, func(a, b *outcome) int { return inFileOrder(a.rule, b.rule) })
-
-	var fired, idle []string
-	for _, o := range outcomes {
-		if o.repairs == 0 {
-			idle = append(idle, fmt.Sprintf("%s (%s) had matching resources and never fired", o.verb, o.rule))
-			continue
+	var lines []string
+	if a.changes {
+		for _, finding := range groups[Fired] {
+			lines = append(lines, firedLine(finding))
+			if kept := keptBy(finding); kept != "" {
+				lines = append(lines, "  "+kept)
+			}
 		}
-		times := "once"
-		if o.repairs > 1 {
-			times = fmt.Sprintf("%d times", o.repairs)
-		}
-		fired = append(fired, fmt.Sprintf("%s (%s) fired %s on %s", o.verb, o.rule, times, some(o.types)))
-		if len(o.kept) > 0 {
-			fired = append(fired, "  not in the configuration, and left on the server: "+some(o.kept))
+	} else if len(groups[Fired]) > 0 {
+		lines = append(lines, "fired: "+Some(names(groups[Fired])))
+		if kept := keptBy(groups[Fired]...); kept != "" {
+			lines = append(lines, kept)
 		}
 	}
-	return append(fired, idle...)
-}
-
-// inFileOrder compares two FILE:LINE. In one file, the shorter has the lower line.
-func inFileOrder(a, b string) int {
-	const digits = "0123456789"
-	return cmp.Or(strings.Compare(strings.TrimRight(a, digits), strings.TrimRight(b, digits)), len(a)-len(b), strings.Compare(a, b))
-}
-
-func (o *outcome) add(line Repair) {
-	if line.RPC == "" {
-		return
+	if len(groups[Idle]) > 0 {
+		lines = append(lines, "idle, since the provider did right: "+strings.Join(names(groups[Idle]), ", "))
 	}
-	o.repairs++
-	o.types[line.Type] = true
-	for _, path := range line.Kept {
-		o.kept[path] = true
+	if len(groups[NotExercised]) > 0 {
+		lines = append(lines, "not exercised: "+Some(names(groups[NotExercised])))
 	}
+	if len(groups[MatchesNothing]) > 0 {
+		lines = append(lines, "matches nothing: "+strings.Join(names(groups[MatchesNothing]), ", "))
+	}
+	if !a.changes {
+		return []string{strings.Join(lines, "; ")}
+	}
+	return lines
 }
 
-func some(set map[string]bool) string {
-	names := slices.Sorted(maps.Keys(set))
+// byVerdict leaves out the verbs of which the run shows nothing, and the unused parts of a preset that is of use.
+func (a *Audit) byVerdict(coverage Coverage) map[Verdict][]Finding {
+	findings := a.Findings()
+	hadResources := func(f Finding) bool {
+		return slices.ContainsFunc(f.Uses, func(use Use) bool { return use.matched || use.Repairs > 0 })
+	}
+	fileOf := func(f Finding) string { return strings.TrimRight(f.origin, "0123456789") }
+	groups, used := map[Verdict][]Finding{}, map[string]bool{}
+	for _, finding := range findings {
+		used[fileOf(finding)] = used[fileOf(finding)] || hadResources(finding)
+	}
+	for _, finding := range findings {
+		switch {
+		case hadResources(finding):
+			groups[finding.Verdict] = append(groups[finding.Verdict], finding)
+		case rules.IsPreset(finding.origin) && used[fileOf(finding)]:
+		case coverage == Whole || coverage == Unknown && finding.Verdict == MatchesNothing:
+			groups[MatchesNothing] = append(groups[MatchesNothing], finding)
+		}
+	}
+	return groups
+}
+
+func firedLine(finding Finding) string {
+	repairs, types := 0, []string{}
+	for _, use := range finding.Uses {
+		repairs, types = repairs+use.Repairs, append(types, use.Types...)
+	}
+	return fmt.Sprintf("%s (%s) fired %s on %s", finding.Verb, finding.origin, Times(repairs), Some(types))
+}
+
+func keptBy(findings ...Finding) string {
+	var kept []string
+	for _, finding := range findings {
+		for _, use := range finding.Uses {
+			kept = append(kept, use.Kept...)
+		}
+	}
+	if len(kept) == 0 {
+		return ""
+	}
+	return "not in the configuration, and left on the server: " + Some(slices.Compact(slices.Sorted(slices.Values(kept))))
+}
+
+func names(findings []Finding) []string {
+	var all []string
+	for _, finding := range findings {
+		all = append(all, fmt.Sprintf("%s (%s)", finding.Verb, finding.origin))
+	}
+	return all
+}
+
+// Times writes a count of repairs.
+func Times(n int) string {
+	if n == 1 {
+		return "once"
+	}
+	return fmt.Sprintf("%d times", n)
+}
+
+// Some writes the first few names, and counts the rest.
+func Some(names []string) string {
 	if len(names) <= namesShown {
 		return strings.Join(names, ", ")
 	}

@@ -23,6 +23,7 @@ type exchange struct {
 }
 
 func (x *exchange) answer(request proxy.Message) (proxy.Message, error) {
+	x.Log.Saw(x.rpc)
 	if err := x.objection(); err != nil {
 		return refuse(x.protocol, x.rpc, cannotServe(err)...)
 	}

@@ -100,7 +100,7 @@ func newStage(t *testing.T, version int, block string) *stage {
 	s.describes = s.schema()
 	first := s.startProvider(0)
 	s.Service = &Service{
-		Provider: address, Log: report.NewLog("", ""), Advises: true,
+		Provider: address, Log: report.NewLog("", "", report.Source{}), Advises: true,
 		Upstream: ok(NewUpstream(func() (grpc.ClientConnInterface, int, error) { return first, version, nil }, "", nil)),
 		Rules:    ok(rules.Parse(rules.FileName, []byte("provider \"acme/shop\" {\n"+block+"\n}"))).Select(address, ""),
 	}
