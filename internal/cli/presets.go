@@ -20,7 +20,7 @@ func presetsCommand() *cobra.Command {
 		Args: cobra.MaximumNArgs(1),
 		ValidArgsFunction: func(_ *cobra.Command, args []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
 			var names []cobra.Completion
-			for _, preset := range rules.Presets() {
+			for _, preset := range builtIn() {
 				if len(args) == 0 {
 					names = append(names, cobra.CompletionWithDesc(preset.Name, preset.Summary))
 				}
@@ -47,8 +47,12 @@ func presetsCommand() *cobra.Command {
 	return cmd
 }
 
+func builtIn() []rules.Preset {
+	return append(rules.Presets(), rules.Facts()...)
+}
+
 func listPresets(cmd *cobra.Command, asJSON bool) error {
-	presets := rules.Presets()
+	presets := builtIn()
 	if asJSON {
 		return printJSON(cmd, presets)
 	}

@@ -167,5 +167,5 @@ func isSame(a, b *rules.Verb) bool { return a.Origin == b.Origin && a.Name == b.
 
 // claims are the verbs of a rule that can fire.
 func claims(rule *rules.Rule) []*rules.Verb {
-	return rule.Verbs
+	return slices.DeleteFunc(slices.Clone(rule.Verbs), func(verb *rules.Verb) bool { return rule.BuiltIn || verb.Name.Declares() })
 }
