@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tfshim/tfshim/internal/install"
 	"github.com/tfshim/tfshim/internal/launch"
@@ -29,9 +30,15 @@ func servePlugin(env environment, self string) int {
 		launch.Serve(protocol.Version, shim.Refusing(protocol, err), output)
 		return exitProblem
 	}
-	defer provider.process.Close()
 	// Core has gone by then, so there is nobody to tell of a failure.
 	defer func() { _ = service.Log.Close() }()
+	defer func() {
+		// Core allows the time for ending one process, so all end at once.
+		var ending sync.WaitGroup
+		ending.Go(provider.process.Close)
+		ending.Go(service.Restarts.Close)
+		ending.Wait()
+	}()
 	defer observe(env, service, provider.found)()
 	launch.Serve(service.Upstream.Protocol.Version, service.ServerOptions(), output)
 	return exitOK
@@ -62,6 +69,8 @@ func (e environment) newService(self string, output *launch.Output) (*shim.Servi
 	}
 	service.Rehearsal = map[string]wire.Severity{"warn": wire.Warning, "fail": wire.Error}[e.rehearse]
 	service.Log = report.NewLog(e.report, e.tally, report.Source{Provider: address, Version: found.Version, Root: project.OwnDir(), Rules: service.Rules})
+	service.Restarts.Pauses = shim.DefaultPauses()
+	service.Restarts.Start = func() shim.Process { return launch.NewUpstream(found.Path, project.Dir, e.variables, output) }
 	if project.Guards(address) {
 		service.GuardBlock = install.GuardBlock
 		service.CheckGuarded = func(arguments schema.Object) error { return project.CheckGuarded(address, arguments) }

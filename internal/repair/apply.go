@@ -11,6 +11,9 @@ func (c *call) apply(envelope wire.Envelope) (wire.Reply, Repairs, error) {
 		// The delete half of a replacement carries the create half's envelope, whose values are not for it.
 		return c.delete()
 	}
+	if envelope.Postponed {
+		return c.applyPostponed()
+	}
 	request := c.undo(envelope)
 	intended := c.intended(request.Planned)
 	request, made, failures := c.resendForeign(request, intended)

@@ -14,9 +14,11 @@ import (
 type attempt struct {
 	request wire.Request
 	reply   wire.Reply
-	// recovered says that upstream failed and on_plan_error made the reply; drifted, that it is a change although
+	// recovered says that upstream failed and a verb made the reply; drifted, that it is a change although
 	// the configuration is the same.
 	recovered, drifted bool
+	// postponed says that it was postpone that recovered it.
+	postponed bool
 	// repairs are those that made the reply.
 	repairs Repairs
 }
@@ -58,6 +60,9 @@ func (c *call) attemptPlan(request wire.Request) (attempt, error) {
 	if recovered, ok := c.recoverPlan(request, reply, err); ok {
 		return recovered, nil
 	}
+	if postponed, ok := c.postponePlan(request, reply, err); ok {
+		return postponed, nil
+	}
 	return attempt{request: request, reply: reply}, err
 }
 
@@ -83,7 +88,12 @@ func (c *call) show(a attempt, made Repairs, asked *pairing) (wire.Reply, Repair
 		return reply, made
 	}
 	if len(made) > 0 {
-		reply.Private = c.envelope(a, shown).Seal()
+		envelope := c.envelope(a, shown)
+		envelope.Postponed = a.postponed
+		reply.Private = envelope.Seal()
+	}
+	// A repair with no paths brings its own warning.
+	if len(made.paths()) > 0 {
 		reply = withDiagnostics(reply, c.alteredWarning(a, made))
 	}
 	// A replacement inherits nothing, and is sent nothing.

@@ -21,8 +21,12 @@ type Resource struct {
 	Schema schema.Object
 	// Rules come from rules.Set.For.
 	Rules []*rules.Rule
-	// Upstream makes a call. Its errors reach core as they are, unless on_plan_error names them.
+	// Upstream makes a call. Its errors reach core as they are, unless on_plan_error or postpone names them.
 	Upstream func(context.Context, wire.Request) (wire.Reply, error)
+	// Restart, if not nil, waits a little and then has Upstream call a fresh process, or says why not.
+	Restart func(context.Context) error
+	// ProviderUnknown says that the provider's own configuration holds an unknown.
+	ProviderUnknown bool
 	// Judge is nil for the real values' own answers.
 	Judge Judge
 }
@@ -34,7 +38,7 @@ type Judge interface {
 	Holds(condition *rules.Condition, variables map[string]cty.Value) cty.Value
 	// Canonical returns one text for all the spellings of a string or a number that the kinds make equivalent.
 	Canonical(kinds []value.Spelling, primitive cty.Value) string
-	// Fits reports whether an on_plan_error message matches one of upstream's texts.
+	// Fits reports whether a rule's message matches one of upstream's texts.
 	Fits(message rules.Glob, text string) bool
 }
 

@@ -58,6 +58,8 @@ func (c *checker) rule(rule *Rule) {
 		switch {
 		case verb.source() != "":
 			c.some(rule, types, verb.checkFrom)
+		case verb.Name == Postpone:
+			c.keep(rule, types, verb)
 		case verb.Name == Align:
 			c.some(rule, types, func(name string, fields schema.Object) hcl.Diagnostics { return c.align(verb, name, fields) })
 		}

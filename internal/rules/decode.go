@@ -71,7 +71,7 @@ func (d *decoder) rule(block *hclsyntax.Block) *Rule {
 	arguments := []string{"reason", "versions", "when"}
 	verbs := []string{
 		string(Computed), string(EmptyBlocks), string(Equivalent), string(Ignore), string(Items), string(Unreturned),
-		string(Stable), string(ReadBack), string(TypedNulls), string(OnPlanError),
+		string(Stable), string(ReadBack), string(TypedNulls), string(OnPlanError), string(Postpone),
 	}
 	rule.BuiltIn = isFacts(block.TypeRange.Filename)
 	if rule.BuiltIn {

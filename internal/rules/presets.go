@@ -76,7 +76,7 @@ func (d *decoder) preset(name string, at hcl.Range, user *Provider) []*Rule {
 		return nil
 	}
 	providers := d.file(presetPrefix+name, []byte(preset.Text))
-	if i := slices.IndexFunc(providers, func(p *Provider) bool { return p.Type == user.Type }); i >= 0 {
+	if i := slices.IndexFunc(providers, func(p *Provider) bool { return p.Type == user.Type || p.Source == AnyProvider }); i >= 0 {
 		return providers[i].Rules
 	}
 	if len(providers) > 0 {

@@ -12,6 +12,9 @@ import (
 	"github.com/tfshim/tfshim/internal/schema"
 )
 
+// AnyProvider is the address in a preset that is about no provider in particular.
+const AnyProvider = "*"
+
 // Provider is a provider block.
 type Provider struct {
 	// Source is the address as written. Host is empty when any host fits.
@@ -25,29 +28,25 @@ type Provider struct {
 
 // Matches reports whether the block is for the provider at address, given as HOST/NAMESPACE/TYPE.
 func (p *Provider) Matches(address string) bool {
+	if p.Source == AnyProvider {
+		return true
+	}
 	host, rest, _ := strings.Cut(address, "/")
 	return (p.Host == "" || strings.EqualFold(p.Host, host)) && strings.EqualFold(rest, p.Namespace+"/"+p.Type)
 }
 
 func (d *decoder) provider(block *hclsyntax.Block) *Provider {
 	provider := &Provider{Source: block.Labels[0]}
-	address, err := tfaddr.ParseProviderSource(provider.Source)
-	if err != nil || !strings.Contains(provider.Source, "/") {
-		d.fail(block.LabelRanges[0], "Invalid provider address",
-			`Write the source address from required_providers, as "NAMESPACE/TYPE" or "HOST/NAMESPACE/TYPE", such as "hashicorp/aws".`)
+	if forAny := provider.Source == AnyProvider && isPreset(block.TypeRange.Filename); !forAny && !d.address(block, provider) {
 		return provider
 	}
-	provider.Namespace, provider.Type = address.Namespace, address.Type
-	if strings.Count(provider.Source, "/") == 2 {
-		provider.Host = address.Hostname.ForDisplay()
-	}
-
-	blocks := d.contents(block.Body, "in a provider block", []string{"use", "upstream"}, []string{string(schema.Resource), string(schema.Data)})
+	blocks := d.contents(block.Body, "in a provider block", []string{"use", "upstream"}, []string{string(schema.Resource), string(schema.Data), string(Postpone)})
 	if upstream, at, ok := d.text(block, "upstream"); ok {
 		if !filepath.IsAbs(upstream) {
 			upstream = filepath.Join(filepath.Dir(at.Filename), upstream)
 		}
-		provider.Upstream, err = filepath.Abs(upstream)
+		absolute, err := filepath.Abs(upstream)
+		provider.Upstream = absolute
 		if err != nil {
 			d.fail(at, "Invalid upstream", err.Error())
 		}
@@ -59,9 +58,25 @@ func (d *decoder) provider(block *hclsyntax.Block) *Provider {
 		}
 	}
 	for _, block := range blocks {
-		if d.labelled(block, fmt.Sprintf(`%s "%s_*"`, block.Type, provider.Type)) {
+		if block.Type == string(Postpone) {
+			provider.Rules = append(provider.Rules, d.providerPostpone(block)...)
+		} else if d.labelled(block, fmt.Sprintf(`%s "%s_*"`, block.Type, provider.Type)) {
 			provider.Rules = append(provider.Rules, d.rule(block))
 		}
 	}
 	return provider
+}
+
+func (d *decoder) address(block *hclsyntax.Block, provider *Provider) bool {
+	address, err := tfaddr.ParseProviderSource(provider.Source)
+	if err != nil || !strings.Contains(provider.Source, "/") {
+		d.fail(block.LabelRanges[0], "Invalid provider address",
+			`Write the source address from required_providers, as "NAMESPACE/TYPE" or "HOST/NAMESPACE/TYPE", such as "hashicorp/aws".`)
+		return false
+	}
+	provider.Namespace, provider.Type = address.Namespace, address.Type
+	if strings.Count(provider.Source, "/") == 2 {
+		provider.Host = address.Hostname.ForDisplay()
+	}
+	return true
 }

@@ -44,6 +44,7 @@ const (
 	Ignore      Name = "ignore"
 	Items       Name = "items"
 	OnPlanError Name = "on_plan_error"
+	Postpone    Name = "postpone"
 	ReadBack    Name = "read_back"
 	Stable      Name = "stable"
 	TypedNulls  Name = "typed_nulls"
@@ -68,7 +69,7 @@ type Verb struct {
 	Name Name
 	// Origin is where the block starts, as FILE:LINE.
 	Origin string
-	// Paths holds replace_on for on_plan_error.
+	// Paths holds replace_on for on_plan_error and postpone.
 	Paths []Path
 
 	// computed
@@ -94,8 +95,9 @@ type Verb struct {
 	// unreturned; cty.NilVal without one
 	Mask cty.Value
 
-	// on_plan_error
+	// on_plan_error and postpone
 	Message Glob
+	Postponement
 
 	block, from hcl.Range
 }

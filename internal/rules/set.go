@@ -90,7 +90,11 @@ func (v *Verb) bind(fields schema.Object, ty cty.Type) *Verb {
 			bound.Paths = append(bound.Paths, path)
 		}
 	}
-	if len(v.Paths) > 0 && len(bound.Paths) == 0 || v.source() != "" && fields[v.source()] == nil {
+	if v.Keep != nil {
+		bound.Keep = v.Keep.bind(fields, ty)
+	}
+	// postpone still holds on a type that has nothing under replace_on.
+	if len(v.Paths) > 0 && len(bound.Paths) == 0 && v.Name != Postpone || v.source() != "" && fields[v.source()] == nil {
 		return nil
 	}
 	return &bound

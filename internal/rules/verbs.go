@@ -34,6 +34,8 @@ func (d *decoder) verb(block *hclsyntax.Block) *Verb {
 		verb.ConfiguredIn = d.from(block, verb)
 	case OnPlanError:
 		d.onPlanError(block, verb)
+	case Postpone:
+		d.postpone(block, verb)
 	case Unreturned:
 		verb.Paths = d.pathsAnd(block, "mask")
 		verb.Mask = d.primitive(block, "mask")

@@ -48,7 +48,11 @@ func (x *exchange) change(encoded proxy.Message) (proxy.Message, error) {
 // repaired puts a request through the rules. Its error is for unanswered.
 func (x *exchange) repaired(resource repair.Resource, request wire.Request) (repair.Outcome, error) {
 	var undecodable error
+	resource.Restart, resource.ProviderUnknown = x.restart, x.providerUnknown.Load()
 	resource.Upstream = func(_ context.Context, request wire.Request) (wire.Reply, error) {
+		if invalid, err := x.revalidated(request); err != nil || invalid.Failed() {
+			return invalid, err
+		}
 		encoded, err := x.ask(request.RPC, proxy.Message{x.protocol.EncodeRequest(request)})
 		if err != nil {
 			return wire.Reply{}, err

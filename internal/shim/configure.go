@@ -1,12 +1,34 @@
 package shim
 
-import "github.com/tfshim/tfshim/proxy"
+import (
+	"github.com/tfshim/tfshim/internal/repair"
+	"github.com/tfshim/tfshim/internal/wire"
+	"github.com/tfshim/tfshim/proxy"
+)
 
-func (x *exchange) configure(request proxy.Message) (proxy.Message, error) {
+func (x *exchange) configure(cores proxy.Message) (proxy.Message, error) {
 	if err := x.checkGuarded(); err != nil {
 		return refuse(x.protocol, x.rpc, cannotServe(err)...)
 	}
-	return x.ask(x.rpc, x.unguarded(request))
+	request := x.unguarded(cores)
+	provider := x.provider(request)
+	x.providerUnknown.Store(provider.ProviderUnknown)
+	x.Restarts.configured(request)
+	x.unconfigured.Store(nil)
+
+	reply, err := x.ask(x.rpc, request)
+	waived, ok := x.waive(provider, request, reply, err)
+	if !ok {
+		return reply, err
+	}
+	x.unconfigured.Store(new(repair.Errors(wire.Reply{Diagnostics: x.protocol.Diagnostics(x.rpc, reply.Bytes())}, err)))
+	return waived, nil
+}
+
+// provider returns the rules that are for the provider itself, given a request that holds its configuration.
+func (x *exchange) provider(encoded proxy.Message) repair.Resource {
+	request, err := x.protocol.DecodeRequest(x.rpc, encoded.Bytes(), nil)
+	return repair.Resource{Rules: x.Rules.ForProvider(), ProviderUnknown: err == nil && request.Config.HasUnknown()}
 }
 
 func (x *exchange) checkGuarded() error {
@@ -30,4 +52,14 @@ func (x *exchange) unguarded(request proxy.Message) proxy.Message {
 		return request
 	}
 	return proxy.Message{x.protocol.WithoutArgument(x.rpc, request.Bytes(), x.GuardBlock)}
+}
+
+// savedErrors returns those of a Configure that was waived, for a call that an unconfigured upstream must not get.
+// It might crash, or turn to a default server. A call that this build does not know counts as one.
+func (s *Service) savedErrors(rpc wire.RPC) []wire.Diagnostic {
+	saved := s.unconfigured.Load()
+	if saved == nil || rpc.NeedsNoConfiguration() {
+		return nil
+	}
+	return *saved
 }

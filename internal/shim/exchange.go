@@ -18,6 +18,9 @@ type exchange struct {
 	call     *proxy.Call
 	rpc      wire.RPC
 	record   trace.Record
+	// process gets the calls that are made for this one, and restarted counts how often it has been replaced.
+	process   *successor
+	restarted int
 	// applied is upstream's reply to Apply, kept from before anything decodes it.
 	applied proxy.Message
 }
@@ -32,6 +35,8 @@ func (x *exchange) answer(request proxy.Message) (proxy.Message, error) {
 		return x.describe(request)
 	case wire.ValidateProvider:
 		return x.validateProvider(request)
+	case wire.ValidateResource:
+		return x.validateResource(request)
 	case wire.Configure:
 		return x.configure(request)
 	case wire.Read, wire.Plan, wire.Apply:
@@ -59,14 +64,7 @@ func (x *exchange) objection() error {
 	return nil
 }
 
-func (x *exchange) stop(request proxy.Message) (proxy.Message, error) {
-	if !x.Upstream.started.Load() {
-		return nil, nil
-	}
-	return x.ask(x.rpc, request)
-}
-
-func (x *exchange) ask(rpc wire.RPC, request proxy.Message) (reply proxy.Message, err error) {
+func (x *exchange) ask(rpc wire.RPC, request proxy.Message) (proxy.Message, error) {
 	// Upstream is started here, not in the call, so that a failure to start is not taken for one of its statuses.
 	if _, err := x.Upstream.connection(); err != nil {
 		if _, isStatus := status.FromError(err); !isStatus {
@@ -74,11 +72,7 @@ func (x *exchange) ask(rpc wire.RPC, request proxy.Message) (reply proxy.Message
 		}
 	}
 	start := time.Now()
-	if rpc == x.rpc {
-		reply, err = x.call.Ask(request)
-	} else {
-		reply, err = x.proxy.Invoke(x.call.Context(), x.protocol.Method(rpc), request)
-	}
+	reply, err := x.send(rpc, request)
 	if rpc == wire.Apply && err == nil {
 		x.applied = append(proxy.Message{}, reply...)
 	}
@@ -87,6 +81,19 @@ func (x *exchange) ask(rpc wire.RPC, request proxy.Message) (reply proxy.Message
 		x.record.Upstream = append(x.record.Upstream, trace.RawCall{RPC: rpc, Start: start, End: time.Now(), Request: request.Bytes(), Reply: reply.Bytes(), Err: err})
 	}
 	return reply, err
+}
+
+func (x *exchange) send(rpc wire.RPC, request proxy.Message) (proxy.Message, error) {
+	switch saved := x.savedErrors(rpc); {
+	case saved != nil:
+		return refuse(x.protocol, rpc, saved...)
+	case x.process != nil:
+		return x.process.Invoke(x.call.Context(), x.protocol.Method(rpc), request)
+	case rpc == x.rpc:
+		return x.call.Ask(request)
+	default:
+		return x.proxy.Invoke(x.call.Context(), x.protocol.Method(rpc), request)
+	}
 }
 
 // failedWith answers for a failure of our own. Once upstream has applied a change, its reply must get through.

@@ -35,9 +35,13 @@ func Refusing(protocol *wire.Protocol, reason error) []grpc.ServerOption {
 func refuse(protocol *wire.Protocol, rpc wire.RPC, diagnostics ...wire.Diagnostic) (proxy.Message, error) {
 	reply := protocol.EncodeDiagnostics(rpc, diagnostics...)
 	if reply == nil && rpc != wire.Stop {
-		return nil, status.Error(codes.FailedPrecondition, diagnostics[0].Summary+": "+diagnostics[0].Detail)
+		return nil, asStatus(diagnostics[0])
 	}
 	return proxy.Message{reply}, nil
+}
+
+func asStatus(d wire.Diagnostic) error {
+	return status.Error(codes.FailedPrecondition, d.Summary+": "+d.Detail)
 }
 
 func cannotServe(reason error) []wire.Diagnostic {

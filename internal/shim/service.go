@@ -27,6 +27,7 @@ type Service struct {
 	// Provider is the address, for the report.
 	Provider string
 	Upstream *Upstream
+	Restarts Restarts
 	Rules    rules.Set
 	// Mistakes are those in the rules file. With any, core gets its schema and then errors.
 	Mistakes error
@@ -46,6 +47,12 @@ type Service struct {
 	checked func() error
 	bound   sync.Map
 
+	// providerUnknown says that the provider's own configuration holds an unknown.
+	providerUnknown atomic.Bool
+	// unconfigured has upstream's errors, if its Configure failed and was waived.
+	unconfigured atomic.Pointer[[]wire.Diagnostic]
+	// unvalidated has the types that need revalidated.
+	unvalidated sync.Map
 	// applying is set from the first Apply on.
 	applying                                atomic.Bool
 	toldMistakes, toldOfReport, toldOfTrace atomic.Bool
@@ -86,6 +93,11 @@ func (s *Service) serve(call *proxy.Call) error {
 		return err
 	}
 	x := &exchange{Service: s, call: call, rpc: rpc, protocol: s.Upstream.Protocol}
+	switch rpc {
+	case wire.ValidateResource, wire.ValidateData, wire.Read, wire.Plan, wire.Apply, wire.ReadData:
+		x.process = s.Restarts.hold()
+		defer func() { s.Restarts.release(x.process) }()
+	}
 	size := request.Len()
 	reply, err := x.traced(request)
 	if size+reply.Len() > largeCall {
@@ -98,6 +110,9 @@ func (s *Service) serve(call *proxy.Call) error {
 }
 
 func (s *Service) stream(rpc wire.RPC, call *proxy.Call) error {
+	if saved := s.savedErrors(rpc); saved != nil {
+		return asStatus(saved[0])
+	}
 	if s.Trace == nil {
 		return call.Forward()
 	}

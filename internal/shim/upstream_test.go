@@ -11,6 +11,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/tfshim/tfshim/internal/cache"
+	"github.com/tfshim/tfshim/internal/report"
 	"github.com/tfshim/tfshim/internal/wire"
 	"github.com/tfshim/tfshim/proxy"
 )
@@ -56,7 +57,7 @@ func (c *counted) process(dir cache.Dir, identity string, rpcs ...wire.RPC) []st
 		c.saw("start")
 		return serveOnLoopback(c.t, (&proxy.Proxy{Hook: c.answer}).ServerOptions())
 	})
-	service := &Service{Upstream: ok(NewUpstream(func() (grpc.ClientConnInterface, int, error) { return start(), 5, nil }, dir, []string{identity}))}
+	service := &Service{Log: report.NewLog("", "", report.Source{}), Upstream: ok(NewUpstream(func() (grpc.ClientConnInterface, int, error) { return start(), 5, nil }, dir, []string{identity}))}
 	connection := serveOnLoopback(c.t, service.ServerOptions())
 	core := proxy.Proxy{Upstream: func() (grpc.ClientConnInterface, error) { return connection, nil }}
 	for _, rpc := range rpcs {

@@ -1,11 +1,72 @@
 package shim
 
-import "github.com/tfshim/tfshim/proxy"
+import (
+	"slices"
 
-func (x *exchange) validateProvider(request proxy.Message) (proxy.Message, error) {
-	reply, err := x.ask(x.rpc, x.unguarded(request))
+	"github.com/tfshim/tfshim/internal/repair"
+	"github.com/tfshim/tfshim/internal/rules"
+	"github.com/tfshim/tfshim/internal/schema"
+	"github.com/tfshim/tfshim/internal/wire"
+	"github.com/tfshim/tfshim/proxy"
+)
+
+func (x *exchange) validateProvider(cores proxy.Message) (proxy.Message, error) {
+	request := x.unguarded(cores)
+	reply, err := x.ask(x.rpc, request)
+	if waived, ok := x.waive(x.provider(request), request, reply, err); ok {
+		// Old cores configure the provider with what this reply repeats.
+		reply, err = append(proxy.Message{x.protocol.EncodePrepared(request.Bytes())}, waived...), nil
+	}
 	if err != nil || x.GuardBlock == "" {
 		return reply, err
 	}
-	return proxy.Message{x.protocol.PreparedWith(reply.Bytes(), request.Bytes(), x.GuardBlock)}, nil
+	return proxy.Message{x.protocol.PreparedWith(reply.Bytes(), cores.Bytes(), x.GuardBlock)}, nil
+}
+
+func (x *exchange) validateResource(request proxy.Message) (proxy.Message, error) {
+	reply, err := x.ask(x.rpc, request)
+	if len(x.Rules.Rules) == 0 || err == nil && !wire.HasError(x.protocol.Diagnostics(x.rpc, reply.Bytes())) {
+		return reply, err
+	}
+	name := x.protocol.Peek(x.rpc, request).Type
+	if !x.Rules.Names(schema.Resource, name) {
+		return reply, err
+	}
+	// Without a schema, upstream's error is the better one to show.
+	resource, _ := x.resource(x.call.Context(), name)
+	waived, ok := x.waive(resource, request, reply, err)
+	if !ok {
+		return reply, err
+	}
+	if slices.ContainsFunc(x.record.Repairs, func(r repair.Repair) bool { return r.Verb.On == rules.OnCreate }) {
+		x.unvalidated.Store(name, true)
+	}
+	return waived, nil
+}
+
+// waive is postpone for a reply that holds only diagnostics.
+func (x *exchange) waive(resource repair.Resource, encoded, answer proxy.Message, status error) (proxy.Message, bool) {
+	if len(resource.Rules) == 0 {
+		return nil, false
+	}
+	request, err := x.protocol.DecodeRequest(x.rpc, encoded.Bytes(), resource.Schema)
+	if err != nil {
+		return nil, false
+	}
+	outcome, ok := resource.Waive(wire.Messages{Request: request, Reply: wire.Reply{Diagnostics: x.protocol.Diagnostics(x.rpc, answer.Bytes())}, Err: status})
+	if !ok {
+		return nil, false
+	}
+	return x.adding(nil, append(outcome.Reply.Diagnostics, x.report(resource.Schema, request, outcome)...)...), true
+}
+
+// revalidated returns the errors in a configuration that is about to be planned, for a type whose validation has been
+// waived for creates. Validate cannot tell a create from an update, nor a first plan from the one that is applied.
+// So its errors come again as Plan's, where they are postponed or stand.
+func (x *exchange) revalidated(plan wire.Request) (wire.Reply, error) {
+	if _, waived := x.unvalidated.Load(plan.Type); !waived || plan.RPC != wire.Plan || plan.Planned.IsNull() {
+		return wire.Reply{}, nil
+	}
+	answer, err := x.ask(wire.ValidateResource, proxy.Message{x.protocol.EncodeValidation(plan)})
+	return wire.Reply{Diagnostics: x.protocol.Diagnostics(wire.ValidateResource, answer.Bytes())}, err
 }

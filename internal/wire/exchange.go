@@ -66,6 +66,27 @@ func (r Request) Reading(state Object, private []byte) Request {
 	return Request{RPC: Read, Type: r.Type, Prior: state, Private: private, source: r.source, identity: r.identity}
 }
 
+// Planning returns a request to plan the change that r applies, with the provider metadata and the identity of r.
+func (r Request) Planning(proposed Object) Request {
+	r.RPC, r.Planned = Plan, proposed
+	return r
+}
+
+// Following returns the Apply request r, for a plan other than the one that core has.
+func (r Request) Following(plan Reply) Request {
+	r.Planned, r.Private = plan.State, plan.Private
+	r.source = r.source.withCopy("planned_identity", plan.source, "planned_identity")
+	return r
+}
+
+// EncodeValidation returns a request to validate the configuration in a Plan request.
+func (p *Protocol) EncodeValidation(plan Request) []byte {
+	m := p.request(ValidateResource, nil)
+	// Core has had its say on write-only attributes, in its own request.
+	able := m.blank("client_capabilities").withVarint("write_only_attributes_allowed", 1)
+	return m.with("type_name", []byte(plan.Type)).withObject("config", plan.Config).with("client_capabilities", able.data).data
+}
+
 // DecodeRequest splits a request about a type whose schema is fields.
 func (p *Protocol) DecodeRequest(rpc RPC, data []byte, fields schema.Object) (Request, error) {
 	m, names := p.request(rpc, data), fieldsOf(rpc)

@@ -21,7 +21,7 @@ func (p *Protocol) WithoutFirstPlansEnvelope(request []byte) ([]byte, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case len(envelope.Private) == 0:
+	case len(envelope.Private) == 0 || envelope.Postponed:
 		return m.withNumber(firstPlansPrivate).data, nil
 	default:
 		return m.withNumber(firstPlansPrivate, envelope.Private).data, nil

@@ -32,6 +32,16 @@ const (
 	Stop               RPC = "StopProvider"
 )
 
+// NeedsNoConfiguration reports whether core also makes the call of a provider that it has not configured.
+func (r RPC) NeedsNoConfiguration() bool {
+	switch r {
+	case GetSchema, GetIdentitySchemas, Configure, Stop, "GetMetadata", "GetFunctions", "CallFunction":
+		return true
+	default:
+		return strings.HasPrefix(string(r), "Validate")
+	}
+}
+
 // Protocol is one version of the plugin protocol.
 type Protocol struct {
 	Version int

@@ -49,6 +49,11 @@ func (p *Protocol) PreparedWith(reply, request []byte, name string) []byte {
 	return m.withObject("prepared_config", whole).data
 }
 
+// EncodePrepared returns a reply to ValidateProvider that repeats the request's configuration, where the protocol has that.
+func (p *Protocol) EncodePrepared(request []byte) []byte {
+	return p.reply(ValidateProvider, nil).withCopy("prepared_config", p.request(ValidateProvider, request), "config").data
+}
+
 // untyped splits an object with no schema, so that only its bytes can be worked on. What is malformed is null.
 func (m message) untyped(name protoreflect.Name) Object {
 	object, _ := ParseObject(nil, m.child(name).bytes("msgpack"))
