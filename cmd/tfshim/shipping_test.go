@@ -3,10 +3,12 @@
 package main
 
 import (
+	"debug/buildinfo"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
 	"strings"
 	"testing"
 
@@ -43,6 +45,13 @@ func TestShipping(t *testing.T) {
 	}
 	succeed(t, unpacked, "tar", "-xzf", filepath.Join(clone, "dist", "tfshim_1.2.3_"+platform+".tar.gz"))
 	lab.Check(t, os.RemoveAll(sources))
+	build, err := buildinfo.ReadFile(filepath.Join(unpacked, "tfshim"))
+	lab.Check(t, err)
+	for _, module := range append(build.Deps, &debug.Module{Path: "go"}) {
+		if texts, _ := filepath.Glob(filepath.Join(unpacked, "licenses", module.Path, "LICEN*")); len(texts) == 0 {
+			t.Errorf("the archive lacks the licence of %s", module.Path)
+		}
+	}
 
 	for name, dir := range map[string]string{"from a git URL": filepath.Join(prefix, "bin"), "from an archive": unpacked} {
 		t.Run(name, func(t *testing.T) {

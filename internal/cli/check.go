@@ -8,7 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tfshim/tfshim/internal/install"
 	"github.com/tfshim/tfshim/internal/rules"
+	"github.com/tfshim/tfshim/internal/state"
 )
 
 // checkResult is the JSON output of `check`.
@@ -28,7 +30,8 @@ type checkedProvider struct {
 	OK      bool   `json:"ok"`
 	Rules   int    `json:"rules"`
 	// Inert are the rules whose versions leave this version out, as FILE:LINE.
-	Inert []string `json:"inert"`
+	Inert      []string          `json:"inert"`
+	Selections []state.Selection `json:"selections,omitzero"`
 }
 
 func checkCommand(env environment) *cobra.Command {
@@ -38,29 +41,40 @@ func checkCommand(env environment) *cobra.Command {
 		Long: `Check reads the rules and asks each provider that they name for its schema, so run
 "terraform init" first. It configures no provider and changes nothing.`,
 		Example: `  tfshim check
-  tfshim check --chdir envs/prod --json`,
+  tfshim check --addresses
+  tfshim check --all --chdir envs --json`,
 		Args: cobra.NoArgs,
 	}
 	rulesFlag(cmd, &env)
 	dir, asJSON := chdirFlag(cmd), jsonFlag(cmd)
+	core := coreFlag(cmd)
+	addresses := cmd.Flags().Bool("addresses", false, "list the instances in state that each rule selects")
+	all := cmd.Flags().Bool("all", false, "check every initialised root module and Terragrunt unit in and below the folder")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		result := env.check(*dir)
-		if !*asJSON {
-			result.print(cmd)
-		} else if err := printJSON(cmd, result); err != nil {
+		options := checkOptions{core: *core, addresses: *addresses, oneOfMany: *all}
+		if !*all {
+			result := env.check(*dir, options)
+			return printResult(cmd, *asJSON, result, result.OK)
+		}
+		results, err := env.checkAll(*dir, options)
+		if err != nil {
 			return err
 		}
-		if !result.OK {
-			return errReported
-		}
-		return nil
+		return printResult(cmd, *asJSON, results, results.OK)
 	}
 	return cmd
 }
 
-func (e environment) check(dir string) checkResult {
+type checkOptions struct {
+	core      install.Core
+	addresses bool
+	// oneOfMany says that the root module may well use none of the providers in a shared rules file.
+	oneOfMany bool
+}
+
+func (e environment) check(dir string, options checkOptions) checkResult {
 	result := checkResult{Providers: []checkedProvider{}, NotInstalled: []string{}, Mistakes: rules.Mistakes{}, Errors: []string{}, Warnings: []string{}}
-	site, err := e.survey(dir, "")
+	site, err := e.survey(dir, options.core)
 	result.add(err)
 	if err == nil {
 		lacking, unreached, err := site.guardGaps()
@@ -78,8 +92,14 @@ func (e environment) check(dir string) checkResult {
 			result.add(fmt.Errorf("the rules name %s, and the lock file has %s; leave the host out of the rules", address, locked))
 		}
 	}
-	if len(site.present) == 0 && len(site.absent) > 0 {
+	if len(site.present) == 0 && len(site.absent) > 0 && !options.oneOfMany {
 		result.add(errors.New(`no provider that the rules name is in the lock file, so nothing was checked; run "terraform init", or correct the address`))
+	}
+	var instances []state.Instance
+	if options.addresses && len(site.present) > 0 {
+		instances, err = e.instances(site.project, options.core)
+		result.add(err)
+		options.addresses = err == nil
 	}
 	for _, address := range site.present {
 		schemas, found, err := e.schemasOf(site.project, site.rules, address)
@@ -91,6 +111,10 @@ func (e environment) check(dir string) checkResult {
 		checked := checkedProvider{Address: address, Version: found.Version, OK: err == nil, Rules: len(set.Rules), Inert: []string{}}
 		for _, rule := range set.Inert {
 			checked.Inert = append(checked.Inert, rule.Origin)
+		}
+		if options.addresses && checked.OK {
+			checked.Selections, err = state.Select(instances, address, set, schemas)
+			result.add(err)
 		}
 		result.Providers = append(result.Providers, checked)
 	}
@@ -121,6 +145,13 @@ func (r checkResult) print(cmd *cobra.Command) {
 		printf(cmd, "%s: %s its schema\n", strings.TrimSpace(provider.Address+" "+provider.Version), fit)
 		for _, origin := range provider.Inert {
 			printf(cmd, "  the rule at %s is for other versions, and does nothing\n", origin)
+		}
+		for _, selection := range provider.Selections {
+			if len(selection.Addresses) == 0 {
+				printf(cmd, "  the rule at %s selects nothing in state\n", selection.Rule)
+			} else {
+				printf(cmd, "  the rule at %s selects\n    %s\n", selection.Rule, strings.Join(selection.Addresses, "\n    "))
+			}
 		}
 	}
 	for _, address := range r.NotInstalled {

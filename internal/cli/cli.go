@@ -63,7 +63,7 @@ Exit codes: 0 when all is well, 1 on a problem, 2 on wrong usage. "run" passes o
 		SilenceUsage:  true,
 	}
 	root.SetVersionTemplate("tfshim {{.Version}}\n")
-	root.AddCommand(runCommand(env), checkCommand(env), requireCommand(env), reportCommand(), presetsCommand(), versionCommand())
+	root.AddCommand(runCommand(env), checkCommand(env), ignoreCommand(env), requireCommand(env), reportCommand(), presetsCommand(), versionCommand())
 	root.AddCommand(installCommand(env), uninstallCommand(env), wrapCommand(env), unwrapCommand(env), doctorCommand(env))
 	root.AddCommand(traceCommands(env)...)
 	return root
@@ -130,4 +130,13 @@ func printJSON(cmd *cobra.Command, document any) error {
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
 	return encoder.Encode(document)
+}
+
+// printResult ends a command that reports, with exit code 1 unless all is ok.
+func printResult(cmd *cobra.Command, asJSON bool, result interface{ print(*cobra.Command) }, ok bool) error {
+	if asJSON {
+		return problemUnless(ok, printJSON(cmd, result))
+	}
+	result.print(cmd)
+	return problemUnless(ok, nil)
 }

@@ -51,15 +51,7 @@ in the project. It exits 1 if a provider would run without its rules.`,
 	dir, core, asJSON := chdirFlag(cmd), coreFlag(cmd), jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		found := env.diagnose(*dir, *core)
-		if !*asJSON {
-			found.print(cmd)
-		} else if err := printJSON(cmd, found); err != nil {
-			return err
-		}
-		if !found.OK {
-			return errReported
-		}
-		return nil
+		return printResult(cmd, *asJSON, found, found.OK)
 	}
 	return cmd
 }

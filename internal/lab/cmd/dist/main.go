@@ -17,6 +17,7 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"strings"
 	"testing/fstest"
@@ -55,7 +56,8 @@ func release(dir string, platforms []string) error {
 
 func pack(platform string) (name string, archive []byte, err error) {
 	goos, goarch, _ := strings.Cut(platform, "_")
-	binary, err := build(goos, goarch)
+	environment := append(os.Environ(), "CGO_ENABLED=0", "GOOS="+goos, "GOARCH="+goarch, "GOAMD64=v1", "GOARM64=v8.0")
+	binary, err := build(environment)
 	if err != nil {
 		return "", nil, err
 	}
@@ -67,7 +69,11 @@ func pack(platform string) (name string, archive []byte, err error) {
 	if goos == "windows" {
 		program, extension, write = "tfshim.exe", ".zip", writeZip
 	}
-	contents, err := withManual(program, binary)
+	texts, err := licenses(environment)
+	if err != nil {
+		return "", nil, err
+	}
+	contents, err := withManual(program, binary, texts)
 	if err != nil {
 		return "", nil, err
 	}
@@ -76,7 +82,7 @@ func pack(platform string) (name string, archive []byte, err error) {
 	return "tfshim_" + strings.Trim(info.Main.Version, "v()") + "_" + platform + extension, packed.Bytes(), err
 }
 
-func build(goos, goarch string) ([]byte, error) {
+func build(environment []string) ([]byte, error) {
 	dir, err := os.MkdirTemp("", "tfshim-dist")
 	if err != nil {
 		return nil, err
@@ -84,8 +90,7 @@ func build(goos, goarch string) ([]byte, error) {
 	defer func() { _ = os.RemoveAll(dir) }()
 	output := filepath.Join(dir, "tfshim")
 	cmd := exec.Command("go", "build", "-trimpath", "-buildvcs=auto", "-ldflags=-s -w", "-o", output, "./cmd/tfshim")
-	cmd.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+goos, "GOARCH="+goarch, "GOAMD64=v1", "GOARM64=v8.0")
-	cmd.Stderr = os.Stderr
+	cmd.Env, cmd.Stderr = environment, os.Stderr
 	if err := cmd.Run(); err != nil {
 		return nil, err
 	}
@@ -93,12 +98,9 @@ func build(goos, goarch string) ([]byte, error) {
 }
 
 // withManual returns an archive's files, with fixed modes and times and no owner.
-func withManual(program string, binary []byte) (fs.FS, error) {
+func withManual(program string, binary []byte, texts map[string][]byte) (fs.FS, error) {
 	epoch := time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)
-	contents := fstest.MapFS{
-		program: {Data: binary, Mode: 0o755, ModTime: epoch},
-		"docs":  {Mode: fs.ModeDir | 0o755, ModTime: epoch},
-	}
+	contents := fstest.MapFS{program: {Data: binary, Mode: 0o755, ModTime: epoch}}
 	for _, pattern := range []string{"README.md", "LICENSE*", "docs/*.md"} {
 		pages, err := fs.Glob(os.DirFS("."), pattern)
 		if err != nil {
@@ -109,7 +111,13 @@ func withManual(program string, binary []byte) (fs.FS, error) {
 			if err != nil {
 				return nil, err
 			}
-			contents[page] = &fstest.MapFile{Data: text, Mode: 0o644, ModTime: epoch}
+			texts[page] = text
+		}
+	}
+	for name, text := range texts {
+		contents[name] = &fstest.MapFile{Data: text, Mode: 0o644, ModTime: epoch}
+		for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+			contents[dir] = &fstest.MapFile{Mode: fs.ModeDir | 0o755, ModTime: epoch}
 		}
 	}
 	return contents, nil

@@ -1,0 +1,86 @@
+package state
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfshim/tfshim/internal/rules"
+	"github.com/tfshim/tfshim/internal/schema"
+	"github.com/tfshim/tfshim/internal/value"
+)
+
+// conditions returns the ways to pick the target, best first. A name comes before the id, which a replacement changes.
+func (g Ignoring) conditions(whole cty.Value, fields schema.Object, ignored []rules.Path) []string {
+	test := func(path cty.Path) (string, bool) {
+		v, err := path.Apply(whole)
+		if err != nil || !value.Filled(v) || v.Type() != cty.String || v.AsString() == "" || g.Target.hides(path, fields) ||
+			slices.ContainsFunc(ignored, func(p rules.Path) bool { return p.Covers(path) }) {
+			return "", false
+		}
+		return value.PathName(path) + " == " + rules.Quote(v.AsString()), true
+	}
+	var conditions []string
+	for _, naming := range namings(fields) {
+		if _, named := test(naming[0]); !named {
+			continue
+		}
+		var tests []string
+		for _, path := range naming {
+			if text, ok := test(path); ok {
+				tests = append(tests, text)
+			}
+		}
+		conditions = append(conditions, strings.Join(tests, " && "))
+	}
+	// Core does not mark an id that the provider made from a sensitive name.
+	if text, ok := test(cty.GetAttrPath("id")); ok && !g.Target.revealedBy(whole.GetAttr("id").AsString(), whole, fields) {
+		conditions = append(conditions, text)
+	}
+	return conditions
+}
+
+// namings lists where a type may have the name that the user gave, each followed by what narrows that name.
+func namings(fields schema.Object) [][]cty.Path {
+	inside := func(owner cty.Path) []cty.Path { return []cty.Path{owner.GetAttr("name"), owner.GetAttr("namespace")} }
+	var all [][]cty.Path
+	if name := fields["name"]; name != nil && (name.Required || name.Optional) {
+		all = append(all, inside(nil))
+	}
+	for _, attribute := range fields.Names() {
+		switch field, path := fields[attribute], cty.GetAttrPath(attribute); {
+		case attribute == "metadata" && (field.Block || field.Required || field.Optional):
+			all = append(all, inside(path), inside(path.IndexInt(0)))
+		case field.Required && field.Type == cty.DynamicPseudoType:
+			all = append(all, append(inside(path.GetAttr("metadata")), path.GetAttr("kind")))
+		}
+	}
+	return all
+}
+
+// hides reports whether path is at or inside a value that the schema or the configuration calls sensitive.
+func (i Instance) hides(path cty.Path, fields schema.Object) bool {
+	return fields.InSensitive(path) || slices.ContainsFunc(i.sensitive, func(marked cty.Path) bool {
+		return len(marked) <= len(path) && slices.EqualFunc(marked, path[:len(marked)], sameStep)
+	})
+}
+
+// sameStep takes a key for a name: state and the schema can disagree on whether a value is a map or an object.
+func sameStep(a, b cty.PathStep) bool {
+	keyA, _ := value.StepKey(a)
+	keyB, _ := value.StepKey(b)
+	return keyA == keyB && value.StepIndex(a) == value.StepIndex(b)
+}
+
+// revealedBy reports whether text holds one of the instance's sensitive strings.
+func (i Instance) revealedBy(text string, whole cty.Value, fields schema.Object) bool {
+	revealed := false
+	_ = cty.Walk(whole, func(path cty.Path, v cty.Value) (bool, error) {
+		if value.Filled(v) && v.Type() == cty.String && v.AsString() != "" && strings.Contains(text, v.AsString()) {
+			revealed = revealed || i.hides(path, fields)
+		}
+		return true, nil
+	})
+	return revealed
+}
