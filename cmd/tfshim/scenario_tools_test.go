@@ -53,7 +53,8 @@ func (s *scenario) CmdFixture(neg bool, args []string) {
 func (s *scenario) CmdRebuildTfshim(neg bool, args []string) {
 	s.usage(!neg && len(args) == 1, "rebuild-tfshim -race|TAG[,TAG...]")
 	tfshim := lab.Tfshim()
-	if tfshim.Race = args[0] == "-race"; !tfshim.Race {
+	tfshim.Race = args[0] == "-race"
+	if !tfshim.Race {
 		tfshim.Tags = strings.Split(args[0], ",")
 	}
 	s.Check(s.sandbox.AddProgram(tfshim))

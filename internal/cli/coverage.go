@@ -1,11 +1,9 @@
 package cli
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
@@ -21,41 +19,6 @@ type coverage struct {
 	absent []string
 	// wrongHost maps an absent address to a locked one that differs from it only in the host.
 	wrongHost map[string]string
-}
-
-// site is a project, its rules and the running shim.
-type site struct {
-	coverage
-	project install.Project
-	rules   *rules.File
-	core    install.Core
-	shim    string
-	// guarded are the providers that cannot run without the shim, with rules or not.
-	guarded []string
-}
-
-// survey fails if there are no rules. An empty core is told by the lock file.
-func (e environment) survey(dir string, core install.Core) (site, error) {
-	project, err := e.project(dir)
-	if err != nil {
-		return site{}, err
-	}
-	locked, err := project.Locked()
-	if err != nil {
-		return site{}, err
-	}
-	found := site{project: project, core: cmp.Or(core, install.CoreOf(locked))}
-	found.guarded = project.Guarded(addressesOf(locked))
-	found.rules, err = e.requireRules(project)
-	if err != nil {
-		return site{}, err
-	}
-	found.shim, err = os.Executable()
-	if err != nil {
-		return site{}, err
-	}
-	found.coverage, err = cover(found.rules, locked, found.core)
-	return found, err
 }
 
 // cover accepts nil rules, which name nothing.

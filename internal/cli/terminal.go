@@ -35,7 +35,8 @@ func (e environment) painter(cmd *cobra.Command) painter {
 
 // paint is the way for every text from a trace to a terminal, so it also disarms control characters.
 func (p painter) paint(c colour, text string) string {
-	if text = printable(text); !bool(p) || c == plain {
+	text = printable(text)
+	if !bool(p) || c == plain {
 		return text
 	}
 	return "\x1b[" + string(c) + "m" + text + "\x1b[0m"

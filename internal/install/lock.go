@@ -72,7 +72,8 @@ func parseLocked(block *hclsyntax.Block) (Locked, error) {
 		return Locked{}, err
 	}
 	provider := Locked{Address: address.String()}
-	if provider.Version, err = stringOf(block.Body.Attributes["version"].Expr); err != nil {
+	provider.Version, err = stringOf(block.Body.Attributes["version"].Expr)
+	if err != nil {
 		return Locked{}, err
 	}
 	if _, err := version.NewVersion(provider.Version); err != nil {

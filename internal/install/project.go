@@ -123,7 +123,8 @@ func addressOfDir(dir, name string) (string, bool) {
 // addressOfPackage reads a folder that ends in HOST/NAMESPACE/TYPE/VERSION/PLATFORM.
 func addressOfPackage(dir, name string) (address, version string, ok bool) {
 	versionDir := filepath.Dir(dir)
-	if address, ok = addressOfDir(filepath.Dir(versionDir), name); !ok {
+	address, ok = addressOfDir(filepath.Dir(versionDir), name)
+	if !ok {
 		return "", "", false
 	}
 	return address, filepath.Base(versionDir), true

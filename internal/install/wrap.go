@@ -26,10 +26,12 @@ func (p Project) verifiedPackage(address string) (installedPackage, error) {
 		return installedPackage{}, err
 	}
 	installed := installedPackage{Upstream: upstream, dir: upstream.contents}
-	if installed.hash, err = upstream.Verify(""); err != nil {
+	installed.hash, err = upstream.Verify("")
+	if err != nil {
 		return installedPackage{}, err
 	}
-	if installed.inner, err = filesOf(filepath.Dir(upstream.Path)); err != nil {
+	installed.inner, err = filesOf(filepath.Dir(upstream.Path))
+	if err != nil {
 		return installedPackage{}, err
 	}
 	// An `init` that unpacks over a wrap leaves our folder beside the provider.
@@ -165,7 +167,8 @@ func WrapOut(binary, dir, source, shim string) (string, error) {
 	}
 	if source != "" {
 		var err error
-		if address, err = Terraform.Address(source); err != nil {
+		address, err = Terraform.Address(source)
+		if err != nil {
 			return "", err
 		}
 	}

@@ -39,7 +39,8 @@ func New() (*Lab, error) {
 		}
 		l.cache = filepath.Join(dir, "tfshim-lab")
 	}
-	if l.cache, err = filepath.Abs(l.cache); err != nil {
+	l.cache, err = filepath.Abs(l.cache)
+	if err != nil {
 		return nil, err
 	}
 	for _, client := range []string{"micromamba", "mamba", "conda"} {

@@ -42,6 +42,12 @@ func Occasions(verb *rules.Verb) []Occasion {
 		return []Occasion{Create, Update, Refresh}
 	case rules.OnPlanError:
 		return []Occasion{PlanCreate, PlanUpdate}
+	case rules.Postpone:
+		// With the other triggers, a plan that passes may only mean that what it needs exists by now.
+		if verb.On == rules.OnUnknownInput {
+			return []Occasion{PlanCreate, PlanUpdate}
+		}
+		return nil
 	case rules.Align:
 		return []Occasion{ReadData}
 	default:
@@ -57,6 +63,8 @@ func (o Occasion) Arose(verb *rules.Verb, request wire.Request, reply wire.Reply
 	switch verb.Name {
 	case rules.Computed:
 		return verb.OnChange || request.Config.HasUnknown()
+	case rules.Postpone:
+		return request.Config.HasUnknown()
 	case rules.Stable:
 		return anyAt(verb, request.Prior, value.Filled)
 	case rules.Equivalent, rules.Unreturned:
