@@ -1,0 +1,161 @@
+// Package document reads the JSON or YAML in a string as a value, and writes an edited value back in the same form.
+package document
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+)
+
+// Format is the label of a document block.
+type Format string
+
+// The formats.
+const (
+	JSON Format = "json"
+	YAML Format = "yaml"
+)
+
+// Formats lists them, the stricter first.
+func Formats() []Format { return []Format{JSON, YAML} }
+
+const (
+	maxBytes = 4 << 20
+	maxDepth = 100
+	// maxAliased is how much aliases may add, in node.size.
+	maxAliased = 1 << 20
+
+	byteOrderMark = "\ufeff"
+)
+
+// The reasons why a text is not opened. Each ends a sentence about the text, and holds nothing of it.
+var (
+	ErrSyntax       = errors.New("does not parse")
+	ErrDuplicateKey = errors.New("has a key twice")
+	ErrComplexKey   = errors.New("has a key that is not plain text")
+	ErrTooLarge     = errors.New("is larger than 4 MiB")
+	ErrTooDeep      = errors.New("is nested more than 100 deep")
+	ErrAliases      = errors.New("has aliases that expand to more than 1 MiB")
+)
+
+// Document is a text that parsed.
+type Document struct {
+	format Format
+	text   string
+	root   *node
+	// stream says that root lists the YAML documents of the text.
+	stream bool
+}
+
+// Parse reads a text. One that holds nothing is null, and several YAML documents are a list.
+func Parse(format Format, text string) (*Document, error) {
+	if len(text) > maxBytes {
+		return nil, ErrTooLarge
+	}
+	d := &Document{format: format, text: text}
+	plain := strings.ReplaceAll(strings.TrimPrefix(text, byteOrderMark), "\r\n", "\n")
+	var err error
+	switch {
+	case strings.TrimSpace(plain) == "":
+		d.root = newScalar(cty.NullVal(cty.DynamicPseudoType))
+	case format == JSON:
+		d.root, err = readJSON(plain)
+	default:
+		d.root, d.stream, err = readYAML(plain)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return d, nil
+}
+
+// Detect reads a text that holds an object or an array, in whichever format. It returns nil for any other.
+func Detect(text string) *Document {
+	if !strings.ContainsAny(text, ":[{") && !strings.Contains(text, "- ") {
+		return nil
+	}
+	for _, format := range Formats() {
+		if d, err := Parse(format, text); err == nil && d.IsContainer() {
+			return d
+		}
+	}
+	return nil
+}
+
+// Format returns the format that the text was read in.
+func (d *Document) Format() Format { return d.format }
+
+// Text returns the text as it was given.
+func (d *Document) Text() string { return d.text }
+
+// Value holds objects, tuples, primitives and untyped nulls, and no unknown. A scalar that cty cannot hold exactly, or that
+// versions of YAML read differently, such as 0755 or a bare no, is a string that equals only the same scalar.
+func (d *Document) Value() cty.Value { return d.root.value }
+
+// IsContainer reports whether the document is an object or an array.
+func (d *Document) IsContainer() bool { return d.root.kind != scalar }
+
+// Digest is the same for documents that differ only in layout.
+func (d *Document) Digest() string {
+	if d.stream {
+		return "stream" + string(d.root.digest[:])
+	}
+	return string(d.root.digest[:])
+}
+
+// IsStream reports whether the value is a list of YAML documents.
+func (d *Document) IsStream() bool { return d.stream }
+
+// AsStream returns a lone YAML object as a list of one document, so that it compares with several.
+func (d *Document) AsStream() *Document {
+	if d.stream || d.root.kind != object {
+		return d
+	}
+	return &Document{format: d.format, text: d.text, root: newArray([]*node{d.root}), stream: true}
+}
+
+// With returns a text for v, which holds no unknown. That is the whole text of a donor that has this value.
+// Else it is this document, with its order of keys, comments and spellings, and with new parts as a donor has them.
+func (d *Document) With(v cty.Value, donors ...*Document) (string, error) {
+	wanted, stream := fromValue(v), d.stream
+	for _, donor := range donors {
+		if donor.root.digest == wanted.digest && (donor.stream == d.stream || d.root.value.IsNull()) {
+			return donor.text, nil
+		}
+		stream = stream || donor.stream && d.root.value.IsNull()
+	}
+	merged := newMerger(donors).merge(wanted, d.root, "")
+	if d.format == JSON {
+		return d.dressed(writeJSON(merged, d.text)), nil
+	}
+	// An alias shows what became of its anchor, so a text that keeps them may say something else.
+	for _, expand := range []bool{false, true} {
+		text, err := writeYAML(merged, stream, expand)
+		if err != nil {
+			continue
+		}
+		if written, err := Parse(YAML, text); err == nil && written.says(wanted, stream) {
+			return d.dressed(text), nil
+		}
+	}
+	return "", errors.New("a YAML document could not be written back")
+}
+
+func (d *Document) says(wanted *node, stream bool) bool {
+	if stream && wanted.kind == array && len(wanted.children) < 2 {
+		return len(wanted.children) == 0 || d.root.digest == wanted.children[0].digest
+	}
+	return d.root.digest == wanted.digest
+}
+
+// dressed gives a text this document's line ends and byte-order mark.
+func (d *Document) dressed(text string) string {
+	if strings.Contains(d.text, "\r\n") {
+		text = strings.ReplaceAll(text, "\n", "\r\n")
+	}
+	if strings.HasPrefix(d.text, byteOrderMark) {
+		return byteOrderMark + text
+	}
+	return text
+}
