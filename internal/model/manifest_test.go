@@ -1,0 +1,98 @@
+package model
+
+import (
+	"context"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfshim/tfshim/internal/schema"
+	"github.com/tfshim/tfshim/internal/wire"
+)
+
+const apiVersion = "apps/v1"
+
+// manifestResource behaves as kubernetes_manifest, which uses neither SDK. The user writes manifest, with no schema.
+// The provider plans object from it, typed by the API's schema, sends the planned object, and reads into it.
+type manifestResource struct {
+	server  *server
+	decoder decoder
+	// api is the type of object.
+	api schema.Object
+}
+
+func newManifestResource(s *server, d decoder) *manifestResource {
+	return &manifestResource{s, d, s.schemaFields(s.root)}
+}
+
+func (r *manifestResource) tree(o wire.Object, name string) *node {
+	if o.IsNull() {
+		return nil
+	}
+	return fromCty(r.server.root, r.decoder.attribute(o, name))
+}
+
+func (r *manifestResource) state(manifestFrom wire.Object, n *node) wire.Reply {
+	object := typedFields(r.server.root, r.api, expanded(r.server.root, n)).AsValueMap()
+	object["apiVersion"] = cty.StringVal(apiVersion)
+	return wire.Reply{State: must(manifestFrom.With("object", cty.ObjectVal(object)))}
+}
+
+// expanded makes each missing object one of nulls.
+func expanded(f *field, n *node) *node {
+	for _, inner := range f.fields {
+		if child := n.get(inner.name); inner.kind == object && (child == nil || !child.unknown) {
+			n = n.put(inner.name, expanded(inner, child))
+		}
+	}
+	if n == nil {
+		return &node{}
+	}
+	return n
+}
+
+func (r *manifestResource) call(_ context.Context, request wire.Request) (wire.Reply, error) {
+	root := r.server.root
+	switch request.RPC {
+	case wire.Read:
+		return r.state(request.Prior, r.server.read(nil)), nil
+	case wire.Plan:
+		planned := plannedFields(root, r.tree(request.Planned, "manifest"), r.tree(request.Prior, "manifest"), r.tree(request.Prior, "object"), request.Prior.IsNull())
+		return r.state(request.Planned, planned), nil
+	}
+	if err := r.server.write(nil, r.tree(request.Planned, "object")); err != nil {
+		return wire.Reply{State: request.Prior, Diagnostics: []wire.Diagnostic{{Severity: wire.Error, Summary: err.Error()}}}, nil
+	}
+	result := r.server.read(nil)
+	for _, f := range root.fields {
+		if f.quirk == forgotten && request.Prior.IsNull() {
+			result.set(f.name, &node{unknown: true})
+		}
+	}
+	return r.state(request.Planned, result), nil
+}
+
+// plannedFields plans what the manifest leaves out as it is in the prior object, or as unknown in a new object and
+// where the prior manifest had it. The real provider takes that from the item at the same index, whichever it is.
+// This one takes it only from the same item, so that a value on a wrong item is always the shim's doing.
+func plannedFields(f *field, manifest, priorManifest, prior *node, isNew bool) *node {
+	planned := &node{}
+	for _, inner := range f.fields {
+		configured, was, held := manifest.get(inner.name), priorManifest.get(inner.name), prior.get(inner.name)
+		switch {
+		case inner.kind == object:
+			configured = plannedFields(inner, configured, was, held, isNew)
+		case configured == nil && (isNew || was != nil):
+			configured = &node{unknown: true}
+		case configured == nil:
+			configured = held
+		case inner.hasItems():
+			for i, item := range configured.items {
+				identity := inner.identity(item)
+				same := inner.find(held, identity)
+				configured.items[i] = plannedFields(inner, item, inner.find(was, identity), same, same == nil)
+			}
+		}
+		planned.set(inner.name, configured)
+	}
+	return planned
+}

@@ -1,0 +1,129 @@
+package model
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+func (s *setting) names() (provider, typeName string) {
+	if s.provider == builtInManifest {
+		return "hashicorp/kubernetes", "kubernetes_manifest"
+	}
+	return "example/model", "model_app"
+}
+
+// rulebook writes the rules that a user would, who knows the setting and has read the manual.
+type rulebook struct {
+	*setting
+	*dice
+	verbs []string
+}
+
+// verbs returns the rules' blocks in a random order.
+func (s *setting) verbs(d *dice) []string {
+	b := &rulebook{setting: s, dice: d}
+	prefix := ""
+	if s.isManifest() {
+		prefix = "object."
+		if d.may("typed_nulls", 15) {
+			b.add("typed_nulls", "object")
+		}
+	}
+	for _, f := range s.root.fields {
+		b.describe(f, prefix+f.name, s.server != replacing)
+	}
+	slices.SortFunc(b.verbs, func(x, y string) int { return cmp.Compare(d.roll(x), d.roll(y)) })
+	return b.verbs
+}
+
+func (b *rulebook) add(verb, path string, arguments ...string) {
+	b.verbs = append(b.verbs, fmt.Sprintf("%s {\n%s\n}", verb, strings.Join(append([]string{"paths = [" + path + "]"}, arguments...), "\n")))
+}
+
+// describe adds the verbs for a field. With merged, a value there that is left out of a write stays on the server.
+func (b *rulebook) describe(f *field, path string, merged bool) {
+	merged = merged && !f.atomic && (b.server == applying || !f.hasItems())
+	if f.ignored {
+		b.add("ignore", path, slices.Concat(b.selection(f, path), b.resend(f, path, merged))...)
+	}
+	if f.declared {
+		b.add("items", path, "key = ["+strings.Join(f.key, ", ")+"]")
+	}
+	if f.spelling != "" {
+		b.add(fmt.Sprintf("equivalent %q", f.spelling), path)
+	}
+	switch {
+	case f.unreturned && f.mask != "":
+		b.add("unreturned", path, fmt.Sprintf("mask = %q", f.mask))
+	case f.unreturned:
+		b.add("unreturned", path)
+	case f.quirk == stale:
+		b.add("computed", path, `on = "change"`)
+	case f.quirk == restless:
+		b.add("stable", path)
+	case f.quirk == forgotten:
+		b.add("read_back", path)
+	case f.block && !b.isManifest() && b.may("empty_blocks "+path, 10):
+		b.add("empty_blocks", path)
+	}
+	for _, inner := range f.fields {
+		b.describe(inner, path+"."+inner.name, merged)
+	}
+}
+
+func (b *rulebook) selection(f *field, path string) []string {
+	var arguments []string
+	switch {
+	case f.evenIfConfigured:
+		arguments = []string{"even_if_configured = true"}
+	case f.hasItems():
+		arguments = []string{fmt.Sprintf(`where = startswith(item.%s, "mesh")`, f.key[0])}
+	case f.kind == dictionary && !b.hidesInternal && b.may("key_regex "+path, 25):
+		arguments = []string{fmt.Sprintf(`key_regex = ["^mesh", "^%s$"]`, internalKey)}
+	case f.kind == dictionary:
+		arguments = []string{fmt.Sprintf(`keys = ["mesh*", %q]`, internalKey)}
+	}
+	if b.provider == otherManifest {
+		arguments = append(arguments, "from = manifest")
+	}
+	return arguments
+}
+
+func (b *rulebook) resend(f *field, path string, merged bool) []string {
+	builtIn := b.provider == builtInManifest
+	switch {
+	case builtIn && b.server == replacing:
+		return []string{"resend = true"}
+	// The built-in facts are about a pod spec, and do not say that the server merges a Service's ports.
+	case !merged || builtIn && !strings.Contains(path, ".ports"):
+		return nil
+	case b.server == applying && !f.evenIfConfigured || b.may("no resend "+path, 50):
+		return []string{"resend = false"}
+	default:
+		return nil
+	}
+}
+
+// rulesFile gives each verb a rule of its own.
+func (s *setting) rulesFile(verbs []string) string {
+	provider, typeName := s.names()
+	var file strings.Builder
+	fmt.Fprintf(&file, "provider %q {\n", provider)
+	for _, verb := range verbs {
+		fmt.Fprintf(&file, "resource %q {\n%s%s\n}\n", typeName, s.when(verb), verb)
+	}
+	return file.String() + "}\n"
+}
+
+func (s *setting) when(verb string) string {
+	switch {
+	case !s.conditional || !strings.HasPrefix(verb, "ignore"):
+		return ""
+	case s.isManifest():
+		return fmt.Sprintf("when = object.mode == %q\n", modeOn)
+	default:
+		return fmt.Sprintf("when = mode == %q\n", modeOn)
+	}
+}

@@ -1,0 +1,187 @@
+package model
+
+import (
+	"context"
+	"strconv"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
+	sdk "github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"github.com/tfshim/tfshim/internal/schema"
+	"github.com/tfshim/tfshim/internal/wire"
+)
+
+// sdkResource is a provider on the real SDKv2, written as such providers are: a failed update leaves the plan in state.
+type sdkResource struct {
+	server *server
+	fields schema.Object
+	grpc   *sdk.GRPCProviderServer
+}
+
+func newSDKResource(s *server, fields schema.Object) *sdkResource {
+	r := &sdkResource{server: s, fields: fields}
+	_, typeName := s.names()
+	r.grpc = sdk.NewGRPCProviderServer(&sdk.Provider{ResourcesMap: map[string]*sdk.Resource{typeName: {
+		Schema: sdkFields(s.root), CreateContext: r.write, ReadContext: r.read, UpdateContext: r.write, DeleteContext: sdk.NoopContext,
+	}}})
+	return r
+}
+
+func sdkFields(f *field) map[string]*sdk.Schema {
+	fields := map[string]*sdk.Schema{}
+	for _, inner := range f.fields {
+		s := &sdk.Schema{Type: sdk.TypeString, Required: inner.required, Computed: inner.quirk != 0, Optional: !inner.required && inner.quirk == 0}
+		switch {
+		case inner.number:
+			s.Type = sdk.TypeInt
+		case inner.stateFunc == "trim":
+			s.StateFunc = func(v any) string { return strings.TrimSpace(v.(string)) }
+		case inner.stateFunc == "hash":
+			s.StateFunc = func(v any) string { return hashed(v.(string)) }
+		case inner.kind == dictionary:
+			s.Type, s.Elem = sdk.TypeMap, &sdk.Schema{Type: sdk.TypeString}
+		case inner.kind == object:
+			s.Type, s.MaxItems, s.Elem = sdk.TypeList, 1, &sdk.Resource{Schema: sdkFields(inner)}
+		case inner.kind == list:
+			s.Type, s.Elem = sdk.TypeList, &sdk.Resource{Schema: sdkFields(inner)}
+		case inner.kind == set:
+			s.Type, s.Elem = sdk.TypeSet, &sdk.Resource{Schema: sdkFields(inner)}
+		}
+		fields[inner.name] = s
+	}
+	return fields
+}
+
+func hashed(value string) string { return "#" + value }
+
+func (r *sdkResource) write(ctx context.Context, d *sdk.ResourceData, _ any) diag.Diagnostics {
+	prior, planned := &node{}, &node{}
+	for _, f := range r.server.root.fields {
+		was, now := d.GetChange(f.name)
+		prior.set(f.name, fromSDK(f, was))
+		planned.set(f.name, fromSDK(f, d.Get(f.name)))
+		// State has only the hash. The value comes from the plan's private data, and only when it changes.
+		if f.stateFunc == "hash" && was == now {
+			prior.set(f.name, r.server.object.get(f.name))
+			planned.set(f.name, r.server.object.get(f.name))
+		}
+	}
+	err := r.server.write(prior, planned)
+	if r.server.object != nil {
+		d.SetId("1")
+	}
+	if err != nil {
+		return diag.FromErr(err)
+	}
+	return r.read(ctx, d, nil)
+}
+
+func (r *sdkResource) read(_ context.Context, d *sdk.ResourceData, _ any) diag.Diagnostics {
+	state := &node{}
+	for _, f := range r.server.root.fields {
+		if f.kind == dictionary || f.kind == object {
+			state.set(f.name, fromSDK(f, d.Get(f.name)))
+		}
+	}
+	live := r.server.read(state)
+	for _, f := range r.server.root.fields {
+		if err := d.Set(f.name, toSDK(f, live.get(f.name))); err != nil {
+			return diag.FromErr(err)
+		}
+	}
+	return nil
+}
+
+func toSDK(f *field, n *node) any {
+	switch {
+	case n == nil:
+		return nil
+	case f.number:
+		return must(strconv.Atoi(n.text))
+	case f.stateFunc == "hash":
+		return hashed(n.text)
+	case f.kind == scalar:
+		return n.text
+	case f.kind == dictionary:
+		keys := map[string]any{}
+		for name, entry := range n.named {
+			keys[name] = entry.text
+		}
+		return keys
+	case f.kind == object:
+		n = &node{items: []*node{n}}
+	}
+	var items []any
+	for _, item := range n.items {
+		attributes := map[string]any{}
+		for _, inner := range f.fields {
+			attributes[inner.name] = toSDK(inner, item.get(inner.name))
+		}
+		items = append(items, attributes)
+	}
+	return items
+}
+
+func fromSDK(f *field, v any) *node {
+	n := &node{}
+	switch v := v.(type) {
+	case string:
+		return text(v)
+	case int:
+		return number(strconv.Itoa(v))
+	case *sdk.Set:
+		return fromSDK(f, v.List())
+	case map[string]any:
+		for name, entry := range v {
+			if f.kind == dictionary {
+				n.put(name, text(entry.(string)))
+			} else {
+				n.set(name, fromSDK(f.field(name), entry))
+			}
+		}
+	case []any:
+		for _, element := range v {
+			item := fromSDK(f, element)
+			if f.kind == object {
+				return item
+			}
+			// The SDK can leave an empty item in a set that changed, which providers skip.
+			if f.kind == list || !item.empty() {
+				n.items = append(n.items, item)
+			}
+		}
+	}
+	return n
+}
+
+func (r *sdkResource) call(ctx context.Context, request wire.Request) (wire.Reply, error) {
+	value := func(o wire.Object) *tfprotov5.DynamicValue { return &tfprotov5.DynamicValue{MsgPack: packed(o)} }
+	switch request.RPC {
+	case wire.Read:
+		reply := must(r.grpc.ReadResource(ctx, &tfprotov5.ReadResourceRequest{TypeName: request.Type, CurrentState: value(request.Prior), Private: request.Private}))
+		return r.reply(reply.NewState, reply.Private, reply.Diagnostics, false)
+	case wire.Plan:
+		reply := must(r.grpc.PlanResourceChange(ctx, &tfprotov5.PlanResourceChangeRequest{
+			TypeName: request.Type, PriorState: value(request.Prior), Config: value(request.Config), ProposedNewState: value(request.Planned), PriorPrivate: request.Private,
+		}))
+		return r.reply(reply.PlannedState, reply.PlannedPrivate, reply.Diagnostics, true)
+	default:
+		reply := must(r.grpc.ApplyResourceChange(ctx, &tfprotov5.ApplyResourceChangeRequest{
+			TypeName: request.Type, PriorState: value(request.Prior), Config: value(request.Config), PlannedState: value(request.Planned), PlannedPrivate: request.Private,
+		}))
+		return r.reply(reply.NewState, reply.Private, reply.Diagnostics, true)
+	}
+}
+
+func (r *sdkResource) reply(state *tfprotov5.DynamicValue, private []byte, diagnostics []*tfprotov5.Diagnostic, legacy bool) (reply wire.Reply, err error) {
+	reply.Private, reply.Legacy = private, legacy
+	for _, d := range diagnostics {
+		reply.Diagnostics = append(reply.Diagnostics, wire.Diagnostic{Severity: wire.Severity(d.Severity), Summary: d.Summary, Detail: d.Detail})
+	}
+	if state != nil {
+		reply.State, err = wire.ParseObject(r.fields, state.MsgPack)
+	}
+	return reply, err
+}

@@ -1,0 +1,267 @@
+package model
+
+import (
+	"slices"
+	"strings"
+)
+
+type kind int
+
+const (
+	scalar kind = iota
+	dictionary
+	object
+	list
+	set
+)
+
+// field is a part of the resource: its form, how its server treats it, and what the rules claim of it.
+// Schemas, rules and the oracle's facts are all made from it.
+type field struct {
+	name   string
+	kind   kind
+	fields []*field
+
+	required, number bool
+	// block makes it a block in the Framework, where it is otherwise a nested attribute.
+	block bool
+	// key is what truly tells items apart. The shim is told by an items block if declared, and cannot know if keyless.
+	key               []string
+	declared, keyless bool
+	// atomic is replaced whole by server-side apply.
+	atomic bool
+	// stateFunc is SDKv2's: "trim" or "hash".
+	stateFunc string
+	// quirk is set for a computed attribute, and says what the provider gets wrong about it.
+	quirk quirk
+
+	// ignored names the keys or the items that isMesh fits, or a scalar's whole value.
+	ignored, evenIfConfigured bool
+	unreturned                bool
+	mask                      string
+	// spelling is the kind of equivalent that the server's respelling needs.
+	spelling string
+}
+
+type quirk int
+
+const (
+	// stale is planned as it was, and changes with every write.
+	stale quirk = iota + 1
+	// restless is unknown in every plan.
+	restless
+	// forgotten is still unknown after a create.
+	forgotten
+)
+
+type providerKind string
+
+const (
+	sdkProvider       providerKind = "SDKv2"
+	frameworkProvider providerKind = "Framework"
+	// builtInManifest has the name for which the shim knows the facts; the rules must declare them for otherManifest.
+	builtInManifest providerKind = "kubernetes_manifest"
+	otherManifest   providerKind = "another manifest"
+)
+
+type serverKind string
+
+const (
+	replacing serverKind = "replaces"
+	merging   serverKind = "merges"
+	applying  serverKind = "does server-side apply"
+)
+
+// setting is what stays the same throughout a history.
+type setting struct {
+	provider providerKind
+	server   serverKind
+	root     *field
+	// conditional puts every ignore under a when, which reads the field mode.
+	conditional bool
+	// hidesInternal leaves internalKey out of a Read unless state has it. echoes returns "" for a key that only state has.
+	hidesInternal, echoes bool
+}
+
+const (
+	internalKey = "sys/id"
+	modeOn      = "on"
+)
+
+func isMesh(name string) bool { return strings.HasPrefix(name, "mesh") || name == internalKey }
+
+func (s *setting) isManifest() bool {
+	return s.provider == builtInManifest || s.provider == otherManifest
+}
+
+// newSetting gives each history a few of the parts, which keeps it quick and lets those few meet often.
+func newSetting(d *dice) *setting {
+	s := &setting{provider: pick(d, "provider", sdkProvider, sdkProvider, sdkProvider, frameworkProvider, frameworkProvider, frameworkProvider, builtInManifest, builtInManifest, otherManifest)}
+	s.server = pick(d, "server", replacing, replacing, merging, applying)
+	if s.isManifest() {
+		s.server = pick(d, "server", applying, applying, applying, replacing)
+	}
+	s.conditional = d.may("when", 15)
+	s.hidesInternal = !s.isManifest() && !s.conditional && d.may("hides", 20)
+	s.echoes = s.provider == sdkProvider && d.may("echoes", 20)
+
+	p := parts{s, d}
+	top := slices.Concat(
+		[]*field{{name: "note", required: true}},
+		only(s.conditional, &field{name: "mode"}),
+		p.some(15, field{name: "secret", unreturned: true, mask: pick(d, "mask", "", "***")}),
+		only(s.provider == sdkProvider, p.some(20, field{name: "password", required: true, stateFunc: "hash"})...),
+		p.some(20, field{name: "revision", quirk: stale}),
+		only(s.provider == frameworkProvider, p.some(15, field{name: "checked", quirk: restless})...),
+		only(s.isManifest(), p.some(15, field{name: "address", quirk: forgotten})...),
+	)
+	labels := p.some(40, field{name: "labels", kind: dictionary, ignored: d.may("ignore labels", 90)})
+	spec := slices.Concat(p.some(20, field{name: "replicas", number: true, ignored: true, evenIfConfigured: true}), p.ports())
+	pod := slices.Concat(
+		p.some(15, field{name: p.spell("selector", "nodeSelector"), kind: dictionary, atomic: true, ignored: true}),
+		p.some(20, field{name: p.spell("tier", "priorityClassName"), ignored: true}),
+		p.containers(), p.tolerations(),
+	)
+	switch {
+	case s.isManifest():
+		template := nest("template", slices.Concat(nest("metadata", labels), nest("spec", pod)))
+		top = slices.Concat(top, nest("spec", slices.Concat(spec, template)))
+	case d.may("single block", 25):
+		// Its required attribute is no key: the block is the same one whatever that holds.
+		for _, f := range pod {
+			f.block = false
+		}
+		top = slices.Concat(top, spec, nest("spec", slices.Concat([]*field{{name: "title", required: true}}, labels, pod)))
+	default:
+		top = slices.Concat(top, spec, labels, pod)
+	}
+	s.root = &field{kind: object, fields: top}
+	return s
+}
+
+func (s *setting) needNoRule() {
+	s.hidesInternal = false
+	s.root.contains(func(f *field) bool {
+		f.ignored, f.evenIfConfigured, f.unreturned, f.spelling = false, false, false, ""
+		return false
+	})
+	s.root.fields = slices.DeleteFunc(s.root.fields, func(f *field) bool { return f.quirk != 0 })
+}
+
+type parts struct {
+	*setting
+	*dice
+}
+
+func only(condition bool, fields ...*field) []*field {
+	if !condition {
+		return nil
+	}
+	return fields
+}
+
+func nest(name string, fields []*field) []*field {
+	return only(len(fields) > 0, &field{name: name, kind: object, fields: fields})
+}
+
+func (p parts) some(percent uint64, f field) []*field { return only(p.may("has "+f.name, percent), &f) }
+
+func (p parts) spell(inSchema, inManifest string) string {
+	if p.isManifest() {
+		return inManifest
+	}
+	return inSchema
+}
+
+// containers are told apart by name.
+func (p parts) containers() []*field {
+	if !p.may("has containers", 45) {
+		return nil
+	}
+	deployed := p.may("ignore image", 30)
+	mountPath := p.spell("mount_path", "mountPath")
+	fields := slices.Concat(
+		[]*field{{name: "name", required: true}, {name: "image", required: true, ignored: deployed, evenIfConfigured: deployed}},
+		p.some(20, field{name: "cpu", spelling: "quantity"}),
+		p.some(20, field{name: "token", unreturned: true, mask: pick(p.dice, "token mask", "", "***")}),
+		p.some(20, field{name: p.spell("pull", "imagePullPolicy"), ignored: true}),
+		p.some(45, field{name: "env", kind: list, key: []string{"name"}, ignored: p.may("ignore env", 90), fields: []*field{
+			{name: "name", required: true}, {name: "value", stateFunc: "trim"},
+		}}),
+		// A mount has a name, which is not its key.
+		p.some(15, field{name: p.spell("mounts", "volumeMounts"), kind: list, key: []string{mountPath}, declared: p.provider != builtInManifest, fields: []*field{
+			{name: mountPath, required: true}, {name: "name", required: true}, {name: p.spell("sub_path", "subPath"), ignored: true},
+		}}),
+	)
+	return []*field{{name: "containers", kind: list, block: true, key: []string{"name"}, ignored: p.may("ignore containers", 50), fields: fields}}
+}
+
+// ports are told apart by their required attributes, one of which the server may respell.
+func (p parts) ports() []*field {
+	protocol := &field{name: "protocol", required: true}
+	if p.may("respell protocol", 40) {
+		protocol.spelling = "case"
+	}
+	return p.some(15, field{
+		name: "ports", kind: set, block: p.may("ports are blocks", 50), key: []string{"port", "protocol"}, declared: p.isManifest(),
+		ignored: p.may("ignore ports", 50),
+		fields:  []*field{{name: "port", required: true}, protocol, {name: "target"}, {name: "node_port", number: true, ignored: true}},
+	})
+}
+
+// tolerations have neither a name nor anything required.
+func (p parts) tolerations() []*field {
+	keyless := p.may("keyless", 35)
+	return p.some(20, field{
+		name: "tolerations", kind: list, atomic: true, key: []string{"key"}, declared: !keyless, keyless: keyless,
+		ignored: p.may("ignore tolerations", 70),
+		fields:  []*field{{name: "key"}, {name: "effect"}, {name: "seconds", ignored: p.may("ignore seconds", 60)}},
+	})
+}
+
+func (f *field) hasItems() bool { return f.kind == list || f.kind == set }
+
+func (f *field) contains(test func(*field) bool) bool {
+	return test(f) || slices.ContainsFunc(f.fields, func(inner *field) bool { return inner.contains(test) })
+}
+
+func (f *field) field(name string) *field {
+	return f.fields[slices.IndexFunc(f.fields, func(inner *field) bool { return inner.name == name })]
+}
+
+// canonical is the spelling that the server stores.
+func (f *field) canonical(value string) string {
+	switch {
+	case f.spelling == "quantity":
+		return strings.TrimSuffix(value, "000m")
+	case f.spelling == "case":
+		return strings.ToUpper(value)
+	case f.stateFunc == "trim":
+		return strings.TrimSpace(value)
+	default:
+		return value
+	}
+}
+
+// identity returns an item's true key, or "" if that is unknown or missing.
+func (f *field) identity(item *node) string {
+	var parts []string
+	for _, name := range f.key {
+		part := item.get(name)
+		if part == nil || part.unknown {
+			return ""
+		}
+		parts = append(parts, f.field(name).canonical(part.text))
+	}
+	return strings.Join(parts, "/")
+}
+
+// find returns the item of a list with this identity, or nil.
+func (f *field) find(items *node, identity string) *node {
+	for _, item := range items.list() {
+		if f.identity(item) == identity {
+			return item
+		}
+	}
+	return nil
+}
