@@ -128,11 +128,11 @@ func (a *Audit) readLines(name string, from io.Reader) error {
 		err := json.Unmarshal(text, &line)
 		switch {
 		case len(text) == 0:
-		case err != nil && bytes.HasPrefix(text, []byte(`{"version":`)):
+		case err != nil && !json.Valid(text) && bytes.HasPrefix(text, []byte(`{"version":`)):
 			a.Damaged = append(a.Damaged, fmt.Sprintf("%s:%d", name, number))
 		case err == nil && line.Version > Version:
 			return fmt.Errorf("%s:%d: this line has format %d, and this tfshim reads format %d", name, number, line.Version, Version)
-		case err != nil || line.Version != Version || line.Rule == "" && line.Seen != changed:
+		case err != nil || line.Version != Version || (line.Rule == "" || line.Verb == "") && line.Seen != changed:
 			return fmt.Errorf("%s:%d: this is not a line of a tfshim report, which is one JSON object in UTF-8", name, number)
 		default:
 			a.add(line)

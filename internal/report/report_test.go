@@ -88,7 +88,7 @@ func TestSummary(t *testing.T) {
 
 func TestWritersDoNotMixLines(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "report")
-	line := Line{Version: Version, Rule: "f:1", Paths: slices.Repeat([]string{"a.long.path"}, 2000)}
+	line := Line{Version: Version, Rule: "f:1", Verb: "ignore", Paths: slices.Repeat([]string{"a.long.path"}, 2000)}
 	var group sync.WaitGroup
 	for range 200 {
 		group.Go(func() {
@@ -128,7 +128,10 @@ func TestReadingStoredReports(t *testing.T) {
 			t.Errorf("%s: damaged are %q", name, audit.Damaged)
 		}
 	}
-	for text, want := range map[string]string{`{"version":2}`: "r:2: this line has format 2", "Plan: 1 to add": "r:2: this is not", "{}": "r:2: this is not"} {
+	for text, want := range map[string]string{
+		`{"version":2}`: "r:2: this line has format 2", "Plan: 1 to add": "r:2: this is not", "{}": "r:2: this is not",
+		`{"version":"1"}`: "r:2: this is not", `{"version":1,"rule":"f:1"}`: "r:2: this is not",
+	} {
 		if err := new(Audit).readLines("r", strings.NewReader("\n"+text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v", text, err)
 		}
