@@ -14,7 +14,7 @@ import (
 )
 
 // noRoundTrip holds the scenarios that explain cannot repair by itself, with what it must say instead.
-// docs/traces.md has the same list.
+// docs/testing.md has the same list.
 func noRoundTrip() map[string]string {
 	const lostWrite = "the write may have been lost"
 	return map[string]string{
@@ -27,6 +27,14 @@ func noRoundTrip() map[string]string {
 		"empty-blocks":         "If the two mean the same there, add: empty_blocks { paths = [backup] }",
 		"kubernetes-sidecar":   onlyDrift,
 		"on-plan-error":        "own error",
+	}
+}
+
+// repairedFromLog lists the scenarios whose log alone gives rules to which the trace has nothing to add.
+func repairedFromLog() []string {
+	return []string{
+		"alpha-custom-resources", "aws-tags-all", "google-block-count", "google-node-pool-defaults", "helm-chart-bump", "ignore-no-resend", "ignore-values",
+		"postpone", "postpone-cluster", "postpone-crd", "postpone-unknown-input", "read-back", "time-rotating", "time-unknown-input",
 	}
 }
 
@@ -47,7 +55,7 @@ func TestRoundTrips(t *testing.T) {
 		name := strings.TrimSuffix(filepath.Base(file), ".txtar")
 		archive, err := txtar.ParseFile(file)
 		lab.Check(t, err)
-		script, ok := roundTrip(string(archive.Comment), unseen[name])
+		script, ok := roundTrip(string(archive.Comment), unseen[name], slices.Contains(repairedFromLog(), name))
 		if !ok {
 			continue
 		}
@@ -72,7 +80,7 @@ func TestRoundTrips(t *testing.T) {
 }
 
 // roundTrip rewrites a scenario's script. The scenario's own rules, as setup.hcl, serve only the steps that prepare the bug.
-func roundTrip(script, instead string) (string, bool) {
+func roundTrip(script, instead string, fromLog bool) (string, bool) {
 	lines := strings.Split(script, "\n")
 	starting := func(from int, prefix string) int {
 		return from + slices.IndexFunc(lines[from:], func(line string) bool { return strings.HasPrefix(line, prefix) })
@@ -95,7 +103,7 @@ func roundTrip(script, instead string) (string, bool) {
 			out = append(out, lines[repaired:starting(repaired, "exec terraform init")+1]...)
 		}
 	}
-	out = append(out, "! "+traced+command+arguments, "says "+text)
+	out = append(out, "! "+traced+command+arguments, "says "+text, "save-output failed.log", "explains-log failed.log")
 	// These lines check the failure and clean up after it. Further runs of the bare provider are left out.
 	bare := false
 	for _, line := range lines[at+1 : repaired] {
@@ -111,6 +119,9 @@ func roundTrip(script, instead string) (string, bool) {
 			explain = strings.TrimPrefix(explain, "! ")
 		}
 		return strings.Join(append(out, explain, "says '"+instead+"'", "! says unreturned", ""), "\n"), true
+	}
+	if fromLog {
+		out = append(out, "exec tfshim explain failed.log --rules log.hcl --write", "exec tfshim explain trace --rules log.hcl", "says 'nothing to add'")
 	}
 	arguments = regexp.MustCompile(` (plan|-auto-approve|-detailed-exitcode)\b`).ReplaceAllString(arguments, "")
 	return strings.Join(append(out,

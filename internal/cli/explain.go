@@ -5,30 +5,25 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tfshim/tfshim/internal/explain"
+	"github.com/tfshim/tfshim/internal/install"
 	"github.com/tfshim/tfshim/internal/rules"
-	"github.com/tfshim/tfshim/internal/trace"
-)
-
-// What a finding lists as text. --json has all.
-const (
-	maxListedCalls       = 3
-	maxListedDifferences = 20
 )
 
 func explainCommand(env environment) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "explain [TRACE]",
-		Short: "Name the cause of each failure in a trace, and draft a rule for it",
-		Long: `Finds what Terraform rejected in a trace, and diffs that never end. For each it drafts the narrowest
-rule, or takes a preset that covers it, and replays the trace to prove it. It drafts nothing for a
-lost resource, a lost write or a changed action, and then exits 1.`,
-		Example: `  tfshim run --trace trace -- terraform apply
-  tfshim explain trace --write`,
+		Use:   "explain [TRACE | LOG | -]",
+		Short: "Name the cause of each failure, and draft a rule for it",
+		Long: `Finds what Terraform rejected, and diffs that never end. It reads the recording of the last plan and
+apply that "tfshim run" made, or a trace, or Terraform's own output (- for standard input). For each
+failure it drafts the narrowest rule, or takes a preset that covers it, and proves it by a replay
+where it can. It drafts nothing for a lost resource, a lost write or a changed action, and then exits 1.`,
+		Example: `  tfshim explain apply.log --write
+  tfshim run -- terraform apply || tfshim explain --write
+  tfshim explain trace --no-presets`,
 		Args: cobra.MaximumNArgs(1),
 	}
 	rulesFlag(cmd, &env)
@@ -36,20 +31,20 @@ lost resource, a lost write or a changed action, and then exits 1.`,
 	write := cmd.Flags().Bool("write", false, "add the drafted rules to the rules file")
 	noPresets := cmd.Flags().Bool("no-presets", false, "draft a rule even where a preset covers the failure")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		t, file, path, err := env.traceAndRules(args, *dir, *write)
+		site, err := env.rulesSiteOf(*dir, *write)
 		if err != nil {
 			return err
 		}
-		explanation, err := explain.Explain(t, file, !*noPresets)
+		explanation, from, err := env.explainInput(cmd, args, site, !*noPresets)
 		if err != nil {
 			return err
 		}
 		written := ""
 		if *write && explanation.Rules != "" {
-			if err := explain.Append(path, explanation.Rules); err != nil {
+			if err := explain.Append(site.path, explanation.Rules); err != nil {
 				return fmt.Errorf("writing the rules: %w", err)
 			}
-			written = path
+			written = site.path
 		}
 		if *asJSON {
 			err = printJSON(cmd, struct {
@@ -57,7 +52,7 @@ lost resource, a lost write or a changed action, and then exits 1.`,
 				Written string `json:"written,omitempty"`
 			}{explanation, written})
 		} else {
-			printExplanation(cmd, env.painter(cmd), explanation, written)
+			printExplanation(cmd, env.painter(cmd), explanation, from, written)
 		}
 		return problemUnless(explanation.OK, err)
 	}
@@ -76,18 +71,22 @@ would still report a failure, or if a rule needs a value or a call that the trac
 	rulesFlag(cmd, &env)
 	dir, asJSON := chdirFlag(cmd), jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		t, file, _, err := env.traceAndRules(args, *dir, false)
+		site, err := env.rulesSiteOf(*dir, false)
 		if err != nil {
 			return err
 		}
-		verdicts, err := explain.Replay(t, file)
+		t, err := traceOrRecording(args, site.project)
+		if err != nil {
+			return err
+		}
+		verdicts, err := explain.Replay(t, site.file)
 		if err != nil {
 			return err
 		}
 		if *asJSON {
 			return problemUnless(verdicts.OK, printJSON(cmd, verdicts))
 		}
-		printFindings(cmd, env.painter(cmd), verdicts.Findings, "Terraform would report this.")
+		printFindings(cmd, env.painter(cmd), verdicts.Findings, traceInput, "Terraform would report this.")
 		if verdicts.OK {
 			printf(cmd, "Changes replayed: %d. As far as the trace goes, Terraform would accept them all.\n", verdicts.Changes)
 		} else {
@@ -105,86 +104,45 @@ func problemUnless(ok bool, err error) error {
 	return err
 }
 
-// traceAndRules also returns where the rules are or would go. With mayCreate, --rules can name a file that is not there.
-func (e environment) traceAndRules(args []string, dir string, mayCreate bool) (*trace.Trace, *rules.File, string, error) {
+// rulesSite is a project, its rules if it has any, and where they are or would go.
+type rulesSite struct {
+	project install.Project
+	file    *rules.File
+	path    string
+}
+
+// rulesSiteOf takes, with mayCreate, a --rules that names a file that is not there.
+func (e environment) rulesSiteOf(dir string, mayCreate bool) (rulesSite, error) {
 	project, err := e.project(dir)
 	if err != nil {
-		return nil, nil, "", err
-	}
-	t, err := traceOrRecording(args, project)
-	if err != nil {
-		return nil, nil, "", err
+		return rulesSite{}, err
 	}
 	switch file, err := e.loadRules(project); {
 	case mayCreate && e.rules != "" && errors.Is(err, fs.ErrNotExist):
-		return t, nil, e.rules, nil
+		return rulesSite{project, nil, e.rules}, nil
 	case file == nil:
-		return t, nil, filepath.Join(project.Dir, rules.FileName), err
+		return rulesSite{project, nil, filepath.Join(project.OwnDir(), rules.FileName)}, err
 	default:
-		return t, file, file.Path, nil
+		return rulesSite{project, file, file.Path}, nil
 	}
 }
 
-func printExplanation(cmd *cobra.Command, p painter, explanation explain.Explanation, written string) {
-	printFindings(cmd, p, explanation.Findings, "There is no safe rule for this.")
-	if len(explanation.Findings) == 0 {
-		printf(cmd, "The trace shows no failure.\n\n")
+// explainInput also returns what the input was.
+func (e environment) explainInput(cmd *cobra.Command, args []string, site rulesSite, usePresets bool) (explain.Explanation, input, error) {
+	if len(args) > 0 {
+		log, err := openLog(cmd, args[0])
+		if err != nil {
+			return explain.Explanation{}, "", err
+		}
+		if log != nil {
+			explanation, err := e.explainLog(*log, args[0], site, usePresets)
+			return explanation, logInput, err
+		}
 	}
-	for _, note := range explanation.Notes {
-		printf(cmd, "%s %s\n\n", p.paint(yellow, "Note:"), printableLines(note))
+	t, err := traceOrRecording(args, site.project)
+	if err != nil {
+		return explain.Explanation{}, "", err
 	}
-	switch {
-	case written != "":
-		printf(cmd, "Added to %s:\n\n%s", printable(written), explanation.Rules)
-	case explanation.Rules != "":
-		printf(cmd, "Add this to %s, or run again with --write:\n\n%s", rules.FileName, explanation.Rules)
-	case len(explanation.Findings) > 0:
-		printf(cmd, "There is nothing to add to the rules.\n")
-	}
-}
-
-func printFindings(cmd *cobra.Command, p painter, findings []explain.Finding, failing string) {
-	for _, f := range findings {
-		title := strings.TrimSuffix(strings.TrimPrefix(f.Type+": "+f.Error, ": "), ": ")
-		place := "at " + f.Step
-		if len(f.Calls) > 0 {
-			place += fmt.Sprintf(", in %s of %s", listCalls(f.Calls), f.Provider)
-		}
-		printf(cmd, "%s\n  %s\n", p.paint(bold, title), printable(place))
-		for _, d := range f.Differences[:min(len(f.Differences), maxListedDifferences)] {
-			printf(cmd, "    %s\n", printable(d.String()))
-		}
-		if more := len(f.Differences) - maxListedDifferences; more > 0 {
-			printf(cmd, "    and %d more\n", more)
-		}
-		if len(f.Rules) > 0 {
-			printf(cmd, "  Rule: %s\n", strings.Join(f.Rules, ", "))
-		}
-		status := map[explain.Status]cell{
-			explain.Fails:      {failing, red},
-			explain.Repaired:   {"Today's rules repair this.", green},
-			explain.Proven:     {"Proven: with the new rules, a replay of the trace passes.", green},
-			explain.Unproven:   {"Unproven: the trace lacks " + f.Lacks + ".", yellow},
-			explain.CannotTell: {"The replay cannot tell: the trace lacks " + f.Lacks + ".", yellow},
-		}[f.Status]
-		if f.Status == explain.Fails && len(f.Rules) > 0 {
-			status.text = "That repairs only a part of it."
-		}
-		printf(cmd, "  %s\n", p.paint(status.colour, status.text))
-		for _, advice := range f.Advice {
-			printf(cmd, "  %s\n", printable(advice))
-		}
-		printf(cmd, "\n")
-	}
-}
-
-func listCalls(ids []string) string {
-	switch {
-	case len(ids) == 1:
-		return "call " + ids[0]
-	case len(ids) > maxListedCalls:
-		return fmt.Sprintf("calls %s and %d more", strings.Join(ids[:maxListedCalls], ", "), len(ids)-maxListedCalls)
-	default:
-		return "calls " + strings.Join(ids, ", ")
-	}
+	explanation, err := explain.Explain(t, site.file, usePresets)
+	return explanation, traceInput, err
 }

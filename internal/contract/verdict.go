@@ -11,8 +11,8 @@ import (
 // Failure is the summary of one of core's errors.
 type Failure string
 
-// The four errors that core blames on a provider's reply. These summaries, and the fragments in wording.go, are all that
-// is kept of core's messages: users search for them, and they tell the errors apart in a log. For WriteOnlyReturned, each core has summaries of its own.
+// The four errors that core blames on a provider's reply. These summaries are all that this package keeps of core's
+// messages, since the errors are recognised by them. For WriteOnlyReturned, each core has summaries of its own.
 const (
 	InvalidPlan        Failure = "Provider produced invalid plan"
 	InconsistentPlan   Failure = "Provider produced inconsistent final plan"

@@ -16,17 +16,19 @@ const pathsInAdvice = 20
 // It cannot see an inconsistent final plan: the first plan was made in another process, and nothing of it comes back.
 func Advise(provider string, fields schema.Object, request wire.Request, reply wire.Reply) *wire.Diagnostic {
 	var f *Failure
+	r := Drafter{Type: Type{Fields: fields}, Judge: repair.Values{}}
 	switch m := (wire.Messages{Request: request, Reply: reply}); {
 	case request.RPC == wire.Apply && checksResult(m):
-		f = judgeApply(fields, m)
+		f = r.judgeApply(m)
 	case request.RPC == wire.Plan && m.Accepted():
-		f = judgePlan(fields, m, Planning)
+		f = r.judgePlan(m, Planning)
+	case request.RPC == wire.Plan:
+		return TooEarly{Messages: m, Provider: provider, Fields: fields, ProviderUnknown: true}.Advise()
 	}
 	if f == nil {
 		return nil
 	}
 
-	r := Drafter{Fields: fields, Judge: repair.Values{}}
 	lines := []string{fmt.Sprintf("In %s, %s:", request.Type, sides(f))}
 	listed := r.List(f)
 	for _, d := range listed[:min(len(listed), pathsInAdvice)] {
@@ -40,10 +42,14 @@ func Advise(provider string, fields schema.Object, request wire.Request, reply w
 		lines = append(lines, "", advice)
 	}
 	if text := RulesText(provider, Section{Addition: p.Addition, Name: request.Type}); text != "" {
-		// Core wraps the lines that are not indented.
-		lines = append(lines, "", "To repair it, add this to .tfshim.hcl:", "", "  "+strings.ReplaceAll(strings.TrimSpace(text), "\n", "\n  "))
+		lines = append(lines, "", "To repair it, add this to .tfshim.hcl:", "", indented(text))
 	}
 	return &wire.Diagnostic{Severity: wire.Warning, Summary: "tfshim: why this " + request.Type + " is rejected", Detail: strings.Join(lines, "\n")}
+}
+
+// indented keeps core from wrapping the lines.
+func indented(text string) string {
+	return "  " + strings.ReplaceAll(strings.TrimSpace(text), "\n", "\n  ")
 }
 
 func sides(f *Failure) string {

@@ -40,9 +40,9 @@ func TestSkippingAttributesKeepsTheVerdict(t *testing.T) {
 			got  *Failure
 			want contract.Verdict
 		}{
-			{judgePlan(s, first, Planning), contract.JudgePlan(s, decoded(c.Prior), decoded(c.Config), reply(c.Plan))},
-			{JudgeReplan(s, first, final), contract.JudgeReplan(s, decoded(c.Prior), decoded(c.FinalConfig), reply(c.Plan), reply(c.Replan))},
-			{judgeApply(s, result), contract.JudgeApply(s, decoded(c.Replan), reply(c.Result))},
+			{Type{Fields: s}.judgePlan(first, Planning), contract.JudgePlan(s, decoded(c.Prior), decoded(c.Config), reply(c.Plan))},
+			{Type{Fields: s}.JudgeReplan(first, final), contract.JudgeReplan(s, decoded(c.Prior), decoded(c.FinalConfig), reply(c.Plan), reply(c.Replan))},
+			{Type{Fields: s}.judgeApply(result), contract.JudgeApply(s, decoded(c.Replan), reply(c.Result))},
 		} {
 			var got contract.Failure
 			if pair.got != nil {

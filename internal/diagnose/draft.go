@@ -7,20 +7,25 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfshim/tfshim/internal/rules"
+	"github.com/tfshim/tfshim/internal/schema"
 	"github.com/tfshim/tfshim/internal/value"
 )
 
 // Draft is one verb at one path.
 type Draft struct {
 	Verb rules.Name
-	// path has no items.
-	path     cty.Path
+	// Path has no items.
+	Path     cty.Path
 	Spelling value.Spelling
-	onChange bool
+	OnChange bool
 	Key      *string
-	where    string
+	// From is the attribute that configures what an ignore names, and ItemKey the key of items.
+	From, ItemKey string
+	// Where and When are conditions as text. When is the rule's.
+	Where, When string
 }
 
+// Header is the start of the verb's block.
 func (d Draft) Header() string {
 	if d.Verb == rules.Equivalent {
 		return fmt.Sprintf("%s %q", d.Verb, d.Spelling)
@@ -28,16 +33,23 @@ func (d Draft) Header() string {
 	return string(d.Verb)
 }
 
+func (d Draft) kind() schema.Kind {
+	if d.Verb == rules.Align {
+		return schema.Data
+	}
+	return schema.Resource
+}
+
 // covers reports whether d makes other needless.
 func (d Draft) covers(other Draft) bool {
-	if d.Verb != other.Verb || d.Spelling != other.Spelling || other.onChange && !d.onChange ||
-		len(d.path) > len(other.path) || !Related(d.path, other.path) {
+	if d.When != other.When || d.Verb != other.Verb || d.Spelling != other.Spelling || other.OnChange && !d.OnChange ||
+		len(d.Path) > len(other.Path) || !Related(d.Path, other.Path) {
 		return false
 	}
-	if d.Key == nil && d.where == "" {
+	if d.Key == nil && d.Where == "" && d.Spelling != value.Omitted && d.Verb != rules.Items {
 		return true
 	}
-	return len(d.path) == len(other.path) && d.where == other.where && (d.Key == nil || other.Key != nil && *d.Key == *other.Key)
+	return len(d.Path) == len(other.Path) && d.Where == other.Where && (d.Key == nil || other.Key != nil && *d.Key == *other.Key)
 }
 
 // with adds a draft unless one of the others covers it, and drops those that it covers.
@@ -54,8 +66,10 @@ type Addition struct {
 	Drafts  []Draft
 }
 
+// Empty reports whether there is nothing to add.
 func (a Addition) Empty() bool { return len(a.Presets)+len(a.Drafts) == 0 }
 
+// Plus leaves out the drafts that others cover.
 func (a Addition) Plus(other Addition) Addition {
 	a.Presets = slices.Compact(slices.Sorted(slices.Values(slices.Concat(a.Presets, other.Presets))))
 	for _, d := range other.Drafts {
@@ -64,8 +78,27 @@ func (a Addition) Plus(other Addition) Addition {
 	return a
 }
 
+// IsLike reports whether a verb is the draft's, with its kind of spelling or one that includes it.
+func (d Draft) IsLike(verb *rules.Verb) bool {
+	nested := []value.Spelling{value.Omitted, value.Empty, value.Zero}
+	own := slices.Index(nested, d.Spelling)
+	return verb.Name == d.Verb && (verb.Spelling == d.Spelling || own >= 0 && slices.Index(nested, verb.Spelling) > own)
+}
+
+// IsIn reports whether a verb does all that the draft would.
 func (d Draft) IsIn(verb *rules.Verb) bool {
-	narrowed := verb.HasKeys() && (d.Key == nil || !verb.AcceptsKey(*d.Key)) || verb.Where != nil && verb.Where.Text != d.where
-	return verb.Name == d.Verb && verb.Spelling == d.Spelling && (verb.OnChange || !d.onChange) && !narrowed &&
-		slices.ContainsFunc(verb.Paths, func(path rules.Path) bool { return path.Covers(d.path) })
+	narrowed := verb.Spelling == value.Omitted && !slices.ContainsFunc(verb.Paths, func(path rules.Path) bool { return path.Names(d.Path) }) ||
+		verb.HasKeys() && (d.Key == nil || !verb.AcceptsKey(*d.Key)) || verb.Where != nil && verb.Where.Text != d.Where
+	return d.IsLike(verb) && (verb.OnChange || !d.OnChange) && !narrowed &&
+		(len(d.Path) == 0 || slices.ContainsFunc(verb.Paths, func(path rules.Path) bool { return path.Covers(d.Path) }))
+}
+
+// Headers names the verbs of the drafts, in order and each once.
+func (a Addition) Headers() []string {
+	var names []string
+	for _, d := range a.Drafts {
+		names = append(names, d.Header())
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }

@@ -3,12 +3,14 @@
 package diagnose
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfshim/tfshim/internal/contract"
 	"github.com/tfshim/tfshim/internal/schema"
+	"github.com/tfshim/tfshim/internal/value"
 	"github.com/tfshim/tfshim/internal/wire"
 )
 
@@ -17,7 +19,9 @@ const (
 	ProviderError contract.Failure = "The provider returned an error"
 	Unfinished    contract.Failure = "The call did not end"
 	EndlessDiff   contract.Failure = "A diff that never ends"
-	StaleValue    contract.Failure = "A value changed after it was planned as known"
+	// AmbiguousItems is the shim's own error.
+	AmbiguousItems contract.Failure = "tfshim cannot tell which item is which"
+	StaleValue     contract.Failure = "A value changed after it was planned as known"
 )
 
 // Failure is what went wrong with a change, at the first stage where something did.
@@ -27,8 +31,15 @@ type Failure struct {
 	Differences []Difference
 	// ConfigChanges are the places where the re-plan's configuration is not what the first plan had.
 	ConfigChanges []Difference
-	// unknownInput says that the first plan's configuration held an unknown.
-	unknownInput bool
+	// UnknownInput says that the first plan's configuration held an unknown.
+	UnknownInput bool
+}
+
+// SetHeld says for each difference what Terraform had there before.
+func (f *Failure) SetHeld(held func(Difference) cty.Value) {
+	for i, d := range f.Differences {
+		f.Differences[i].Held = held(d)
+	}
 }
 
 func (f *Failure) has(kind contract.Kind) bool {
@@ -45,7 +56,7 @@ func replyOf(fields schema.Object, reply wire.Reply, names []string) contract.Re
 func withReplacing(fields schema.Object, names []string, replies ...wire.Reply) []string {
 	for _, reply := range replies {
 		for _, path := range reply.RequiresReplace {
-			if len(path) > 0 && !isItem(path[0]) && fields[keyOf(path[0])] != nil {
+			if len(path) > 0 && !value.IsItemStep(path[0]) && fields[keyOf(path[0])] != nil {
 				names = append(names, keyOf(path[0]))
 			}
 		}
@@ -54,18 +65,19 @@ func withReplacing(fields schema.Object, names []string, replies ...wire.Reply) 
 	return slices.Compact(names)
 }
 
+// ActionOf returns what a plan does.
 func ActionOf(fields schema.Object, plan wire.Messages) contract.Action {
 	names := withReplacing(fields, plan.Reply.State.Differing(plan.Request.Prior), plan.Reply)
 	return contract.PlanAction(fields.Only(names), Part(fields, plan.Request.Prior, names), Part(fields, plan.Reply.State, names), plan.Reply.RequiresReplace)
 }
 
-func judgePlan(fields schema.Object, plan wire.Messages, at Stage) *Failure {
+func (t Type) judgePlan(plan wire.Messages, at Stage) *Failure {
 	prior, config, planned := plan.Request.Prior, plan.Request.Config, plan.Reply.State
 	if plan.Request.Planned.IsNull() {
 		return nil
 	}
 	var names []string
-	for name, field := range fields {
+	for name, field := range t.Fields {
 		raw := string(planned.Raw(name))
 		fine := plan.Reply.Legacy || raw == string(config.Raw(name)) || field.Computed && config.Lacks(name)
 		if field.WriteOnly && !planned.Lacks(name) || !field.WriteOnly && !fine {
@@ -73,18 +85,18 @@ func judgePlan(fields schema.Object, plan wire.Messages, at Stage) *Failure {
 		}
 	}
 	if !prior.IsNull() {
-		names = withReplacing(fields, names, plan.Reply)
+		names = withReplacing(t.Fields, names, plan.Reply)
 	}
 	if len(names) == 0 && !planned.IsNull() {
 		return nil
 	}
-	verdict := contract.JudgePlan(fields.Only(names), Part(fields, prior, names), Part(fields, config, names), replyOf(fields, plan.Reply, names))
+	verdict := contract.JudgePlan(t.Fields.Only(names), Part(t.Fields, prior, names), Part(t.Fields, config, names), replyOf(t.Fields, plan.Reply, names))
 	if verdict.Failure == "" {
 		return nil
 	}
-	f := &Failure{Verdict: verdict, Stage: at, unknownInput: config.HasUnknown()}
-	for _, d := range (Comparison{Fields: fields, Before: config, After: planned, Config: config}).Differences() {
-		if f.violates(d) && (!d.Before.IsNull() || !fields.InComputed(d.Path)) {
+	f := &Failure{Verdict: verdict, Stage: at, UnknownInput: config.HasUnknown()}
+	for _, d := range (Comparison{Type: t, Before: config, After: planned, Config: config}).Differences() {
+		if f.violates(d) && (!d.Before.IsNull() || !t.Fields.InComputed(d.Path)) {
 			f.Differences = append(f.Differences, d)
 		}
 	}
@@ -95,8 +107,9 @@ func (f *Failure) violates(d Difference) bool {
 	return slices.ContainsFunc(f.Violations, func(v contract.Violation) bool { return len(v.Path) > 0 && Related(v.Path, d.Path) })
 }
 
-func JudgeReplan(fields schema.Object, first, final wire.Messages) *Failure {
-	if f := judgePlan(fields, final, Replanning); f != nil {
+// JudgeReplan returns nil if core accepts the re-plan final.
+func (t Type) JudgeReplan(first, final wire.Messages) *Failure {
+	if f := t.judgePlan(final, Replanning); f != nil {
 		return f
 	}
 	prior, config, earlier, later := final.Request.Prior, first.Request.Config, first.Reply.State, final.Reply.State
@@ -104,20 +117,21 @@ func JudgeReplan(fields schema.Object, first, final wire.Messages) *Failure {
 	if !prior.IsNull() {
 		names = slices.Concat(names, earlier.Differing(prior), later.Differing(prior))
 	}
-	names = withReplacing(fields, names, first.Reply, final.Reply)
-	verdict := contract.JudgeReplan(fields.Only(names), Part(fields, prior, names), Part(fields, final.Request.Config, names),
-		replyOf(fields, first.Reply, names), replyOf(fields, final.Reply, names))
+	names = withReplacing(t.Fields, names, first.Reply, final.Reply)
+	verdict := contract.JudgeReplan(t.Fields.Only(names), Part(t.Fields, prior, names), Part(t.Fields, final.Request.Config, names),
+		replyOf(t.Fields, first.Reply, names), replyOf(t.Fields, final.Reply, names))
 	if verdict.Failure == "" {
 		return nil
 	}
-	f := &Failure{Verdict: verdict, Stage: Replanning, ConfigChanges: ConfigChanges(fields, first, final), unknownInput: config.HasUnknown()}
-	found := Comparison{Fields: fields, Before: earlier, After: later, Config: config, filling: true}.Differences()
+	f := &Failure{Verdict: verdict, Stage: Replanning, ConfigChanges: t.ConfigChanges(first, final), UnknownInput: config.HasUnknown()}
+	found := Comparison{Type: t, Before: earlier, After: later, Config: config, filling: true}.Differences()
 	f.Differences = slices.DeleteFunc(found, func(d Difference) bool { return !f.violates(d) })
 	return f
 }
 
-func ConfigChanges(fields schema.Object, first, final wire.Messages) []Difference {
-	return Comparison{Fields: fields, Before: first.Request.Config, After: final.Request.Config, Config: final.Request.Config, filling: true}.Differences()
+// ConfigChanges returns where the later configuration does more than fill in the unknowns of the first.
+func (t Type) ConfigChanges(first, final wire.Messages) []Difference {
+	return Comparison{Type: t, Before: first.Request.Config, After: final.Request.Config, Config: final.Request.Config, filling: true}.Differences()
 }
 
 // checksResult reports whether core checks a result. The Framework reports an unknown by itself, in core's words.
@@ -127,11 +141,11 @@ func checksResult(apply wire.Messages) bool {
 	})
 }
 
-func judgeApply(fields schema.Object, apply wire.Messages) *Failure {
+func (t Type) judgeApply(apply wire.Messages) *Failure {
 	planned, actual := apply.Request.Planned, apply.Reply.State
 	unknownLeft := actual.HasUnknown()
 	var names []string
-	for name, field := range fields {
+	for name, field := range t.Fields {
 		fine := apply.Reply.Legacy || planned.IsUnknown(name) || string(planned.Raw(name)) == string(actual.Raw(name))
 		if unknownLeft || !fine || field.WriteOnly && !actual.Lacks(name) {
 			names = append(names, name)
@@ -140,7 +154,7 @@ func judgeApply(fields schema.Object, apply wire.Messages) *Failure {
 	if len(names) == 0 && planned.IsNull() == actual.IsNull() {
 		return nil
 	}
-	verdict := contract.JudgeApply(fields.Only(names), Part(fields, planned, names), replyOf(fields, apply.Reply, names))
+	verdict := contract.JudgeApply(t.Fields.Only(names), Part(t.Fields, planned, names), replyOf(t.Fields, apply.Reply, names))
 	if verdict.Failure == "" {
 		return nil
 	}
@@ -154,7 +168,7 @@ func judgeApply(fields schema.Object, apply wire.Messages) *Failure {
 		return f
 	}
 	// Core stops at an unknown, and would find the rest only once that is repaired.
-	for _, d := range ResultDifferences(fields, apply) {
+	for _, d := range t.ResultDifferences(apply) {
 		if d.After.IsKnown() && (unknownLeft || f.violates(d)) {
 			f.Differences = append(f.Differences, d)
 		}
@@ -162,10 +176,11 @@ func judgeApply(fields schema.Object, apply wire.Messages) *Failure {
 	return f
 }
 
-func ResultDifferences(fields schema.Object, apply wire.Messages) []Difference {
-	found := Comparison{Fields: fields, Before: apply.Request.Planned, After: apply.Reply.State, Config: apply.Request.Config, filling: true}.Differences()
+// ResultDifferences returns where a result does more than fill in the unknowns of its plan, whether or not core minds.
+func (t Type) ResultDifferences(apply wire.Messages) []Difference {
+	found := Comparison{Type: t, Before: apply.Request.Planned, After: apply.Reply.State, Config: apply.Request.Config, filling: true}.Differences()
 	for i, d := range found {
-		found[i].Held = FirstAt(apply.Request.Prior, d.Path)
+		found[i].Held = d.HeldIn(apply.Request.Prior)
 	}
 	return found
 }
@@ -174,7 +189,7 @@ func ResultDifferences(fields schema.Object, apply wire.Messages) []Difference {
 type Course [Stages]*wire.Messages
 
 // Rejection returns the error that core stops at, if any.
-func (c Course) Rejection(fields schema.Object) *Failure {
+func (t Type) Rejection(c Course) *Failure {
 	for i, m := range c {
 		var f *Failure
 		switch at := Stage(i); {
@@ -182,13 +197,20 @@ func (c Course) Rejection(fields schema.Object) *Failure {
 		case m.Reply.Deferred:
 			return nil
 		case at == Applying && checksResult(*m):
-			f = judgeApply(fields, *m)
+			f = t.judgeApply(*m)
+			if read := c[Reading]; f != nil && read != nil {
+				// What that Read brought in was not Terraform's.
+				f.SetHeld(func(d Difference) cty.Value { return d.HeldIn(read.Request.Prior) })
+			}
 		case !m.Accepted():
-			f = &Failure{Verdict: contract.Verdict{Failure: ProviderError}, Stage: at}
+			f = &Failure{Verdict: contract.Verdict{Failure: ProviderError}, Stage: at, UnknownInput: m.Request.Config.HasUnknown()}
+			if at != Reading && at != Applying {
+				f = cmp.Or(t.ambiguousItems(*m, at), f)
+			}
 		case at == Replanning && c[Planning] != nil:
-			f = JudgeReplan(fields, *c[Planning], *m)
+			f = t.JudgeReplan(*c[Planning], *m)
 		case at != Reading:
-			f = judgePlan(fields, *m, at)
+			f = t.judgePlan(*m, at)
 		}
 		if f != nil {
 			return f

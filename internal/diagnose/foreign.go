@@ -10,59 +10,69 @@ import (
 
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/value"
-	"github.com/tfshim/tfshim/normalize"
 )
 
-// foreign is for a place where the server has live and Terraform wanted own. Only what the server added can be ignored.
-func (r Drafter) foreign(found Remedy, d Difference, live, own cty.Value) Remedy {
-	path := r.rulePath(d.Path)
-	added, onlyAdded := AddedItems(live, own)
+// server is a difference as the server sees it: it has live where Terraform wanted own.
+type server struct {
+	live, own cty.Value
+	// added are the items that only live has, and missing those that only own has.
+	added, missing []cty.Value
+}
+
+// foreign drafts an ignore for what the server added, and for nothing else.
+func (r Drafter) foreign(found Remedy, d Difference, s server) Remedy {
+	path, live, own, added := r.rulePath(d.Path), s.live, s.own, s.added
+	onlyAdded := len(added) > 0 && len(s.missing) == 0
 	isMap := value.IsKeyed(live) && live.Type().IsMapType()
 	switch last := d.Path[len(d.Path)-1]; {
 	case onlyAdded && r.where(added, own) != "":
-		found.Drafts = []Draft{{Verb: rules.Ignore, path: path, where: r.where(added, own)}}
-	case onlyAdded && (d.written && len(value.Children(own)) > 0 || r.Shared[value.PathName(path)]):
-		found.Advice = fmt.Sprintf("The server adds items to %s, and a rule must tell them from yours by a value. Record a new trace with --trace-values, "+
-			"or write an ignore for it with a where, such as: where = item.name == \"sidecar\"", value.PathName(path))
-	case d.written && (!IsEmpty(own) || !isMap):
+		found.Drafts = []Draft{{Verb: rules.Ignore, Path: path, Where: r.where(added, own)}}
+	case onlyAdded && (d.Written && len(value.Children(own)) > 0 || r.Shared[value.PathName(path)]):
+		found.Advice = fmt.Sprintf("The server adds items to %s, and a rule must tell them from yours by a value. %s an ignore for it "+
+			"with a where, such as: where = item.name == \"sidecar\"", value.PathName(path), r.withValuesOr("write"))
+	case d.Written && (!IsEmpty(own) || !isMap):
 		found.Advice, found.Forbids = LostWrite, true
-	case live.IsNull() || !IsEmpty(own) || isItem(last):
+	case live.IsNull() || !IsEmpty(own) || value.IsItemStep(last):
 		found.Advice = NoVerb
-	case !r.NamesSecretKeys && r.Fields.InSensitive(d.Path) && (isMap || len(r.Fields.Showable(d.Path)) < len(d.Path)):
-		found.Advice = fmt.Sprintf("The server adds keys to %s, which is sensitive, so they are not named here. Record a trace with --trace-values, "+
-			"or write an ignore for it with those keys.", value.PathName(path))
+	case !r.HasValues && r.Fields.InSensitive(d.Path) && (isMap || len(r.Fields.Showable(d.Path)) < len(d.Path)):
+		found.AddedKeys = true
+		found.Advice = fmt.Sprintf("The server adds keys to %s, which is sensitive, so they are not named here. %s an ignore for it with those keys.",
+			value.PathName(path), r.withValuesOr("write"))
 	case own == cty.NilVal && len(path) > 1:
-		found.Drafts = []Draft{{Verb: rules.Ignore, path: path[:len(path)-1], Key: new(keyOf(last))}}
+		found.Drafts = []Draft{{Verb: rules.Ignore, Path: path[:len(path)-1], Key: new(keyOf(last))}}
 	case isMap && !r.isBlock(d.Path):
 		for _, key := range slices.Sorted(maps.Keys(live.AsValueMap())) {
-			found.Drafts = append(found.Drafts, Draft{Verb: rules.Ignore, path: path, Key: &key})
+			found.Drafts = append(found.Drafts, Draft{Verb: rules.Ignore, Path: path, Key: &key})
 		}
 	default:
-		found.Drafts = []Draft{{Verb: rules.Ignore, path: path}}
+		found.Drafts = []Draft{{Verb: rules.Ignore, Path: path}}
+	}
+	for i := range found.Drafts {
+		found.Drafts[i].From, found.AddedKeys = d.From, found.Drafts[i].Key != nil
 	}
 	wasHeld := func(item cty.Value) bool {
-		return slices.ContainsFunc(value.Children(d.Held), func(other cty.Value) bool { return value.Identical(item, other) })
+		return slices.ContainsFunc(value.Children(d.Held), func(other cty.Value) bool {
+			name := value.Entries(item)["name"]
+			return value.Includes(item, other) || value.Filled(name) && value.Same(name, value.Entries(other)["name"])
+		})
 	}
-	if found.Advice == "" && !IsEmpty(d.Held) && (!onlyAdded || slices.ContainsFunc(added, wasHeld)) {
-		found.Advice = fmt.Sprintf("Terraform had a value at %s and asked for its removal, so that write may have been lost. "+
-			"If the value is somebody else's, add: %s", value.PathName(path), hint(found.Drafts))
+	had := "had"
+	if !d.Held.IsKnown() {
+		had = "may have had"
+	}
+	if found.Advice == "" && !IsEmpty(d.Held) && (!onlyAdded || !d.Held.IsKnown() || slices.ContainsFunc(added, wasHeld)) {
+		found.Advice = fmt.Sprintf("Terraform %s a value at %s and asked for its removal, so that write may have been lost. "+
+			"If the value is somebody else's, add: %s", had, value.PathName(path), Hint(found.Drafts))
 	}
 	return found
 }
 
-// AddedItems returns the items that only live has, and whether it has all of own's besides.
-func AddedItems(live, own cty.Value) ([]cty.Value, bool) {
-	if !value.IsSequence(live) || !own.IsKnown() || !own.IsNull() && !value.IsSequence(own) {
-		return nil, false
+// withValuesOr starts a sentence. It does not ask for a trace with values if this is one.
+func (r Drafter) withValuesOr(verb string) string {
+	if r.HasValues {
+		return strings.ToUpper(verb[:1]) + verb[1:]
 	}
-	items, wanted := live.AsValueSlice(), value.Children(own)
-	var added []cty.Value
-	for i, j := range normalize.Pair(items, wanted, nil) {
-		if j < 0 || !value.CanBecome(wanted[j], items[i]) {
-			added = append(added, items[i])
-		}
-	}
-	return added, len(added) > 0 && len(items)-len(added) == len(wanted)
+	return "Record a new trace with --trace DIR --trace-values, or " + verb
 }
 
 // where returns a condition that picks the added items by name, or nothing if there is no name to quote.
@@ -79,7 +89,7 @@ func (r Drafter) where(added []cty.Value, own cty.Value) string {
 			v := label(item)
 			taken := slices.ContainsFunc(value.Children(own), func(other cty.Value) bool { return value.Identical(label(other), v) })
 			if r.Quotable != nil && value.Filled(v) && v.Type() == cty.String && r.Quotable(v) && !taken {
-				tests = append(tests, strings.TrimSuffix(rules.Item+"."+name, ".")+" == "+Quoted(v.AsString()))
+				tests = append(tests, strings.TrimSuffix(rules.Item+"."+name, ".")+" == "+rules.Quote(v.AsString()))
 			}
 		}
 		if len(tests) == len(added) {

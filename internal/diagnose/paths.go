@@ -9,14 +9,14 @@ import (
 	"github.com/tfshim/tfshim/internal/wire"
 )
 
-// FirstAt returns the first value at path that is not empty, in whichever item.
-func FirstAt(object wire.Object, path cty.Path) cty.Value {
+// firstAt returns the first value at path that is not empty, in whichever item.
+func firstAt(object wire.Object, path cty.Path) cty.Value {
 	var find func(v cty.Value, rest cty.Path) cty.Value
 	find = func(v cty.Value, rest cty.Path) cty.Value {
 		switch {
 		case len(rest) == 0:
 			return v
-		case !isItem(rest[0]):
+		case !value.IsItemStep(rest[0]):
 			return find(value.Entries(v)[keyOf(rest[0])], rest[1:])
 		}
 		for _, item := range value.Children(v) {
@@ -39,12 +39,7 @@ func Related(a, b cty.Path) bool {
 
 // WithoutItems gives the path that a rule should have: a name looks through lists and sets, and an index can change.
 func WithoutItems(path cty.Path) cty.Path {
-	return slices.DeleteFunc(slices.Clone(path), isItem)
-}
-
-func isItem(next cty.PathStep) bool {
-	index, ok := next.(cty.IndexStep)
-	return ok && index.Key.Type() != cty.String
+	return slices.DeleteFunc(slices.Clone(path), value.IsItemStep)
 }
 
 // keyOf is for a step that is not an item.

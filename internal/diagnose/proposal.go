@@ -42,8 +42,8 @@ func (r Drafter) propose(f *Failure) Proposal {
 // Widened takes the holder of a place whose computed did not help: in a dynamic value, an unknown cannot change its type.
 func (r Drafter) Widened(drafts, tried []Draft) []Draft {
 	for i, d := range drafts {
-		for d.Verb == rules.Computed && len(d.path) > 1 && r.inDynamic(d.path) && slices.ContainsFunc(tried, func(other Draft) bool { return other.covers(d) }) {
-			d.path = d.path[:len(d.path)-1]
+		for d.Verb == rules.Computed && len(d.Path) > 1 && r.inDynamic(d.Path) && slices.ContainsFunc(tried, func(other Draft) bool { return other.covers(d) }) {
+			d.Path = d.Path[:len(d.Path)-1]
 		}
 		drafts[i] = d
 	}

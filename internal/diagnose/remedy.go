@@ -8,7 +8,6 @@ import (
 	"github.com/tfshim/tfshim/internal/contract"
 	"github.com/tfshim/tfshim/internal/repair"
 	"github.com/tfshim/tfshim/internal/rules"
-	"github.com/tfshim/tfshim/internal/schema"
 )
 
 // What to do where there is no rule.
@@ -18,7 +17,7 @@ const (
 	LostWrite = "A value that you configured is not what the provider reports, so the write may have been lost, and no rule " +
 		"is drafted for that. See what the server holds; configure that, or report the bug to the provider."
 	ChangedAction = "The provider changed the planned action, and no rule may apply an action that nobody reviewed. " +
-		"Plan again: the inputs that were unknown are known now."
+		"Plan again: the inputs that were unknown are known now, and the plan will show whether the resource is replaced."
 	ChangedConfig = "The configuration changed between the plan and the apply, and no rule may hide that. Look for a file or a " +
 		"function whose result changes during the apply, or for a value from a provider that was not traced; then plan again."
 	notDeleted = "The provider says that the resource is still there after its delete. Check the server, and destroy it again."
@@ -30,22 +29,26 @@ const (
 
 // Remedy is what to make of one difference.
 type Remedy struct {
-	// what says how the two sides differ, with no values.
-	what   string
+	// What says how the two sides differ, with no values.
+	What   string
 	Drafts []Draft
-	// Advice stands in for the drafts, which are then for the user to decide on. With forbids, nothing else about the resource is drafted either.
+	// Advice stands in for the drafts, which are then for the user to decide on. With Forbids, nothing else about the resource is drafted either.
 	Advice  string
 	Forbids bool
+	// AddedKeys says that the difference is keys that only the server has.
+	AddedKeys bool
 }
 
 // Drafter finds the narrowest claim that covers a difference.
 type Drafter struct {
-	Fields schema.Object
-	Judge  repair.Judge
+	Type
+	Judge repair.Judge
 	// quotable, if not nil, allows a draft to hold a value that the user chose to keep in a trace.
 	Quotable func(cty.Value) bool
-	// NamesSecretKeys allows a draft to hold the keys of a sensitive map.
-	NamesSecretKeys bool
+	// When narrows the drafts to one kind of object, on a type that holds many.
+	When string
+	// HasValues says that the user chose to keep values, which also allows a draft to hold the keys of a sensitive map.
+	HasValues bool
 	// Shared holds the lists and sets where the server puts its items beside the user's, in any resource of the type.
 	Shared map[string]bool
 }
@@ -74,57 +77,63 @@ func (f *Failure) Refusal() string {
 // Remedy says what a difference is, and what to do about it.
 func (r Drafter) Remedy(f *Failure, d Difference) Remedy {
 	found := r.remedy(f, d)
+	for i := range found.Drafts {
+		found.Drafts[i].When = r.When
+	}
 	if len(r.Fields.Showable(d.Path)) < len(d.Path) {
-		found.what = "something in it " + found.what
+		found.What = "something in it " + found.What
 	}
 	return found
 }
 
 // rulePath is the path that a rule may have for a place.
 func (r Drafter) rulePath(path cty.Path) cty.Path {
-	if !r.NamesSecretKeys {
+	if !r.HasValues {
 		path = r.Fields.Showable(path)
 	}
 	return WithoutItems(path)
 }
 
 func (r Drafter) remedy(f *Failure, d Difference) Remedy {
+	if f.Failure == AmbiguousItems {
+		return r.itemKey(d)
+	}
 	if f.Stage == Applying && !d.After.IsKnown() {
-		return Remedy{what: "is still unknown after the apply", Drafts: []Draft{{Verb: rules.ReadBack, path: r.fieldPath(d)}}}
+		return Remedy{What: "is still unknown after the apply", Drafts: []Draft{{Verb: rules.ReadBack, Path: r.fieldPath(d)}}}
 	}
 	found, ok := r.Respelling(d)
 	if ok {
 		return found
 	}
-	found = Remedy{what: r.describe(d)}
-	computed := Draft{Verb: rules.Computed, path: r.fieldPath(d), onChange: !f.unknownInput}
+	found = Remedy{What: r.describe(d)}
+	computed := Draft{Verb: rules.Computed, Path: r.fieldPath(d), OnChange: !f.UnknownInput}
 	isComputed := r.Fields.InComputed(d.Path)
 	switch {
 	case f.Failure == EndlessDiff && !d.After.IsKnown():
-		found.what, found.Drafts = "is planned as unknown although nothing changes", []Draft{{Verb: rules.Stable, path: computed.path}}
+		found.What, found.Drafts = "is planned as unknown although nothing changes", []Draft{{Verb: rules.Stable, Path: computed.Path}}
 	case f.Failure == EndlessDiff:
-		found.what = "is not what the server reports, so every plan changes it"
+		found.What = "is not what the server reports, so every plan changes it"
 		if IsEmpty(d.After) {
-			found.what = "is on the server and not in the configuration, so every plan removes it"
+			found.What = "is on the server and not in the configuration, so every plan removes it"
 		}
-		return r.foreign(found, d, d.Before, d.After)
-	case f.Failure == contract.InvalidPlan && !d.config.IsKnown():
-		found.what, found.Drafts = "is unknown in the configuration, and planned as known", []Draft{computed}
+		return r.foreign(found, d, server{d.Before, d.After, d.OnlyBefore, d.OnlyAfter})
+	case f.Failure == contract.InvalidPlan && !d.Config.IsKnown():
+		found.What, found.Drafts = "is unknown in the configuration, and planned as known", []Draft{computed}
 	case f.Failure == contract.InvalidPlan && d.Before.IsNull() && r.isField(d.Path):
 		// computed serves a change, and ignore the plans in between.
-		computed.onChange = true
-		found.what, found.Drafts = "is planned although it is neither configured nor computed", []Draft{computed, {Verb: rules.Ignore, path: computed.path}}
+		computed.OnChange = true
+		found.What, found.Drafts = "is planned although it is neither configured nor computed", []Draft{computed, {Verb: rules.Ignore, Path: computed.Path}}
 	case f.Failure == contract.InvalidPlan:
 		found.Advice = NoVerb
-	case f.Stage == Replanning && (!d.config.IsWhollyKnown() || isComputed && !d.written):
+	case f.Stage == Replanning && (!d.Config.IsWhollyKnown() || isComputed && !d.Written):
 		found.Drafts = []Draft{computed}
 	case f.Stage == Replanning:
 		found.Advice = NoVerb
-	case isComputed && !d.written && (!d.mirror || !d.Before.IsNull()):
-		computed.onChange = true
+	case isComputed && !d.Written && (d.From == "" || !d.Before.IsNull()):
+		computed.OnChange = true
 		found.Drafts = []Draft{computed}
 	default:
-		return r.foreign(found, d, d.After, d.Before)
+		return r.foreign(found, d, server{d.After, d.Before, d.OnlyAfter, d.OnlyBefore})
 	}
 	return found
 }
@@ -143,10 +152,10 @@ func (r Drafter) isBlock(path cty.Path) bool {
 // in a mirror that would hide what the user wrote, so it is the place itself or, where a key came or went, its holder.
 func (r Drafter) fieldPath(d Difference) cty.Path {
 	path := d.Path
-	if d.mirror && (d.Before == cty.NilVal || d.After == cty.NilVal) {
+	if d.From != "" && (d.Before == cty.NilVal || d.After == cty.NilVal) {
 		path = path[:len(path)-1]
 	}
-	for !d.mirror && len(path) > 1 && !r.isField(path) {
+	for d.From == "" && len(path) > 1 && !r.isField(path) {
 		path = path[:len(path)-1]
 	}
 	return r.rulePath(path)

@@ -16,13 +16,13 @@ import (
 func (r Drafter) Respelling(d Difference) (Remedy, bool) {
 	path := r.rulePath(d.Path)
 	equivalent := func(kind value.Spelling, what string) (Remedy, bool) {
-		return Remedy{what: what, Drafts: []Draft{{Verb: rules.Equivalent, Spelling: kind, path: path}}}, true
+		return Remedy{What: what, Drafts: []Draft{{Verb: rules.Equivalent, Spelling: kind, Path: path}}}, true
 	}
 	// An empty block or a false can switch something on or off, so one that the user wrote may be a lost write.
 	unlessWritten := func(found Remedy, ok bool) (Remedy, bool) {
-		if d.written && d.config.IsKnown() {
+		if d.Written && d.Config.IsKnown() {
 			found.Advice = fmt.Sprintf("You configured %s, and the server may not have taken it. If the two mean the same there, add: %s",
-				value.PathName(path), hint(found.Drafts))
+				value.PathName(path), Hint(found.Drafts))
 		}
 		return found, ok
 	}
@@ -30,12 +30,14 @@ func (r Drafter) Respelling(d Difference) (Remedy, bool) {
 	case !d.Before.IsKnown() || !d.After.IsKnown():
 		return Remedy{}, false
 	case zeros && r.isBlock(d.Path) && value.BlockCount(d.Before) != value.BlockCount(d.After):
-		return unlessWritten(Remedy{what: r.describe(d) + ", and the blocks are empty", Drafts: []Draft{{Verb: rules.EmptyBlocks, path: path}}}, true)
+		return unlessWritten(Remedy{What: r.describe(d) + ", and the blocks are empty", Drafts: []Draft{{Verb: rules.EmptyBlocks, Path: path}}}, true)
+	case value.IsOmitted(d.Before) && value.IsOmitted(d.After):
+		return equivalent(value.Omitted, "differs only in null against empty")
 	case IsEmpty(d.Before) && IsEmpty(d.After):
 		return equivalent(value.Empty, "differs only in null against empty")
 	case zeros && !value.IsSequence(d.Before) && !value.IsSequence(d.After):
 		return unlessWritten(equivalent(value.Zero, "differs only in null against 0 or false"))
-	case reordered(d.Before, d.After):
+	case d.Moved:
 		return equivalent(value.Order, "has the same items in another order")
 	}
 	for _, kind := range textKinds() {
@@ -65,20 +67,6 @@ func textKinds() []value.Spelling {
 func folds(kind value.Spelling) bool {
 	all := value.TextSpellings()
 	return slices.Contains(all[len(all)-1], kind)
-}
-
-// reordered reports whether two lists have the same items in another order.
-func reordered(before, after cty.Value) bool {
-	items := func(list cty.Value) []string {
-		var texts []string
-		for _, item := range value.Children(list) {
-			texts = append(texts, spelled(item, value.Text))
-		}
-		slices.Sort(texts)
-		return texts
-	}
-	return value.IsSequence(before) && value.IsSequence(after) && !before.Type().IsSetType() && before.LengthInt() > 1 &&
-		before.LengthInt() == after.LengthInt() && !value.Identical(before, after) && slices.Equal(items(before), items(after))
 }
 
 // spelled writes a value out, with each primitive as spell has it and a set's items in order.

@@ -3,24 +3,18 @@ package diagnose
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/value"
 )
 
-// Quoted writes text as an HCL string that means just that text.
-func Quoted(text string) string {
-	return strings.TrimSuffix(strings.TrimPrefix(value.PathName(cty.IndexStringPath(text)), "["), "]")
-}
-
-// hint shows the drafts for one path in a sentence.
-func hint(drafts []Draft) string {
-	lines := BlocksOf(drafts)[0].lines()
+// Hint shows the drafts for one path in a sentence.
+func Hint(drafts []Draft) string {
+	lines := blocksOf(drafts)[0].lines()
 	if len(lines) == 1 {
 		return lines[0]
 	}
@@ -38,28 +32,28 @@ type block struct {
 	paths, keys, expressions []string
 }
 
-func BlocksOf(drafts []Draft) []*block {
+func blocksOf(drafts []Draft) []*block {
 	var blocks []*block
 	for _, d := range drafts {
-		path := value.PathName(d.path)
+		path := value.PathName(d.Path)
 		i := slices.IndexFunc(blocks, func(b *block) bool {
-			return b.Header() == d.Header() && b.onChange == d.onChange && b.where == d.where &&
+			return b.Header() == d.Header() && b.OnChange == d.OnChange && b.Where == d.Where && b.From == d.From && b.ItemKey == d.ItemKey &&
 				(b.Key == nil) == (d.Key == nil) && (d.Key == nil || b.paths[0] == path)
 		})
 		if i < 0 {
 			i, blocks = len(blocks), append(blocks, &block{Draft: d})
 		}
 		b := blocks[i]
-		if !slices.Contains(b.paths, path) {
+		if path != "" && !slices.Contains(b.paths, path) {
 			b.paths = append(b.paths, path)
 		}
 		switch {
 		case d.Key == nil:
 		case *d.Key != "" && rules.Glob(*d.Key).IsLiteral():
-			b.keys = append(b.keys, Quoted(*d.Key))
+			b.keys = append(b.keys, rules.Quote(*d.Key))
 		default:
 			// keys cannot spell a star, and refuses an empty key.
-			b.expressions = append(b.expressions, Quoted("^"+regexp.QuoteMeta(*d.Key)+"$"))
+			b.expressions = append(b.expressions, rules.Quote("^"+regexp.QuoteMeta(*d.Key)+"$"))
 		}
 	}
 	slices.SortStableFunc(blocks, func(a, b *block) int { return cmp.Compare(a.Header(), b.Header()) })
@@ -76,14 +70,23 @@ func (b *block) lines() []string {
 			arguments = append(arguments, [2]string{list.name, "[" + strings.Join(slices.Sorted(slices.Values(list.items)), ", ") + "]"})
 		}
 	}
-	if b.onChange {
+	if b.ItemKey != "" {
+		arguments = append(arguments, [2]string{"key", "[" + b.ItemKey + "]"})
+	}
+	if b.From != "" {
+		arguments = append(arguments, [2]string{"from", b.From})
+	}
+	if b.OnChange {
 		arguments = append(arguments, [2]string{"on", `"change"`})
 	}
-	if b.where != "" {
-		arguments = append(arguments, [2]string{"where", b.where})
+	if b.Where != "" {
+		arguments = append(arguments, [2]string{"where", b.Where})
 	}
-	if len(arguments) == 1 {
-		return []string{fmt.Sprintf("%s { paths = %s }", b.Header(), arguments[0][1])}
+	switch len(arguments) {
+	case 0:
+		return []string{b.Header() + " {}"}
+	case 1:
+		return []string{fmt.Sprintf("%s { %s = %s }", b.Header(), arguments[0][0], arguments[0][1])}
 	}
 	width := len(slices.MaxFunc(arguments, func(a, b [2]string) int { return len(a[0]) - len(b[0]) })[0])
 	lines := []string{b.Header() + " {"}
@@ -106,37 +109,53 @@ func RulesText(address string, sections ...Section) string {
 	unprovenPresets := false
 	for _, s := range sections {
 		for _, name := range s.Presets {
-			presets, unprovenPresets = append(presets, Quoted(name)), unprovenPresets || s.Unproven
+			presets, unprovenPresets = append(presets, rules.Quote(name)), unprovenPresets || s.Unproven
 		}
-		if len(s.Drafts) == 0 {
-			continue
+		byRule := map[string][]Draft{}
+		for _, d := range s.Drafts {
+			byRule[string(d.kind())+d.When] = append(byRule[string(d.kind())+d.When], d)
 		}
-		text := fmt.Sprintf("%s  resource %s {\n", unprovenMark(s.Unproven), Quoted(s.Name))
-		if s.Reason != "" {
-			text += fmt.Sprintf("    reason = %s\n\n", Quoted(s.Reason))
+		for _, rule := range slices.Sorted(maps.Keys(byRule)) {
+			parts = append(parts, s.ruleText(byRule[rule]))
 		}
-		for _, b := range BlocksOf(s.Drafts) {
-			text += "    " + strings.Join(b.lines(), "\n    ") + "\n"
-		}
-		parts = append(parts, text+"  }\n")
 	}
-	if slices.Sort(presets); len(presets) > 0 {
+	slices.Sort(presets)
+	if len(presets) > 0 {
 		parts = slices.Insert(parts, 0, fmt.Sprintf("%s  use = [%s]\n", unprovenMark(unprovenPresets), strings.Join(slices.Compact(presets), ", ")))
 	}
 	if len(parts) == 0 {
 		return ""
 	}
-	return fmt.Sprintf("provider %s {\n%s}\n", Quoted(SourceOf(address)), strings.Join(parts, "\n"))
+	return fmt.Sprintf("provider %s {\n%s}\n", rules.Quote(SourceOf(address)), strings.Join(parts, "\n"))
 }
 
 func unprovenMark(unproven bool) string {
 	if unproven {
-		return "  # Unproven: the trace could not show that this works.\n"
+		return "  # Unproven: no replay has shown that this works.\n"
 	}
 	return ""
 }
 
+// SourceOf returns a provider's address without its host.
 func SourceOf(address string) string {
 	parts := strings.Split(address, "/")
 	return strings.Join(parts[max(0, len(parts)-2):], "/")
+}
+
+func (s Section) ruleText(drafts []Draft) string {
+	var lines []string
+	if s.Reason != "" {
+		lines = append(lines, "reason = "+rules.Quote(s.Reason))
+	}
+	if when := drafts[0].When; when != "" {
+		lines = append(lines, "when   = "+when)
+	}
+	text := fmt.Sprintf("%s  %s %s {\n", unprovenMark(s.Unproven), drafts[0].kind(), rules.Quote(s.Name))
+	if len(lines) > 0 {
+		text += "    " + strings.Join(lines, "\n    ") + "\n\n"
+	}
+	for _, b := range blocksOf(drafts) {
+		text += "    " + strings.Join(b.lines(), "\n    ") + "\n"
+	}
+	return text + "  }\n"
 }

@@ -29,10 +29,14 @@ func Part(fields schema.Object, object wire.Object, names []string) cty.Value {
 	return value
 }
 
+// attributeOf is null for what does not decode, as in Part.
+func attributeOf(object wire.Object, name string) cty.Value {
+	v, _ := object.Get(name)
+	return v
+}
+
+// SameObject reports whether two objects are identical, unknowns included.
 func SameObject(a, b wire.Object) bool {
-	get := func(object wire.Object, name string) cty.Value {
-		value, _ := object.Get(name)
-		return value
-	}
-	return a.IsNull() == b.IsNull() && !slices.ContainsFunc(a.Differing(b), func(name string) bool { return !value.Identical(get(a, name), get(b, name)) })
+	return a.IsNull() == b.IsNull() &&
+		!slices.ContainsFunc(a.Differing(b), func(name string) bool { return !value.Identical(attributeOf(a, name), attributeOf(b, name)) })
 }

@@ -18,7 +18,7 @@ func stale(taken diagnose.Course, r diagnose.Drafter) *diagnose.Failure {
 		return nil
 	}
 	f := &diagnose.Failure{Verdict: contract.Verdict{Failure: diagnose.StaleValue}, Stage: diagnose.Applying}
-	for _, d := range diagnose.ResultDifferences(r.Fields, *apply) {
+	for _, d := range r.ResultDifferences(*apply) {
 		// The SDK turns nulls into zero values in nearly every result.
 		if value.OnlyZeros(d.Before) && value.OnlyZeros(d.After) {
 			continue
@@ -41,23 +41,26 @@ type blame struct {
 	producers map[*history.Change][]*history.Change
 	// harmless holds the stale values that nothing points to.
 	harmless map[*history.Change]*diagnose.Failure
+	// lagging are the changes that the plan after an apply makes because of a stale value, and laggedBy their types for each producer.
+	lagging  map[*history.Change]bool
+	laggedBy map[*history.Change][]string
 }
 
 // assignBlame goes by the values where a consumer is in the trace. One that is built in, or an output, is not,
 // so an apply that did not pass, and that shows no other failure, has all its stale values for suspects.
-func (h *study) assignBlame() blame {
-	b := blame{map[*history.Change][]diagnose.Difference{}, map[*history.Change][]*history.Change{}, map[*history.Change]*diagnose.Failure{}}
+func (s *study) assignBlame() blame {
+	b := blame{map[*history.Change][]diagnose.Difference{}, map[*history.Change][]*history.Change{}, map[*history.Change]*diagnose.Failure{}, map[*history.Change]bool{}, map[*history.Change][]string{}}
 	producers, consumers, explained := map[int][]*history.Change{}, map[*history.Change]*diagnose.Failure{}, map[int]bool{}
-	for _, call := range h.Others {
+	for _, call := range s.Others {
 		explained[call.Process.Core] = true
 	}
-	for _, c := range h.Changes {
-		if f := c.Recorded().Rejection(c.First().Schema); f != nil {
+	for _, c := range s.Changes {
+		if f := s.typeOf(c).Rejection(c.Recorded()); f != nil {
 			explained[c.Steps[f.Stage].Process.Core] = true
 			if len(f.ConfigChanges) > 0 {
 				consumers[c] = f
 			}
-		} else if f := stale(c.Recorded(), h.drafter(c)); f != nil {
+		} else if f := stale(c.Recorded(), s.drafter(c)); f != nil {
 			core := c.Steps[diagnose.Applying].Process.Core
 			b.harmless[c], producers[core] = f, append(producers[core], c)
 		}
@@ -67,13 +70,14 @@ func (h *study) assignBlame() blame {
 		b.producers[consumer] = b.findProducers(f, producers[consumer.Steps[diagnose.Replanning].Process.Core])
 	}
 	for core, changes := range producers {
-		passed, failed := h.ExitOf(changes[0].Steps[diagnose.Applying].Process)
+		passed, failed := s.ExitOf(changes[0].Steps[diagnose.Applying].Process)
 		if !explained[core] && (failed || !passed && len(explained) == 0) {
 			for _, c := range changes {
 				b.suspects[c] = b.harmless[c].Differences
 			}
 		}
 	}
+	s.blameLag(b)
 	for c := range b.suspects {
 		delete(b.harmless, c)
 	}

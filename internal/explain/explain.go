@@ -9,11 +9,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfshim/tfshim/internal/contract"
 	"github.com/tfshim/tfshim/internal/diagnose"
 	"github.com/tfshim/tfshim/internal/history"
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/trace"
-	"github.com/tfshim/tfshim/internal/wire"
 )
 
 // Explanation is the failures in a trace, and the rules for them.
@@ -23,6 +23,8 @@ type Explanation struct {
 	Findings []Finding `json:"findings"`
 	// Notes are about what is no failure as far as the trace shows, but may be one.
 	Notes []string `json:"notes"`
+	// Changes are the others in the last plan.
+	Changes []Account `json:"changes"`
 	// Rules is the text to add to the rules file. It is empty when there is nothing to add.
 	Rules string `json:"rules"`
 }
@@ -41,6 +43,10 @@ type explainer struct {
 	failures  map[*history.Change]*diagnose.Failure
 	proposals map[*history.Change]diagnose.Proposal
 	added     map[ruled]diagnose.Addition
+	// forProviders holds the presets that are taken for calls outside any change, by address.
+	forProviders map[string]diagnose.Addition
+	// repaired are the changes whose failure today's rules repair.
+	repaired map[*history.Change]bool
 	// final is the replay with all that is added, and doubts holds one thing that it lacks for each type.
 	final  map[*history.Change]assessment
 	doubts map[ruled]string
@@ -57,7 +63,10 @@ func Explain(t *trace.Trace, file *rules.File, usePresets bool) (Explanation, er
 }
 
 func (s *study) explain(usePresets bool) Explanation {
-	e := &explainer{study: s, failures: map[*history.Change]*diagnose.Failure{}, proposals: map[*history.Change]diagnose.Proposal{}, added: map[ruled]diagnose.Addition{}}
+	e := &explainer{
+		study: s, failures: map[*history.Change]*diagnose.Failure{}, proposals: map[*history.Change]diagnose.Proposal{},
+		added: map[ruled]diagnose.Addition{}, repaired: map[*history.Change]bool{}, forProviders: map[string]diagnose.Addition{},
+	}
 	if usePresets {
 		e.presets = suggestable()
 	}
@@ -74,20 +83,22 @@ func (s *study) explain(usePresets bool) Explanation {
 	}
 	e.prove()
 
-	var findings []Finding
+	var found findingList
 	for _, c := range s.Changes {
 		if f := e.failures[c]; f != nil {
-			findings = append(findings, e.conclude(c, f))
+			found.add(e.conclude(c, f))
 		} else if was := s.recordedFailure(c); was != nil {
-			findings = append(findings, s.finding(c, was, Repaired))
+			e.repaired[c] = true
+			found.add(s.finding(c, was, Repaired))
 		}
 	}
-	findings = merged(append(findings, s.otherFindings()...))
+	found.add(e.otherFindings()...)
+	findings := found.list()
 	notes := e.notes(len(findings) == 0)
 	if len(findings) == 0 {
 		findings = s.unseen(Fails)
 	}
-	return Explanation{!anyHas(findings, Fails), findings, notes, e.rulesText()}
+	return Explanation{OK: !anyHas(findings, Fails), Findings: findings, Notes: notes, Changes: e.accounts(), Rules: e.rulesText()}
 }
 
 const breaksOthers = "The rule for this would make another resource of the type fail, so it is not drafted. Write it with a when that tells the two apart."
@@ -129,72 +140,34 @@ func (e *explainer) addedFor(c *history.Change) diagnose.Addition {
 	return added
 }
 
-func (e *explainer) conclude(c *history.Change, f *diagnose.Failure) Finding {
-	p, final := e.proposals[c], e.final[c]
-	found := e.finding(c, f, Proven)
-	found.Rules = e.names(p.Addition)
-	var advice []string
-	switch {
-	case final.failure != nil:
-		found.Status, advice = Fails, p.Advice
-	case len(e.producers[c]) > 0:
-		advice = e.blameProducers(e.producers[c])
-	case f.Failure == diagnose.ProviderError && p.Empty() && final.lack != "" && (f.Stage == diagnose.Reading || final.lack != unanswered(wire.Read)):
-		advice = []string{"This is the provider's own error. The rules bear on the call that failed, and may cure it."}
-	case len(p.Advice) > 0 && final.lack != "":
-		found.Status, advice = Fails, p.Advice
-	case f.Failure == diagnose.StaleValue:
-		advice = []string{"Core forgives this provider that, and blames whatever used the planned value, such as a terraform_data " +
-			"or an output. If Terraform reported no inconsistent plan, you need no rule."}
-	case f.Failure == diagnose.EndlessDiff && slices.ContainsFunc(p.Drafts, func(d diagnose.Draft) bool { return d.Verb == rules.Ignore }):
-		advice = []string{"The rule leaves these values to whoever wrote them. If they should not be there, apply the plan instead."}
-	}
-	if lack := cmp.Or(final.lack, e.doubts[ruledOf(c)]); found.Status == Proven && lack != "" {
-		found.Status, found.Lacks = Unproven, lack
-	}
-	found.Advice = append(found.Advice, advice...)
-	return found
-}
-
-func (e *explainer) blameProducers(producers []*history.Change) []string {
-	var types []string
-	for _, c := range producers {
-		types = append(types, c.First().Type)
-	}
-	slices.Sort(types)
-	return []string{fmt.Sprintf("This resource is not at fault: its input changed after the plan. The cause is in %s, and the rule goes there.",
-		strings.Join(slices.Compact(types), " or "))}
-}
-
-func (e *explainer) names(added diagnose.Addition) []string {
-	var names []string
-	for _, p := range e.presets {
-		if slices.Contains(added.Presets, p.name) {
-			names = append(names, fmt.Sprintf("preset %s (%s)", p.name, strings.Trim(strings.ReplaceAll(fmt.Sprint(p.verbs), " ", ", "), "[]")))
-		}
-	}
-	for _, b := range diagnose.BlocksOf(added.Drafts) {
-		names = append(names, b.Header())
-	}
-	return slices.Compact(names)
-}
-
 func (e *explainer) rulesText() string {
-	reasons, sections := map[ruled]string{}, map[string][]diagnose.Section{}
+	sections := map[ruled]diagnose.Section{}
 	for _, c := range e.Changes {
-		if f := e.failures[c]; f != nil && len(e.proposals[c].Drafts) > 0 && reasons[ruledOf(c)] == "" {
-			version := c.First().Process.Version
-			reasons[ruledOf(c)] = strings.TrimSuffix(fmt.Sprintf("%s, in version %s", f.Failure, version), ", in version ") + "."
+		key := ruledOf(c)
+		if f := e.failures[c]; f != nil && !e.proposals[c].Empty() && len(sections[key].Reason) == 0 {
+			sections[key] = diagnose.Section{Addition: e.added[key], Name: key.name, Reason: reasonFor(f.Failure, c.First().Process.Version), Unproven: e.doubts[key] != ""}
 		}
 	}
-	for key, added := range e.added {
+	for provider, added := range e.forProviders {
+		sections[ruled{provider: provider}] = diagnose.Section{Addition: added, Unproven: true}
+	}
+	return rulesText(sections)
+}
+
+func reasonFor(failure contract.Failure, version string) string {
+	return strings.TrimSuffix(fmt.Sprintf("%s, in version %s", failure, version), ", in version ") + "."
+}
+
+func rulesText(sections map[ruled]diagnose.Section) string {
+	bySource := map[string][]diagnose.Section{}
+	for key, section := range sections {
 		source := diagnose.SourceOf(key.provider)
-		sections[source] = append(sections[source], diagnose.Section{Addition: added, Name: key.name, Reason: reasons[key], Unproven: e.doubts[key] != ""})
+		bySource[source] = append(bySource[source], section)
 	}
 	var blocks []string
-	for _, source := range slices.Sorted(maps.Keys(sections)) {
-		slices.SortFunc(sections[source], func(a, b diagnose.Section) int { return cmp.Compare(a.Name, b.Name) })
-		if text := diagnose.RulesText(source, sections[source]...); text != "" {
+	for _, source := range slices.Sorted(maps.Keys(bySource)) {
+		slices.SortFunc(bySource[source], func(a, b diagnose.Section) int { return cmp.Compare(a.Name, b.Name) })
+		if text := diagnose.RulesText(source, bySource[source]...); text != "" {
 			blocks = append(blocks, text)
 		}
 	}

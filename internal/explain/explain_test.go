@@ -16,7 +16,9 @@ type calls = []wire.Messages
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 func TestDrafts(t *testing.T) {
-	const sized = `id = "1", size = 1`
+	const sized, lower, upper = `id = "1", size = 1`, `id = "1", name = "eu"`, `id = "1", name = "EU"`
+	const mirrored, changed = `manifest = {a = 1}, object = {a = 1, b = 1}`, `manifest = {a = 2}, object = {a = 2}`
+	const job = `manifest = {apiVersion = "v1", kind = "Job"}`
 	settled := created(`size = 1`, `id = unknown, size = 1`, sized)
 	for _, test := range []struct {
 		name   string
@@ -27,7 +29,7 @@ func TestDrafts(t *testing.T) {
 		{
 			"a key that a mirror gains is ignored by name",
 			created(`tags = {a = "1"}`, `tags = {a = "1"}, tags_all = {a = "1"}`, `tags = {a = "1"}, tags_all = {a = "1", b = "2"}`),
-			`ignore { paths = [tags_all] keys = ["b"] }`, Proven,
+			`ignore { paths = [tags_all] keys = ["b"] from = tags }`, Proven,
 		},
 		{
 			"a dry run's value is unknown, and nothing around it",
@@ -58,9 +60,35 @@ func TestDrafts(t *testing.T) {
 			`ignore { paths = [ports] where = item == "probe" }`, Proven,
 		},
 		{
-			"a spelling that comes back with every Read",
-			walks{{shop.Read(`id = "1", name = "eu"`, `id = "1", name = "EU"`), shop.Plan(`id = "1", name = "EU"`, `name = "eu"`, `id = "1", name = "eu"`)}},
+			"a spelling that comes back with the Read after an apply",
+			walks{
+				{shop.Read(lower, upper), shop.Plan(upper, `name = "eu"`, lower)},
+				{shop.Plan(upper, `name = "eu"`, lower), shop.Apply(upper, `name = "eu"`, lower, lower)},
+				{shop.Read(lower, upper), shop.Plan(upper, `name = "eu"`, lower)},
+			},
 			`equivalent "case" { paths = [name] }`, Unproven,
+		},
+		{
+			"the layout of a document needs one sighting",
+			walks{{shop.Read(`name = "[1]"`, `name = "[ 1 ]"`), shop.Plan(`name = "[ 1 ]"`, `name = "[1]"`, `name = "[1]"`)}},
+			`equivalent "json" { paths = [name] }`, Unproven,
+		},
+		{
+			"so does a zero that is neither configured nor new",
+			walks{{shop.Read(sized+`, public = false`, sized+`, public = false`), shop.Plan(sized+`, public = false`, `size = 1`, sized)}},
+			`equivalent "zero" { paths = [public] }`, Unproven,
+		},
+		{
+			"a key in the state of a mirror is foreign if the mirrored attribute lacks it",
+			walks{{shop.Plan(mirrored, `manifest = {a = 2}`, changed)}, {
+				shop.Plan(mirrored, `manifest = {a = 2}`, changed), shop.Apply(mirrored, `manifest = {a = 2}`, changed, `manifest = {a = 2}, object = {a = 2, b = 1}`),
+			}},
+			`ignore { paths = [object] keys = ["b"] from = manifest }`, Unproven,
+		},
+		{
+			"a type with many kinds of object is narrowed to one",
+			created(job, job+`, object = {apiVersion = "v1", kind = "Job", uid = "x"}`, job+`, object = {apiVersion = "v1", kind = "Job", uid = "y"}`),
+			`when = manifest.kind == "Job" computed { paths = [object.uid] on = "change" }`, Proven,
 		},
 		{
 			"a default that is back after the apply that removed it",
@@ -163,12 +191,14 @@ func TestOrdinaryPlansAreNoFailures(t *testing.T) {
 	const sized, tagged = `id = "1", size = 1`, `id = "1", size = 1, tags = {a = "1"}`
 	settled := created(`size = 1`, `id = unknown, size = 1`, sized)
 	for name, w := range map[string]walks{
-		"the user changes a value":      settled.then(calls{shop.Read(sized, sized), shop.Plan(sized, `size = 2`, `id = "1", size = 2`)}),
-		"the user changes its case":     {{shop.Read(`name = "a"`, `name = "a"`), shop.Plan(`name = "a"`, `name = "A"`, `name = "A"`)}},
-		"the user removes a key":        {{shop.Read(tagged, tagged), shop.Plan(tagged, `size = 1`, sized)}},
-		"a configured value drifts":     settled.then(calls{shop.Read(sized, `id = "1", size = 5`), shop.Plan(`id = "1", size = 5`, `size = 1`, sized)}),
-		"somebody sets a value by hand": settled.then(calls{shop.Read(sized, sized+`, name = "x"`), shop.Plan(sized+`, name = "x"`, `size = 1`, sized)}),
-		"one plan has only an unknown":  {{shop.Read(sized, sized), shop.Plan(sized, `size = 1`, sized+`, etag = unknown`)}},
+		"the user changes a value":       settled.then(calls{shop.Read(sized, sized), shop.Plan(sized, `size = 2`, `id = "1", size = 2`)}),
+		"the user changes its case":      {{shop.Read(`name = "a"`, `name = "a"`), shop.Plan(`name = "a"`, `name = "A"`, `name = "A"`)}},
+		"somebody respells a value once": {{shop.Read(`name = "1.10"`, `name = "1.1"`), shop.Plan(`name = "1.1"`, `name = "1.10"`, `name = "1.10"`)}},
+		"somebody switches a flag off":   {{shop.Read(sized, sized+`, public = false`), shop.Plan(sized+`, public = false`, `size = 1`, sized)}},
+		"the user removes a key":         {{shop.Read(tagged, tagged), shop.Plan(tagged, `size = 1`, sized)}},
+		"a configured value drifts":      settled.then(calls{shop.Read(sized, `id = "1", size = 5`), shop.Plan(`id = "1", size = 5`, `size = 1`, sized)}),
+		"somebody sets a value by hand":  settled.then(calls{shop.Read(sized, sized+`, name = "x"`), shop.Plan(sized+`, name = "x"`, `size = 1`, sized)}),
+		"one plan has only an unknown":   {{shop.Read(sized, sized), shop.Plan(sized, `size = 1`, sized+`, etag = unknown`)}},
 		"the user applies the removal of a stray key": {
 			{shop.Read(sized, tagged), shop.Plan(tagged, `size = 1`, sized)},
 			{shop.Plan(tagged, `size = 1`, sized), shop.Apply(tagged, `size = 1`, sized, sized)},
@@ -177,9 +207,51 @@ func TestOrdinaryPlansAreNoFailures(t *testing.T) {
 			calls{shop.Read(`id = "1", tags_all = {a = "1"}`, `id = "1", tags_all = {a = "1"}`), shop.Plan(`id = "1", tags_all = {a = "1"}`, ``, `id = "1", tags_all = {}`)},
 		),
 	} {
-		if got := w.explain(""); len(got.Findings) > 0 || got.Rules != "" {
+		if got := w.explain(""); len(got.Findings) > 0 || got.Rules != "" || len(got.Changes)+len(got.Notes) != 1 {
 			t.Errorf("%s: %v", name, got)
 		}
+	}
+}
+
+func TestAKeyIsDraftedWhereTheItemsLeaveNoChoice(t *testing.T) {
+	const (
+		ignoring = `provider "acme/shop" {
+  resource "shop_item" {
+    ignore { paths = [manifest.routes.weight] }
+  }
+}`
+		prior = `id = "1", manifest = {routes = [{host = "a", port = 1, weight = 1}, {host = "b", port = 2, weight = 2}]}`
+	)
+	for config, want := range map[string]string{
+		`manifest = {routes = [{host = "b", port = 3}, {host = "a", port = 4}]}`: "items { paths = [manifest.routes] key = [host] }",
+		`manifest = {routes = [{host = "b", port = 1}, {host = "a", port = 2}]}`: "which of host, port identifies an item",
+	} {
+		got := walks{{shop.Plan(prior, config, config+`, id = "1"`)}}.explain(ignoring)
+		if !strings.Contains(oneLine(got.String()), want) {
+			t.Errorf("got %v, want %s", got, want)
+		}
+	}
+}
+
+func TestAdviceToApplySaysWhatThatDoes(t *testing.T) {
+	const sized, named = `id = "1", size = 1`, `id = "1", size = 1, name = "x"`
+	for want, plan := range map[string]wire.Messages{
+		"the apply removes from the server what it has extra at name": shop.Plan(named, `size = 1`, sized),
+		"destroys the resource and makes a new one, so do not apply":  shop.Replacing("name", shop.Plan(named, `size = 1`, sized)),
+	} {
+		if got := (walks{{shop.Read(sized, named), plan}}).explain(""); len(got.Notes) != 1 || !strings.Contains(got.Notes[0], want) {
+			t.Errorf("got %v, want %q", got, want)
+		}
+	}
+}
+
+func TestADraftThatLeavesTheNextPlanUnsettledIsNotProven(t *testing.T) {
+	const config, result = `name = "a"`, `id = "1", name = "A"`
+	got := created(config, config+`, id = unknown`, result).then(
+		calls{shop.Read(result, `id = "1", name = "a", size = 5`), shop.Plan(`id = "1", name = "a", size = 5`, config, `id = "1", name = "a"`)},
+	).explain("")
+	if len(got.Findings) != 1 || got.Findings[0].Status != Unproven {
+		t.Fatalf("got %v", got)
 	}
 }
 
@@ -207,7 +279,7 @@ func TestPairing(t *testing.T) {
 
 func TestKeysStayText(t *testing.T) {
 	for _, key := range []string{`"]}`, "${file(\"x\")}", "%{if}", "a*b", "*", "line\nbreak", "\x1b[31m", `back\slash`, "", "a.b", "é\u202e", "$${"} {
-		literal := diagnose.Quoted(key)
+		literal := rules.Quote(key)
 		for _, w := range []walks{
 			created(`tags = {own = "1"}`, `tags = {own = "1"}`, fmt.Sprintf(`tags = {own = "1", %s = "2"}`, literal)),
 			created(fmt.Sprintf(`tags = {%s = "a"}`, literal), fmt.Sprintf(`tags = {%s = "a"}`, literal), fmt.Sprintf(`tags = {%s = "A"}`, literal)),

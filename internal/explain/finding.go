@@ -1,11 +1,10 @@
 package explain
 
 import (
-	"encoding/json"
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/tfshim/tfshim/internal/contract"
 	"github.com/tfshim/tfshim/internal/diagnose"
@@ -42,10 +41,7 @@ type Finding struct {
 	// Rules names the verbs and presets that are drafted for it.
 	Rules  []string `json:"rules,omitempty"`
 	Advice []string `json:"advice,omitempty"`
-	// Calls are for `trace show --call`.
-	Calls []string `json:"calls"`
-	// Last is when the process of the last of them started.
-	Last time.Time `json:"-"`
+	Whence
 }
 
 const ambiguousPairing = "Several resources of this type look the same to the provider, and with another of their plans this re-plan would pass. " +
@@ -64,59 +60,22 @@ func (s *study) finding(c *history.Change, f *diagnose.Failure, status Status) F
 }
 
 func callFinding(call *trace.Call, summary contract.Failure, status Status) Finding {
-	return Finding{Provider: call.Process.Provider, Type: call.Type, Error: string(summary), Step: string(call.RPC), Status: status, Calls: []string{call.ID()}, Last: call.Process.Start}
-}
-
-// otherFindings are about calls that no rule can reach.
-func (h *study) otherFindings() []Finding {
-	var found []Finding
-	for _, call := range h.Others {
-		f := callFinding(call, diagnose.ProviderError, Fails)
-		switch {
-		case call.Unfinished:
-			f.Error, f.Advice = string(diagnose.Unfinished), []string{diagnose.CutShort}
-		case len(call.Upstream) == 0:
-			// The shim refused, as it does for a mistake in rules that may have been mended since.
-			continue
-		default:
-			f.Advice = []string{diagnose.OwnError}
-		}
-		found = append(found, f)
-	}
-	return found
+	return Finding{Provider: call.Process.Provider, Type: call.Type, Error: string(summary), Step: string(call.RPC), Status: status, Whence: Whence{Calls: []string{call.ID()}, Last: call.Process.Start}}
 }
 
 // unseen is for a trace with no finding whose last command failed all the same.
-func (h *study) unseen(status Status) []Finding {
-	if len(h.Commands) == 0 || h.Commands[len(h.Commands)-1].Exit != history.ExitFailed {
+func (s *study) unseen(status Status) []Finding {
+	if len(s.Commands) == 0 || s.Commands[len(s.Commands)-1].Exit != history.ExitFailed {
 		return []Finding{}
 	}
-	f := Finding{Error: "Terraform failed outside the provider calls that were traced", Step: h.Commands[len(h.Commands)-1].Command, Status: status, Calls: []string{}}
+	f := Finding{Error: "Terraform failed outside the provider calls that were traced", Step: s.Commands[len(s.Commands)-1].Command, Status: status, Whence: Whence{Calls: []string{}}}
 	if status == CannotTell {
 		f.Lacks = "the cause"
 	} else {
-		f.Advice = []string{"The cause is in Terraform's own output: an error in the configuration or the rules, say, or an apply that was not approved."}
+		f.Advice = []string{"The cause is in Terraform's own output: an error in the configuration or the rules, say, or an apply that was not approved. " +
+			"If the error blames a provider that the rules do not name, save the output and give it to `tfshim explain`."}
 	}
 	return []Finding{f}
-}
-
-// merged makes one finding of those that differ only in their calls.
-func merged(findings []Finding) []Finding {
-	all, index := []Finding{}, map[string]int{}
-	for _, f := range findings {
-		calls := f.Calls
-		f.Calls = nil
-		key, _ := json.Marshal(f) // It has only strings.
-		i, ok := index[string(key)]
-		if !ok {
-			i, index[string(key)], all = len(all), len(all), append(all, f)
-		}
-		all[i].Calls = append(all[i].Calls, calls...)
-		if f.Last.After(all[i].Last) {
-			all[i].Last = f.Last
-		}
-	}
-	return all
 }
 
 func anyHas(findings []Finding, statuses ...Status) bool {
@@ -126,7 +85,7 @@ func anyHas(findings []Finding, statuses ...Status) bool {
 // IsNews reports whether the finding says more of a failed run than core's own error has.
 func (f Finding) IsNews() bool {
 	shown := f.Error == string(diagnose.ProviderError) && len(f.Rules) == 0
-	return f.Type != "" && f.Status != Repaired && !shown && f.Error != string(diagnose.EndlessDiff)
+	return len(f.Calls) > 0 && f.Status != Repaired && !shown && f.Error != string(diagnose.EndlessDiff)
 }
 
 // Summary is the finding in one line.
@@ -137,5 +96,5 @@ func (f Finding) Summary() string {
 			paths = append(paths, d.Path)
 		}
 	}
-	return strings.TrimSuffix(fmt.Sprintf("%s: %s, at %s", f.Type, f.Error, some(slices.Compact(paths))), ", at ")
+	return strings.TrimSuffix(fmt.Sprintf("%s: %s, at %s", cmp.Or(f.Type, f.Provider), f.Error, some(slices.Compact(paths))), ", at ")
 }

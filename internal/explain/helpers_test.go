@@ -50,4 +50,6 @@ func (w walks) explainWith(fields schema.Object, rulesText string) Explanation {
 	return must(studyOf(h, must(rules.Parse("rules.hcl", []byte(rulesText))))).explain(true)
 }
 
-func (e Explanation) String() string { return fmt.Sprintf("%v\n%v\n%s", e.Findings, e.Notes, e.Rules) }
+func (e Explanation) String() string {
+	return fmt.Sprintf("%v\n%v\n%v\n%s", e.Findings, e.Changes, e.Notes, e.Rules)
+}

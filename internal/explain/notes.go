@@ -6,14 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/zclconf/go-cty/cty"
-
 	"github.com/tfshim/tfshim/internal/diagnose"
 	"github.com/tfshim/tfshim/internal/history"
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/schema"
 	"github.com/tfshim/tfshim/internal/trace"
-	"github.com/tfshim/tfshim/internal/value"
 )
 
 const pathsInNote = 5
@@ -25,13 +22,12 @@ func (e *explainer) notes(guess bool) []string {
 		notes = append(notes, fmt.Sprintf("A call about %s could not be judged: %s.", call.Type, call.Omitted))
 	}
 	for _, c := range e.Changes {
-		if unclear := e.today[c].unclear; guess && len(unclear) > 0 {
-			notes = append(notes, fmt.Sprintf("The plan changes %s at %s. One plan cannot tell a real change from a diff that never ends: "+
-				"apply it and plan again, both with the same --trace.", c.First().Type, somePaths(c, unclear)))
+		if unclear := e.today[c].unclear; len(unclear) > 0 && c.Steps[diagnose.Applying] == nil {
+			notes = append(notes, unclearNote(c, unclear))
 		}
 		if f := e.harmless[c]; guess && f != nil {
 			notes = append(notes, fmt.Sprintf("%s changed %s after planning it as known. Nothing in the trace failed of it, but whatever uses it can.",
-				c.First().Type, somePaths(c, f.Differences)))
+				c.First().Type, some(pathsOf(c, f.Differences))))
 		}
 	}
 	for _, o := range e.Owners() {
@@ -62,14 +58,6 @@ func (s *study) gaps() []string {
 	return notes
 }
 
-func somePaths(c *history.Change, differences []diagnose.Difference) string {
-	paths := make([]cty.Path, len(differences))
-	for i, d := range differences {
-		paths[i] = c.First().Schema.Showable(d.Path)
-	}
-	return some(value.PathNames(paths))
-}
-
 func some(names []string) string {
 	if len(names) > pathsInNote {
 		return fmt.Sprintf("%s and %d more", strings.Join(names[:pathsInNote], ", "), len(names)-pathsInNote)
@@ -85,6 +73,6 @@ func (e *explainer) alignNote(o history.Owner) string {
 		return ""
 	}
 	return fmt.Sprintf("The data source %s lacks attributes of its resource. A trace does not show expressions, but if Terraform said "+
-		"\"Inconsistent conditional result types\" of the two, add:\n\nprovider %s {\n  data %s {\n    align {}\n  }\n}",
-		o.Name, diagnose.Quoted(diagnose.SourceOf(o.Provider)), diagnose.Quoted(o.Name))
+		"\"Inconsistent conditional result types\" of the two, add:\n\n%s",
+		o.Name, strings.TrimSpace(diagnose.RulesText(o.Provider, diagnose.Section{Name: o.Name, Addition: diagnose.Addition{Drafts: []diagnose.Draft{{Verb: rules.Align}}}})))
 }

@@ -13,6 +13,7 @@ import (
 type preset struct {
 	name  string
 	verbs []rules.Name
+	file  *rules.File
 }
 
 // suggestable leaves out the presets that hide drift.
@@ -23,7 +24,7 @@ func suggestable() []preset {
 		if err != nil {
 			continue
 		}
-		p := preset{name: builtIn.Name}
+		p := preset{name: builtIn.Name, file: file}
 		for _, provider := range file.Providers {
 			for _, rule := range provider.Rules {
 				for _, verb := range rule.Verbs {
@@ -96,8 +97,8 @@ func (t trial) covers(f *diagnose.Failure, d diagnose.Difference, found diagnose
 	return touches(t.own, d.Path, nil) && !remains
 }
 
-// recovers is for an error of the provider's, which only on_plan_error may stand in for.
+// recovers is for an error of the provider's, which only on_plan_error and postpone may stand in for.
 func (t trial) recovers(f *diagnose.Failure) bool {
 	return (t.failure == nil || t.failure.Stage > f.Stage) &&
-		slices.ContainsFunc(t.own, func(repair repair.Repair) bool { return repair.Verb.Name == rules.OnPlanError })
+		slices.ContainsFunc(t.own, func(repair repair.Repair) bool { return repair.Verb.Message != "" })
 }

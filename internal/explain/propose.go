@@ -51,6 +51,9 @@ func (s *study) extend(c *history.Change, f *diagnose.Failure, now assessment, a
 			p.Addition = p.Plus(diagnose.Addition{Presets: []string{trials[i].name}})
 		} else {
 			p.Advise(diagnose.OwnError)
+			if f.UnknownInput && f.Stage == diagnose.Planning {
+				p.Advise(diagnose.MayBePostponed)
+			}
 		}
 		return p, false
 	}
@@ -78,6 +81,8 @@ func (s *study) extend(c *history.Change, f *diagnose.Failure, now assessment, a
 func (s *study) unwritten(c *history.Change, drafts []diagnose.Draft) []diagnose.Draft {
 	bound, _ := s.rulesFor(c, diagnose.Addition{})
 	return slices.DeleteFunc(drafts, func(d diagnose.Draft) bool {
-		return slices.ContainsFunc(bound, func(rule *rules.Rule) bool { return rule.When == nil && slices.ContainsFunc(rule.Verbs, d.IsIn) })
+		return slices.ContainsFunc(bound, func(rule *rules.Rule) bool {
+			return (rule.When == nil || rule.When.Text == d.When) && slices.ContainsFunc(rule.Verbs, d.IsIn)
+		})
 	})
 }

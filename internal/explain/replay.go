@@ -8,6 +8,7 @@ import (
 
 	"github.com/tfshim/tfshim/internal/contract"
 	"github.com/tfshim/tfshim/internal/diagnose"
+	"github.com/tfshim/tfshim/internal/guard"
 	"github.com/tfshim/tfshim/internal/history"
 	"github.com/tfshim/tfshim/internal/repair"
 	"github.com/tfshim/tfshim/internal/rules"
@@ -31,17 +32,19 @@ type replayer struct {
 	fields schema.Object
 	rules  []*rules.Rule
 	known  *trace.Known
+	// wrote says that the Apply has gone to upstream.
+	wrote bool
 }
 
-func (h *study) replay(c *history.Change, bound []*rules.Rule) replayed {
-	r := &replayer{change: c, fields: c.First().Schema, rules: bound, known: &h.Known}
-	for i, s := range c.Steps {
-		if s == nil {
+func (s *study) replay(c *history.Change, bound []*rules.Rule) replayed {
+	r := &replayer{change: c, fields: c.First().Schema, rules: bound, known: &s.Known}
+	for i, step := range c.Steps {
+		if step == nil {
 			continue
 		}
 		at := diagnose.Stage(i)
 		m := r.serve(at, r.request(at))
-		if !m.Accepted() || r.isNoOp(m) && !r.isNoOp(s.Core()) {
+		if !m.Accepted() || r.isNoOp(m) && !r.isNoOp(step.Core()) {
 			break
 		}
 	}
@@ -94,11 +97,15 @@ func (r *replayer) carry(object wire.Object, from diagnose.Stage) wire.Object {
 
 func (r *replayer) serve(at diagnose.Stage, request wire.Request) wire.Messages {
 	resource := repair.Resource{
-		Schema: r.fields, Rules: r.rules,
+		Schema: r.fields, Rules: r.rules, ProviderUnknown: r.change.Steps[at].Process.ProviderUnknown,
 		Judge:    trace.Judge{Known: r.known, Doubt: func(lack string) { r.doubt(at, lack) }},
 		Upstream: func(_ context.Context, request wire.Request) (wire.Reply, error) { return r.answer(at, request) },
 	}
-	outcome, err := resource.Serve(context.Background(), request)
+	var outcome repair.Outcome
+	var err error
+	if fault := guard.Run(func() { outcome, err = resource.Serve(context.Background(), request) }); fault != nil {
+		r.doubt(at, "a replay that ends: there was "+fault.Error())
+	}
 	for _, rule := range outcome.Matched {
 		for _, verb := range rule.Verbs {
 			if at != diagnose.Planning && at != diagnose.Replanning && !verb.Mask.IsNull() && r.masks(verb, outcome.Reply.State) {
@@ -136,6 +143,7 @@ func (r *replayer) needsKeys(verb *rules.Verb, m wire.Messages) bool {
 
 // answer finds the call that upstream got. Failing that it guesses, so that the verbs still show what they would touch.
 func (r *replayer) answer(at diagnose.Stage, request wire.Request) (wire.Reply, error) {
+	r.wrote = r.wrote || request.RPC == wire.Apply
 	prior, restore := trace.AsRecorded(r.fields, request.Prior)
 	guess := wire.Messages{Reply: wire.Reply{State: request.Prior}}
 	for _, made := range r.change.Steps[at].Made() {
@@ -148,8 +156,27 @@ func (r *replayer) answer(at diagnose.Stage, request wire.Request) (wire.Reply, 
 		}
 		guess = made
 	}
+	if last, found := r.lastRead(at); found && request.RPC == wire.Read && at != diagnose.Reading {
+		return last, nil
+	}
 	r.doubt(at, unanswered(request.RPC))
 	return guess.Reply, guess.Err
+}
+
+// lastRead stands in for an extra Read: the plan's own before the write, and the next plan's after it.
+func (r *replayer) lastRead(at diagnose.Stage) (wire.Reply, bool) {
+	c := r.change
+	if at == diagnose.Applying && r.wrote {
+		c = c.Later
+	}
+	if c == nil || c.Steps[diagnose.Reading] == nil {
+		return wire.Reply{}, false
+	}
+	made := c.Steps[diagnose.Reading].Made()
+	if len(made) == 0 || !made[0].Accepted() {
+		return wire.Reply{}, false
+	}
+	return made[0].Reply, true
 }
 
 func unanswered(rpc wire.RPC) string {
@@ -159,7 +186,7 @@ func unanswered(rpc wire.RPC) string {
 // touches reports whether a repair was made at, above or below a path. Given drafts, only their verbs count.
 func touches(repairs []repair.Repair, path cty.Path, drafts []diagnose.Draft) bool {
 	return slices.ContainsFunc(repairs, func(repair repair.Repair) bool {
-		apt := len(drafts) == 0 || slices.ContainsFunc(drafts, func(d diagnose.Draft) bool { return d.Verb == repair.Verb.Name && d.Spelling == repair.Verb.Spelling })
+		apt := len(drafts) == 0 || slices.ContainsFunc(drafts, func(d diagnose.Draft) bool { return d.IsLike(repair.Verb) })
 		return apt && slices.ContainsFunc(repair.Paths, func(repaired cty.Path) bool { return diagnose.Related(repaired, path) })
 	})
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tfshim/tfshim/internal/diagnose"
 	"github.com/tfshim/tfshim/internal/history"
+	"github.com/tfshim/tfshim/internal/repair"
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/schema"
 	"github.com/tfshim/tfshim/internal/trace"
@@ -21,6 +22,9 @@ type study struct {
 	bound map[boundKey]boundRules
 	// shared is for the drafter.
 	shared map[history.Owner]map[string]bool
+	// kinds holds the when for each value of a kind attribute.
+	kinds map[string]string
+	types map[history.Owner]diagnose.Type
 }
 
 type boundRules struct {
@@ -43,29 +47,52 @@ func newStudy(t *trace.Trace, file *rules.File) (*study, error) {
 }
 
 func studyOf(h *history.History, file *rules.File) (*study, error) {
-	s := &study{History: h, file: file, bound: map[boundKey]boundRules{}, shared: map[history.Owner]map[string]bool{}}
+	s := &study{
+		History: h, file: file, bound: map[boundKey]boundRules{}, shared: map[history.Owner]map[string]bool{}, kinds: map[string]string{},
+		types: map[history.Owner]diagnose.Type{},
+	}
 	s.findShared()
 	s.blame = s.assignBlame()
 	return s, s.checkRules()
 }
 
-func (h *study) drafter(c *history.Change) diagnose.Drafter {
-	return diagnose.Drafter{Fields: c.First().Schema, Judge: trace.Judge{Known: &h.Known, Doubt: func(string) {}}, Quotable: func(v cty.Value) bool { return !trace.Masked(v) }, NamesSecretKeys: c.First().Process.Values, Shared: h.shared[c.First().Owner()]}
+// judgeFreely is for drafting, where a wrong guess costs a draft and proves nothing.
+func (s *study) judgeFreely() trace.Judge {
+	return trace.Judge{Known: &s.Known, Doubt: func(string) {}}
 }
 
-func (h *study) findShared() {
-	for _, c := range h.Changes {
+// typeOf pairs items as today's rules do.
+func (s *study) typeOf(c *history.Change) diagnose.Type {
+	first := c.First()
+	if _, seen := s.types[first.Owner()]; !seen {
+		bound, _ := s.rulesFor(c, diagnose.Addition{})
+		pairing := repair.Resource{Schema: first.Schema, Rules: bound, Judge: s.judgeFreely()}.Pairing()
+		s.types[first.Owner()] = diagnose.Type{Fields: first.Schema, Pairing: pairing}
+	}
+	return s.types[first.Owner()]
+}
+
+func (s *study) drafter(c *history.Change) diagnose.Drafter {
+	first := c.First()
+	return diagnose.Drafter{
+		Type: s.typeOf(c), Judge: s.judgeFreely(), Shared: s.shared[first.Owner()], When: s.kindOf(c),
+		Quotable: func(v cty.Value) bool { return !trace.Masked(v) }, HasValues: first.Process.Values,
+	}
+}
+
+func (s *study) findShared() {
+	for _, c := range s.Changes {
 		apply := c.Steps[diagnose.Applying]
 		if apply == nil {
 			continue
 		}
-		for _, d := range diagnose.ResultDifferences(apply.Schema, apply.Core()) {
-			if _, onlyAdded := diagnose.AddedItems(d.After, d.Before); onlyAdded && len(value.Children(d.Before)) > 0 {
+		for _, d := range s.typeOf(c).ResultDifferences(apply.Core()) {
+			if len(d.OnlyAfter) > 0 && len(d.OnlyBefore) == 0 && len(value.Children(d.Before)) > 0 {
 				o := apply.Owner()
-				if h.shared[o] == nil {
-					h.shared[o] = map[string]bool{}
+				if s.shared[o] == nil {
+					s.shared[o] = map[string]bool{}
 				}
-				h.shared[o][value.PathName(diagnose.WithoutItems(d.Path))] = true
+				s.shared[o][value.PathName(diagnose.WithoutItems(d.Path))] = true
 			}
 		}
 	}
@@ -117,17 +144,19 @@ func (s *study) rulesFor(c *history.Change, added diagnose.Addition) (bound []*r
 type assessment struct {
 	replayed
 	failure *diagnose.Failure
-	// unclear are differences in the plan that may recur.
-	unclear []diagnose.Difference
+	planReading
 }
 
-func (s *study) judge(c *history.Change, taken diagnose.Course) (*diagnose.Failure, []diagnose.Difference) {
+func (s *study) judge(c *history.Change, taken diagnose.Course) (*diagnose.Failure, planReading) {
 	r := s.drafter(c)
-	if f := taken.Rejection(r.Fields); f != nil {
-		return f, nil
+	if f := r.Rejection(taken); f != nil {
+		if f.Stage == diagnose.Applying && c.Previous != nil {
+			f.SetHeld(c.OnceHeld)
+		}
+		return f, planReading{}
 	}
 	if len(s.suspects[c]) > 0 {
-		return s.suspected(c, stale(taken, r)), nil
+		return s.suspected(c, stale(taken, r)), planReading{}
 	}
 	return s.endless(c, taken, r)
 }
@@ -139,7 +168,7 @@ func (s *study) assess(c *history.Change, added diagnose.Addition) assessment {
 		return s.assess(c, diagnose.Addition{})
 	}
 	a := assessment{replayed: s.replay(c, bound)}
-	a.failure, a.unclear = s.judge(c, a.Course)
+	a.failure, a.planReading = s.judge(c, a.Course)
 	// Assessments are kept for every change, and its messages are large.
 	a.Course = diagnose.Course{}
 	switch {
@@ -149,16 +178,19 @@ func (s *study) assess(c *history.Change, added diagnose.Addition) assessment {
 	case a.failure != nil && a.failure.Failure == diagnose.EndlessDiff && a.lackAt > diagnose.Planning:
 		a.lack = ""
 	default:
-		a.failure, a.unclear = nil, nil
+		a.failure, a.planReading = nil, planReading{}
 	}
 	return a
 }
 
 // assessAll also spares a consumer whose producers are repaired: its plan would have had an unknown.
 func (s *study) assessAll(added func(*history.Change) diagnose.Addition) map[*history.Change]assessment {
-	all := make(map[*history.Change]assessment, len(s.Changes))
+	all := map[*history.Change]assessment{}
 	for _, c := range s.Changes {
-		all[c] = s.assess(c, added(c))
+		// Most changes are sound, and have the zero assessment.
+		if a := s.assess(c, added(c)); a.failure != nil || a.lack != "" || len(a.unclear)+len(a.real) > 0 {
+			all[c] = a
+		}
 	}
 	for consumer, producers := range s.producers {
 		if len(producers) > 0 && !slices.ContainsFunc(producers, func(c *history.Change) bool { return all[c].failure != nil }) {

@@ -22,12 +22,12 @@ func Replay(t *trace.Trace, file *rules.File) (Verdicts, error) {
 	if err != nil {
 		return Verdicts{}, err
 	}
-	var findings []Finding
+	var found findingList
 	all := s.assessAll(func(*history.Change) diagnose.Addition { return diagnose.Addition{} })
 	for _, c := range s.Changes {
 		switch a, was := all[c], s.recordedFailure(c); {
 		case a.failure != nil:
-			findings = append(findings, s.finding(c, a.failure, Fails))
+			found.add(s.finding(c, a.failure, Fails))
 		case a.lack != "":
 			f := callFinding(c.First().Call(), "", CannotTell)
 			f.Step = a.lackAt.String()
@@ -35,21 +35,23 @@ func Replay(t *trace.Trace, file *rules.File) (Verdicts, error) {
 				f = s.finding(c, was, CannotTell)
 			}
 			f.Lacks = a.lack
-			findings = append(findings, f)
+			found.add(f)
 		case was != nil:
-			findings = append(findings, s.finding(c, was, Repaired))
+			found.add(s.finding(c, was, Repaired))
 		}
 	}
-	for _, f := range s.otherFindings() {
-		f.Advice = nil
-		findings = append(findings, f)
+	for _, call := range s.Others {
+		if f, ok := s.otherFinding(call); ok {
+			f.Advice = nil
+			found.add(f)
+		}
 	}
 	for _, call := range s.Omitted {
 		f := callFinding(call, "", CannotTell)
 		f.Lacks = "the values of this call: " + call.Omitted
-		findings = append(findings, f)
+		found.add(f)
 	}
-	findings = merged(findings)
+	findings := found.list()
 	if len(findings) == 0 {
 		findings = s.unseen(CannotTell)
 	}

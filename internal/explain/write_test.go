@@ -50,3 +50,30 @@ func TestAppendKeepsALinkAndAMode(t *testing.T) {
 		t.Fatalf("the target has %q and the mode %v", must(os.ReadFile(target)), must(os.Stat(target)).Mode())
 	}
 }
+
+func TestAppendAddsToTheProvidersOwnBlock(t *testing.T) {
+	const (
+		start, end = "provider \"hashicorp/kubernetes\" {\n", "}\n"
+		one, two   = `"kubernetes/controllers"`, `"kubernetes/manifest-quantities"`
+		rule       = "  resource \"a\" {\n    ignore { paths = [.a.b/c] }\n  }\n"
+		preset     = "  use = [" + two + "]\n"
+	)
+	for name, test := range map[string]struct{ old, added, want string }{
+		"a rule goes last":            {start + preset + end + "# note\n", rule, start + preset + "\n" + rule + end + "# note\n"},
+		"a preset joins the list":     {start + "  use = [" + one + "] # ours\n" + end, preset, start + "  use = [" + two + ", " + one + "] # ours\n" + end},
+		"or one with a line for each": {start + "  use = [\n    " + one + ",\n  ]\n" + end, preset, start + "  use = [\n    " + two + ",\n    " + one + ",\n  ]\n" + end},
+		"an empty block is opened":    {strings.TrimSpace(start) + end, preset + "\n" + rule, start + preset + "\n" + rule + end},
+		"so is one on a single line": {
+			strings.TrimSpace(start) + " use = [" + one + "]" + end, preset + "\n" + rule, start + "  use = [" + two + ", " + one + "]\n\n" + rule + end,
+		},
+		"a comment is no block": {"# " + start, rule, "# " + start + "\n" + start + rule + end},
+	} {
+		for _, save := range []func(string) string{strings.Clone, func(text string) string { return "\ufeff# x\r\n" + strings.ReplaceAll(text, "\n", "\r\n") }} {
+			path := filepath.Join(t.TempDir(), "rules.hcl")
+			must(0, os.WriteFile(path, []byte(save(test.old)), 0o644))
+			if err := Append(path, start+test.added+end); err != nil || string(must(os.ReadFile(path))) != save(test.want) {
+				t.Errorf("%s: got %q, with error %v", name, must(os.ReadFile(path)), err)
+			}
+		}
+	}
+}

@@ -21,6 +21,8 @@ type Change struct {
 	Resource *Resource
 	// Previous is the last change before this one that was applied to the resource.
 	Previous *Change
+	// Earlier and Later are the changes of the plans before and after this one, applied or not.
+	Earlier, Later *Change
 	// Ambiguous says that another first plan fits the re-plan too, with another verdict.
 	Ambiguous bool
 	// Rehearsed says that the re-plan is one that the shim made up.
@@ -29,7 +31,7 @@ type Change struct {
 
 // Resource follows one object from run to run.
 type Resource struct {
-	applied *Change
+	applied, planned *Change
 	// LastRun is the last that planned it.
 	LastRun int
 }
@@ -87,6 +89,7 @@ func Load(t *trace.Trace, keep func(*trace.Call) bool) (*History, error) {
 		return nil, err
 	}
 	h := New()
+	h.Known.UseKeyOf(t)
 	var processes []*Process
 	err = t.Read(trace.Visitor{
 		Process: func(p *trace.Process) error {
@@ -118,6 +121,7 @@ func (h *History) add(p *Process, call *trace.Call, keep func(*trace.Call) bool)
 	case call.Rehearses != 0 && call.Omitted != "":
 	case call.Unfinished || call.Failed() && (!isStep || call.Omitted != "" || call.Schema == nil):
 		h.Others = append(h.Others, call)
+		h.Known.Add(call.Findings)
 	case isStep && (call.Omitted != "" || call.Schema == nil):
 		h.Omitted = append(h.Omitted, call)
 	case isStep:
@@ -180,18 +184,27 @@ func (c *Change) Repeats() bool {
 	return last.Accepted() && diagnose.SameObject(last.Request.Config, c.Steps[diagnose.Planning].Core().Request.Config)
 }
 
-// OnceHeld returns what an earlier change configured at path, or what was in the state when the trace began.
-func (c *Change) OnceHeld(path cty.Path) cty.Value {
+// OnceHeld returns what an earlier change configured at the place of a difference, or what was in the state when the trace began.
+func (c *Change) OnceHeld(d diagnose.Difference) cty.Value {
 	for earlier := c.Previous; earlier != nil; earlier = earlier.Previous {
-		held := diagnose.FirstAt(earlier.Steps[diagnose.Applying].Core().Request.Config, path)
+		held := d.HeldIn(earlier.Steps[diagnose.Applying].Core().Request.Config)
 		if diagnose.IsEmpty(held) && earlier.Previous == nil {
-			held = diagnose.FirstAt(earlier.First().Core().Request.Prior, path)
+			held = d.HeldIn(earlier.First().Core().Request.Prior)
 		}
 		if !diagnose.IsEmpty(held) {
 			return held
 		}
 	}
 	return cty.NilVal
+}
+
+// Plan returns the first plan, unless there is none or core did not go on with it.
+func (c *Change) Plan() (wire.Messages, bool) {
+	if c.Steps[diagnose.Planning] == nil || c.Rehearsed {
+		return wire.Messages{}, false
+	}
+	plan := c.Steps[diagnose.Planning].Core()
+	return plan, plan.Accepted()
 }
 
 // Owners returns the types that have a schema, in order.

@@ -88,6 +88,11 @@ func (l *linker) planWalk(steps []*Step) {
 			c.Resource = l.resourceAt(key)
 		}
 		planned[s.Number] = c
+		// Resources with one state are taken for one, and may be planned in the same run.
+		if earlier := c.Resource.planned; earlier != nil && c.Resource.LastRun != s.Run {
+			c.Earlier, earlier.Later = earlier, c
+		}
+		c.Resource.planned = c
 		c.Previous, c.Resource.LastRun = c.Resource.applied, s.Run
 		if s.Core().Accepted() && !request.Planned.IsNull() && diagnose.ActionOf(s.Schema, s.Core()) != contract.NoOp {
 			l.await(key, c)
@@ -194,7 +199,7 @@ func (l *linker) pair(f *final, candidates []*Change) bool {
 		if i > 0 && samePlan(c, candidates[i-1]) {
 			continue
 		}
-		if !f.replan.Core().Accepted() || diagnose.JudgeReplan(f.replan.Schema, c.Steps[diagnose.Planning].Core(), f.replan.Core()) == nil {
+		if !f.replan.Core().Accepted() || (diagnose.Type{Fields: f.replan.Schema}).JudgeReplan(c.Steps[diagnose.Planning].Core(), f.replan.Core()) == nil {
 			passing = cmp.Or(passing, c)
 			if f.apply != nil {
 				break
@@ -269,7 +274,7 @@ func (l *linker) closest(f *final) []*Change {
 	}
 	distances := map[*Change]int{}
 	for _, c := range candidates {
-		distances[c] = len(diagnose.ConfigChanges(f.replan.Schema, c.Steps[diagnose.Planning].Core(), f.replan.Core()))
+		distances[c] = len(diagnose.Type{Fields: f.replan.Schema}.ConfigChanges(c.Steps[diagnose.Planning].Core(), f.replan.Core()))
 	}
 	return []*Change{slices.MinFunc(candidates, func(a, b *Change) int { return distances[a] - distances[b] })}
 }

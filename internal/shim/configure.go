@@ -19,7 +19,7 @@ func (x *exchange) configure(cores proxy.Message) (proxy.Message, error) {
 	reply, err := x.ask(x.rpc, request)
 	waived, ok := x.waive(provider, request, reply, err)
 	if !ok {
-		return reply, err
+		return x.advisedOnError(provider, request, reply, err)
 	}
 	x.unconfigured.Store(new(repair.Errors(wire.Reply{Diagnostics: x.protocol.Diagnostics(x.rpc, reply.Bytes())}, err)))
 	return waived, nil

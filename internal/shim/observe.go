@@ -66,3 +66,24 @@ func (x *exchange) decoded(typeName string, encoded, answer proxy.Message) (repa
 	reply, replyErr := x.protocol.DecodeReply(x.rpc, answer.Bytes(), resource.Schema)
 	return resource, request, reply, errors.Join(schemaErr, requestErr, replyErr)
 }
+
+// advisedOnError adds, to a failed ValidateResource or Configure, a warning that offers a preset.
+func (x *exchange) advisedOnError(resource repair.Resource, encoded, answer proxy.Message, status error) (proxy.Message, error) {
+	if !x.Advises || status != nil {
+		return answer, status
+	}
+	aside(func() {
+		reply := wire.Reply{Diagnostics: x.protocol.Diagnostics(x.rpc, answer.Bytes())}
+		if !reply.Failed() {
+			return
+		}
+		request, err := x.protocol.DecodeRequest(x.rpc, encoded.Bytes(), resource.Schema)
+		failed := diagnose.TooEarly{
+			Messages: wire.Messages{Request: request, Reply: reply}, Provider: x.Provider, Fields: resource.Schema, ProviderUnknown: resource.ProviderUnknown,
+		}
+		if warning := failed.Advise(); err == nil && warning != nil {
+			answer = x.adding(answer, *warning)
+		}
+	})
+	return answer, nil
+}

@@ -5,7 +5,6 @@ import (
 
 	"github.com/tfshim/tfshim/internal/repair"
 	"github.com/tfshim/tfshim/internal/rules"
-	"github.com/tfshim/tfshim/internal/schema"
 	"github.com/tfshim/tfshim/internal/wire"
 	"github.com/tfshim/tfshim/proxy"
 )
@@ -25,18 +24,15 @@ func (x *exchange) validateProvider(cores proxy.Message) (proxy.Message, error) 
 
 func (x *exchange) validateResource(request proxy.Message) (proxy.Message, error) {
 	reply, err := x.ask(x.rpc, request)
-	if len(x.Rules.Rules) == 0 || err == nil && !wire.HasError(x.protocol.Diagnostics(x.rpc, reply.Bytes())) {
+	if err == nil && !wire.HasError(x.protocol.Diagnostics(x.rpc, reply.Bytes())) {
 		return reply, err
 	}
 	name := x.protocol.Peek(x.rpc, request).Type
-	if !x.Rules.Names(schema.Resource, name) {
-		return reply, err
-	}
 	// Without a schema, upstream's error is the better one to show.
 	resource, _ := x.resource(x.call.Context(), name)
 	waived, ok := x.waive(resource, request, reply, err)
 	if !ok {
-		return reply, err
+		return x.advisedOnError(resource, request, reply, err)
 	}
 	if slices.ContainsFunc(x.record.Repairs, func(r repair.Repair) bool { return r.Verb.On == rules.OnCreate }) {
 		x.unvalidated.Store(name, true)

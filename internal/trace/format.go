@@ -54,6 +54,8 @@ type Process struct {
 	Ended bool          `json:"-"`
 	// Full says that its later calls were not recorded.
 	Full bool `json:"-"`
+	// ProviderUnknown says that the provider's configuration held an unknown.
+	ProviderUnknown bool `json:"-"`
 }
 
 type end struct {
@@ -107,6 +109,8 @@ type Request struct {
 	Config    Object `json:"config,omitzero"`
 	Planned   Object `json:"planned,omitzero"`
 	Enveloped bool   `json:"enveloped,omitempty"`
+	// Unknown says of a configuration that is not recorded that it held an unknown.
+	Unknown bool `json:"unknown,omitempty"`
 }
 
 // Reply is wire.Reply as it is recorded.

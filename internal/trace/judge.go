@@ -3,8 +3,10 @@ package trace
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -19,6 +21,8 @@ type Known struct {
 	spelledAs map[spelling]token
 	// unsought holds the kinds, alone or together, that some process did not look for.
 	unsought map[string]bool
+	// key is the one that all the processes used, if it is at hand.
+	key key
 }
 
 type spelling struct {
@@ -26,11 +30,34 @@ type spelling struct {
 	value token
 }
 
+// UseKeyOf comes before AddProcess. An export has no key.
+func (k *Known) UseKeyOf(t *Trace) {
+	if found, err := t.key(); err == nil {
+		k.key = found
+	}
+}
+
+// Is reports whether a value from the trace is a text, and whether that can be told. Null and unknown are no text.
+func (k *Known) Is(v cty.Value, text string) (is, sure bool) {
+	digest, masked := Digest(v)
+	switch {
+	case !masked:
+		return v.RawEquals(cty.StringVal(text)), v.IsKnown()
+	case k.key == nil:
+		return false, false
+	default:
+		return v.Type() == cty.String && token(digest) == newMasker(k.key).token(text), true
+	}
+}
+
 // AddProcess takes in which spellings a process looked for. One that kept its values has still masked the sensitive ones.
 func (k *Known) AddProcess(p *Process) {
 	sought := p.Spellings
 	if p.Format == 1 {
 		sought = [][]value.Spelling{{value.Case}, {value.Duration}, {value.JSON}, {value.Quantity}, {value.Whitespace}, {value.Case, value.Whitespace}}
+	}
+	if p.Command == "" && k.key != nil && k.key.name() != p.Key {
+		k.key = nil
 	}
 	if k.unsought == nil {
 		k.unsought = map[string]bool{}
@@ -83,6 +110,9 @@ type Judge struct {
 	Doubt func(lack string)
 }
 
+// simpleEquality is a condition that the key can answer.
+var simpleEquality = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-z_][\w.\[\]]* *== *"([^"\\$%]*)"$`) })
+
 // Holds guesses that a condition is unknown.
 func (j Judge) Holds(condition *rules.Condition, variables map[string]cty.Value) cty.Value {
 	inputs := condition.Inputs(variables)
@@ -94,6 +124,11 @@ func (j Judge) Holds(condition *rules.Condition, variables map[string]cty.Value)
 		return condition.Judge(variables)
 	}
 	answer, found := j.Known.answers[masker{}.conditionQuestion(condition, variables)]
+	if equality := simpleEquality().FindStringSubmatch(condition.Text); !found && equality != nil && len(inputs) == 1 {
+		if is, sure := j.Known.Is(inputs[0], cty.NormalizeString(equality[1])); sure {
+			return cty.BoolVal(is)
+		}
+	}
 	if !found {
 		j.Doubt("the values that the condition " + condition.Text + " reads")
 	}

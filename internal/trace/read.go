@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/tfshim/tfshim/internal/schema"
+	"github.com/tfshim/tfshim/internal/wire"
 )
 
 // maxLine leaves room for the largest recorded call to grow as JSON.
@@ -210,6 +211,7 @@ func (r *reader) begin(source string, p *Process) (err error) {
 func (r *reader) call(c *Call) error {
 	kind, _ := kindOf(c.RPC)
 	c.Process, c.Schema = r.process, r.schemas[typeName{kind, c.Type}]
+	r.process.ProviderUnknown = r.process.ProviderUnknown || c.RPC == wire.Configure && c.Request.Unknown
 	r.process.Took = max(r.process.Took, c.At+c.Took)
 	if r.key != nil {
 		if err := c.mask(r.key); err != nil {

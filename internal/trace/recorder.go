@@ -156,7 +156,7 @@ func (r *Recorder) finish(call Call, request []byte, record Record) {
 		call.Omitted = err.Error()
 	}
 	if !hasValues || err != nil {
-		r.withoutValues(&call, made)
+		r.withoutValues(&call, recorded, made)
 	}
 	r.file.write(line{Call: &call})
 }
@@ -224,7 +224,7 @@ func (t recordedType) blankWriteOnly(objects ...*wire.Object) error {
 
 // withoutValues records how a call ended, and masks the texts of it whatever the setting:
 // they can quote the provider's configuration, an ephemeral value or a function's argument.
-func (r *Recorder) withoutValues(call *Call, made []RawCall) {
+func (r *Recorder) withoutValues(call *Call, recorded recordedType, made []RawCall) {
 	exchanges := make([]wire.Messages, len(made))
 	for i, u := range made {
 		exchanges[i].Err = u.Err
@@ -234,7 +234,17 @@ func (r *Recorder) withoutValues(call *Call, made []RawCall) {
 			}
 		}
 	}
-	newEncoder(newMasker(r.key), recordedType{}).fillAll(call, exchanges)
+	e := newEncoder(newMasker(r.key), recordedType{})
+	e.fillAll(call, exchanges)
+	isProvider := call.RPC == wire.Configure || call.RPC == wire.ValidateProvider
+	if call.RPC == wire.Configure || call.Failed() && (isProvider || call.RPC == wire.ValidateResource) {
+		request, err := r.source.Protocol.DecodeRequest(call.RPC, made[0].Request, nil)
+		call.Request.Unknown = err == nil && request.Config.HasUnknown()
+	}
+	if call.Failed() && isProvider {
+		recorded.asked = r.source.Asked().ForProvider()
+	}
+	call.Findings = find(e, recorded.asked, exchanges)
 }
 
 // fillAll takes core's exchange, and then those of upstream's that differ from it.

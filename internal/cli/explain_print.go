@@ -1,0 +1,122 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tfshim/tfshim/internal/explain"
+	"github.com/tfshim/tfshim/internal/rules"
+)
+
+// What a finding lists as text. --json has all.
+const (
+	maxListedPlaces      = 3
+	maxListedDifferences = 20
+)
+
+// input is what explain has read, as its messages call it.
+type input string
+
+const (
+	traceInput input = "trace"
+	logInput   input = "log"
+)
+
+func printExplanation(cmd *cobra.Command, p painter, explanation explain.Explanation, from input, written string) {
+	printFindings(cmd, p, explanation.Findings, from, "There is no safe rule for this.")
+	if len(explanation.Findings) == 0 {
+		printf(cmd, "The %s shows no failure.\n\n", from)
+	}
+	printAccounts(cmd, p, explanation.Changes)
+	for _, note := range explanation.Notes {
+		printf(cmd, "%s %s\n\n", p.paint(yellow, "Note:"), printableLines(note))
+	}
+	switch {
+	case written != "":
+		printf(cmd, "Added to %s:\n\n%s", printable(written), explanation.Rules)
+	case explanation.Rules != "":
+		printf(cmd, "Add this to %s, or run again with --write:\n\n%s", rules.FileName, explanation.Rules)
+	case len(explanation.Findings) > 0:
+		printf(cmd, "There is nothing to add to the rules.\n")
+	}
+}
+
+func printFindings(cmd *cobra.Command, p painter, findings []explain.Finding, from input, failing string) {
+	for _, f := range findings {
+		title := strings.TrimSuffix(strings.TrimPrefix(f.Type+": "+f.Error, ": "), ": ")
+		place := "at " + f.Step
+		if places := listPlaces(f.Whence); places != "" {
+			place += fmt.Sprintf(", in %s of %s", places, f.Provider)
+		}
+		printf(cmd, "%s\n  %s\n", p.paint(bold, title), printable(strings.TrimSuffix(place, " of ")))
+		for _, d := range f.Differences[:min(len(f.Differences), maxListedDifferences)] {
+			printf(cmd, "    %s\n", printable(d.String()))
+		}
+		if more := len(f.Differences) - maxListedDifferences; more > 0 {
+			printf(cmd, "    and %d more\n", more)
+		}
+		if len(f.Rules) > 0 {
+			printf(cmd, "  Rule: %s\n", strings.Join(f.Rules, ", "))
+		}
+		status := statusOf(f, from, failing)
+		printf(cmd, "  %s\n", p.paint(status.colour, status.text))
+		for _, advice := range f.Advice {
+			printf(cmd, "  %s\n", printable(advice))
+		}
+		for _, command := range f.Commands {
+			printf(cmd, "    %s\n", printable(command))
+		}
+		printf(cmd, "\n")
+	}
+}
+
+func statusOf(f explain.Finding, from input, failing string) cell {
+	switch {
+	case f.Status == explain.Fails && len(f.Rules) > 0:
+		return cell{"That repairs only a part of it.", red}
+	case f.Status == explain.Repaired && from == logInput:
+		return cell{"Today's rules are for just this. Run Terraform through the shim, with `tfshim run`.", green}
+	}
+	return map[explain.Status]cell{
+		explain.Fails:      {failing, red},
+		explain.Repaired:   {"Today's rules repair this.", green},
+		explain.Proven:     {"Proven: with the new rules, a replay of the trace passes.", green},
+		explain.Unproven:   {fmt.Sprintf("Unproven: the %s lacks %s.", from, f.Lacks), yellow},
+		explain.CannotTell: {"The replay cannot tell: the trace lacks " + f.Lacks + ".", yellow},
+	}[f.Status]
+}
+
+func printAccounts(cmd *cobra.Command, p painter, accounts []explain.Account) {
+	if len(accounts) == 0 {
+		return
+	}
+	printf(cmd, "%s\n", p.paint(bold, "Other changes"))
+	for _, a := range accounts {
+		line := fmt.Sprintf("%s %s, in %s: %s", a.Action, a.Type, listPlaces(a.Whence), a.Verdict)
+		if len(a.Paths) > 0 {
+			line += " (" + listSome(a.Paths, maxListedDifferences) + ")"
+		}
+		printf(cmd, "  %s\n", printable(line))
+	}
+	printf(cmd, "\n")
+}
+
+func listPlaces(w explain.Whence) string {
+	switch len(w.Calls) {
+	case 0:
+		return listSome(w.Addresses, maxListedPlaces)
+	case 1:
+		return "call " + w.Calls[0]
+	default:
+		return "calls " + listSome(w.Calls, maxListedPlaces)
+	}
+}
+
+func listSome(names []string, most int) string {
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
+}

@@ -1,0 +1,147 @@
+package diagnose
+
+import (
+	"cmp"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfshim/tfshim/internal/value"
+	"github.com/tfshim/tfshim/internal/walk"
+	"github.com/tfshim/tfshim/internal/wire"
+)
+
+// Comparison finds differences. Core stops at a map or a set, but a rule must be narrower.
+type Comparison struct {
+	Type
+	Before, After, Config wire.Object
+	Past                  Past[wire.Object]
+	// filling lets After fill in the unknowns of Before.
+	filling bool
+}
+
+// Differences returns none if either side is null.
+func (c Comparison) Differences() []Difference {
+	if c.Before.IsNull() || c.After.IsNull() {
+		return nil
+	}
+	var found []Difference
+	c.Pairing = c.pairing()
+	for _, name := range c.After.Differing(c.Before) {
+		if c.Fields[name] == nil {
+			continue
+		}
+		before, after := attributeOf(c.Before, name), attributeOf(c.After, name)
+		from := c.mirrored(name, before, after)
+		beside := walk.Beside{
+			Source: before, Config: attributeOf(c.Config, cmp.Or(from, name)), Prior: attributeOf(c.Past.Stored, name), Planned: attributeOf(c.Past.Planned, name),
+		}
+		site := walk.Site{Path: cty.GetAttrPath(name), Declared: c.Fields[name].Type, Value: after, Others: beside.ByRole(), Pairing: c.Pairing}
+		for _, d := range c.below(site, false) {
+			d.From = from
+			found = append(found, d)
+		}
+	}
+	return found
+}
+
+// mirrored returns the configured attribute whose keys are all in a computed attribute.
+func (c Comparison) mirrored(name string, before, after cty.Value) string {
+	if !c.Fields[name].Computed || !c.Config.Lacks(name) || !value.IsKeyed(before) && !value.IsKeyed(after) {
+		return ""
+	}
+	keys := map[string]bool{}
+	for _, side := range []cty.Value{before, after} {
+		for key := range value.Entries(side) {
+			keys[key] = true
+		}
+	}
+	for _, other := range c.Fields.Names() {
+		if ty := c.Fields[other].Type; c.Config.Lacks(other) || c.Fields[other].Block || ty != cty.DynamicPseudoType && !ty.IsMapType() {
+			continue
+		}
+		source, _ := c.Config.Get(other)
+		contained := value.IsKeyed(source) && source.LengthInt() > 0
+		for key := range value.Entries(source) {
+			contained = contained && keys[key]
+		}
+		if contained {
+			return other
+		}
+	}
+	return ""
+}
+
+// below has unpaired set inside an item that could not be paired with any of the configured ones.
+func (c Comparison) below(site walk.Site, unpaired bool) []Difference {
+	before, after, config := site.Source(), site.Value, site.Config()
+	var found []Difference
+	switch {
+	case value.IsKeyed(before) && value.IsKeyed(after):
+		site.Children(func(child walk.Site) walk.Change {
+			found = append(found, c.below(child, unpaired)...)
+			return walk.Change{}
+		})
+		return found
+	case value.Identical(before, after) && (before == cty.NilVal) == (after == cty.NilVal), c.filling && value.CanBecome(before, after):
+		return nil
+	}
+	field, exact := c.Fields.At(site.Path)
+	noBlocks := exact && field.Block && config.IsKnown() && value.BlockCount(config) == 0
+	settable := field != nil && (field.Block || field.Optional || field.Required || field.Type == cty.DynamicPseudoType)
+	here := Difference{
+		Path: site.Path, Before: before, After: after, Config: config, Past: Past[cty.Value]{site.Prior(), site.Planned()},
+		Written: !config.IsNull() && !noBlocks || unpaired && settable,
+	}
+	if value.IsSequence(before) && value.IsSequence(after) {
+		return c.inItems(site, here, unpaired)
+	}
+	if before.IsNull() || after.IsNull() {
+		here.OnlyBefore, here.OnlyAfter = value.Items(before), value.Items(after)
+	}
+	return []Difference{here}
+}
+
+// inItems returns the list itself if items came, went or moved, and then what differs inside those that both sides have.
+func (c Comparison) inItems(list walk.Site, here Difference, unpaired bool) []Difference {
+	rows := list.Rows()
+	here.OnlyBefore, here.OnlyAfter = onlyOn(rows, walk.Source, walk.Own), onlyOn(rows, walk.Own, walk.Source)
+	ordered := value.IsOrdered(here.Before) && value.IsOrdered(here.After)
+	if len(here.OnlyBefore) > 0 && len(here.OnlyAfter) > 0 {
+		if !ordered || len(here.OnlyBefore) != len(here.OnlyAfter) {
+			return []Difference{here}
+		}
+		// A key may have been respelled. Core goes by position too.
+		rows, here.OnlyBefore, here.OnlyAfter = list.RowsByPosition(), nil, nil
+	}
+	var inside []Difference
+	moved := false
+	for _, row := range rows {
+		if row.Own.Value == cty.NilVal || row.Of(walk.Source).Value == cty.NilVal {
+			continue
+		}
+		item := list.Row(row)
+		found := c.below(item, unpaired || item.Config() == cty.NilVal && len(value.Items(here.Config)) > 0)
+		if len(found) > 0 && !ordered && !value.IsContainer(item.Value) {
+			// Nothing says that these two are one item.
+			here.OnlyBefore, here.OnlyAfter = append(here.OnlyBefore, item.Source()), append(here.OnlyAfter, item.Value)
+			return []Difference{here}
+		}
+		inside, moved = append(inside, found...), moved || ordered && row.Own.Index != row.Of(walk.Source).Index
+	}
+	here.Moved = moved && len(here.OnlyBefore)+len(here.OnlyAfter) == 0
+	if here.Moved || len(here.OnlyBefore)+len(here.OnlyAfter) > 0 {
+		return append([]Difference{here}, inside...)
+	}
+	return inside
+}
+
+// onlyOn returns the items that one role has and another lacks.
+func onlyOn(rows []*walk.Row, has, lacks walk.Role) []cty.Value {
+	var items []cty.Value
+	for _, row := range rows {
+		if row.Of(has).Value != cty.NilVal && row.Of(lacks).Value == cty.NilVal {
+			items = append(items, row.Of(has).Value)
+		}
+	}
+	return items
+}

@@ -1,0 +1,21 @@
+package diagnose
+
+import (
+	"github.com/tfshim/tfshim/internal/repair"
+	"github.com/tfshim/tfshim/internal/schema"
+	"github.com/tfshim/tfshim/internal/walk"
+)
+
+// Type is a resource type, with the pairing of items that its rules give the verbs.
+type Type struct {
+	Fields schema.Object
+	// Pairing is nil for that of no rules.
+	Pairing walk.Pairing
+}
+
+func (t Type) pairing() walk.Pairing {
+	if t.Pairing == nil {
+		return repair.Resource{Schema: t.Fields}.Pairing()
+	}
+	return t.Pairing
+}

@@ -1,0 +1,94 @@
+package explain
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tfshim/tfshim/internal/contract"
+	"github.com/tfshim/tfshim/internal/diagnose"
+	"github.com/tfshim/tfshim/internal/history"
+	"github.com/tfshim/tfshim/internal/rules"
+	"github.com/tfshim/tfshim/internal/wire"
+)
+
+func (e *explainer) conclude(c *history.Change, f *diagnose.Failure) Finding {
+	p, final := e.proposals[c], e.final[c]
+	found := e.finding(c, f, Proven)
+	found.Rules = namesIn(p.Addition, e.presets)
+	var advice []string
+	switch {
+	case final.failure != nil:
+		found.Status, advice = Fails, p.Advice
+	case len(e.producers[c]) > 0:
+		advice = e.blameProducers(e.producers[c])
+	case f.Failure == diagnose.ProviderError && p.Empty() && final.lack != "" && (f.Stage == diagnose.Reading || final.lack != unanswered(wire.Read)):
+		advice = []string{"This is the provider's own error. The rules bear on the call that failed, and may cure it."}
+	case len(p.Advice) > 0 && final.lack != "":
+		found.Status, advice = Fails, p.Advice
+	case len(e.laggedBy[c]) > 0:
+		advice = []string{fmt.Sprintf("What uses such a value lags one apply behind, and the next plan changes %s. "+
+			"If you made that change yourself, you need no rule.", some(e.laggedBy[c]))}
+	case f.Failure == diagnose.StaleValue:
+		advice = []string{"Core forgives this provider that, and blames whatever used the planned value, such as a terraform_data " +
+			"or an output. If Terraform reported no inconsistent plan, you need no rule."}
+	case f.Failure == diagnose.EndlessDiff && slices.ContainsFunc(p.Drafts, func(d diagnose.Draft) bool { return d.Verb == rules.Ignore }):
+		advice = []string{"The rule leaves these values to whoever wrote them. If they should not be there, leave it out and apply the plan, " + harmOf(c) + "."}
+	}
+	if f.Stage == diagnose.Applying && f.Failure != diagnose.StaleValue && f.Refusal() == "" && len(found.Rules) > 0 && c.Later == nil &&
+		c.Steps[diagnose.Applying].Core().Request.Prior.IsNull() {
+		advice = append(advice, tainted+" `terraform untaint ADDRESS`.")
+	}
+	if lack := cmp.Or(final.lack, e.doubts[ruledOf(c)], e.leftInNextPlan(c, f)); found.Status == Proven && lack != "" {
+		found.Status, found.Lacks = Unproven, lack
+	}
+	found.Advice = append(found.Advice, advice...)
+	return found
+}
+
+const tainted = "Terraform has marked the new resource as tainted, so the next apply would destroy it and make another. To keep it, run"
+
+func harmOf(c *history.Change) string {
+	if plan, _ := c.Plan(); diagnose.ActionOf(c.First().Schema, plan) == contract.Replace {
+		return "which destroys the resource and makes a new one"
+	}
+	return "which removes them"
+}
+
+// leftInNextPlan says what keeps a draft from being proven although core would accept the change: a plan of the same
+// configuration that is still not empty.
+func (e *explainer) leftInNextPlan(c *history.Change, f *diagnose.Failure) string {
+	var left []diagnose.Difference
+	if f.Failure == diagnose.EndlessDiff {
+		left = e.final[c].unclear
+	} else if next := c.Later; next != nil && next.Repeats() && e.final[next].failure != nil {
+		left = e.final[next].failure.Differences
+	} else if next != nil && next.Repeats() {
+		left = e.final[next].unclear
+	}
+	if len(left) == 0 {
+		return ""
+	}
+	return "a sign that the next plan is empty, since it would still change " + some(pathsOf(c, left))
+}
+
+func (e *explainer) blameProducers(producers []*history.Change) []string {
+	var types []string
+	for _, c := range producers {
+		types = append(types, c.First().Type)
+	}
+	slices.Sort(types)
+	return []string{fmt.Sprintf("This resource is not at fault: its input changed after the plan. The cause is in %s, and the rule goes there.",
+		strings.Join(slices.Compact(types), " or "))}
+}
+
+func namesIn(added diagnose.Addition, presets []preset) []string {
+	var names []string
+	for _, p := range presets {
+		if slices.Contains(added.Presets, p.name) {
+			names = append(names, fmt.Sprintf("preset %s (%s)", p.name, strings.Trim(strings.ReplaceAll(fmt.Sprint(p.verbs), " ", ", "), "[]")))
+		}
+	}
+	return append(names, added.Headers()...)
+}

@@ -1,0 +1,184 @@
+package explain
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tfshim/tfshim/internal/contract"
+	"github.com/tfshim/tfshim/internal/corelog"
+	"github.com/tfshim/tfshim/internal/diagnose"
+	"github.com/tfshim/tfshim/internal/rules"
+	"github.com/tfshim/tfshim/internal/schema"
+)
+
+// Installed is what the project has of the provider that an error is about.
+type Installed struct {
+	Address, Version string
+	// Resource and Data are the type's schemas, or nil.
+	Resource, Data schema.Object
+}
+
+// Lookup finds a type's provider. The address is empty where the error names none.
+type Lookup func(address, typeName string) Installed
+
+const (
+	// recordIt is the next step wherever a log lacks what a safe rule needs.
+	recordIt = "A run through the shim records what it takes: run the same command after `tfshim run --`, and then `tfshim explain`."
+
+	conditionalTypes contract.Failure = "Inconsistent conditional result types"
+	logLacks                          = "the provider's replies"
+)
+
+// logExplainer holds the work of one FromLog.
+type logExplainer struct {
+	corelog.Log
+	file     *rules.File
+	lookup   Lookup
+	presets  []preset
+	sections map[ruled]diagnose.Section
+	// parsed holds each preset's rules for a provider and a version.
+	parsed map[[3]string]rules.Set
+}
+
+// incident is all the errors of one kind about one resource.
+type incident struct {
+	Installed
+	address, typeName string
+	errors            []corelog.Error
+}
+
+// FromLog is Explain for core's own output. It returns false if the log has neither an error that is about a provider nor a plan.
+func FromLog(log corelog.Log, file *rules.File, lookup Lookup, usePresets bool) (Explanation, bool) {
+	e := &logExplainer{Log: log, file: file, lookup: lookup, sections: map[ruled]diagnose.Section{}, parsed: map[[3]string]rules.Set{}}
+	if usePresets {
+		e.presets = suggestable()
+	}
+	var found findingList
+	failed := map[string]bool{}
+	for _, i := range e.incidents() {
+		failed[i.address] = true
+		found.add(e.finding(i))
+	}
+	if log.Crashed {
+		found.add(Finding{Error: "Terraform crashed", Step: "unknown", Status: Fails, Advice: []string{"The log does not show on which value. " +
+			"Terraform 0.12 crashes on a null with no type in a dynamically typed attribute; for that, write typed_nulls with the attribute's path."}})
+	}
+	explanation := Explanation{Findings: found.list(), Notes: []string{}, Changes: e.accounts(failed), Rules: rulesText(e.sections)}
+	explanation.OK = len(explanation.Findings) > 0 && !anyHas(explanation.Findings, Fails) && !log.Overflows
+	if log.Overflows {
+		explanation.Notes = append(explanation.Notes, "The log has more than 8 MiB of errors or 100,000 changes, and the rest were passed over.")
+	}
+	if len(explanation.Findings) == 0 {
+		explanation.Notes = append(explanation.Notes, "A log cannot tell a real change from a diff that never ends. "+recordIt)
+	}
+	return explanation, len(explanation.Findings)+len(explanation.Changes) > 0
+}
+
+func (e *logExplainer) incidents() []*incident {
+	var all []*incident
+	index := map[[3]string]*incident{}
+	for _, logged := range e.Errors {
+		typeName := corelog.TypeOf(logged.Address)
+		if logged.Summary == string(conditionalTypes) {
+			typeName = corelog.ConditionalType(logged.Detail)
+		} else if logged.Fault == nil && logged.Damage == "" {
+			logged.Provider, typeName = e.subjectOf(logged, typeName)
+			if typeName == "" || typeName == "data" {
+				continue
+			}
+		}
+		key := [3]string{logged.Address, typeName, logged.Summary}
+		if index[key] == nil {
+			index[key] = &incident{Installed: e.lookup(logged.Provider, typeName), address: logged.Address, typeName: typeName}
+			all = append(all, index[key])
+		}
+		index[key].errors = append(index[key].errors, logged)
+	}
+	return all
+}
+
+func (e *logExplainer) finding(i *incident) Finding {
+	first := i.errors[0]
+	found := Finding{Provider: i.Address, Type: i.typeName, Error: first.Summary, Step: diagnose.Planning.String()}
+	if !rules.Glob(i.typeName).IsLiteral() {
+		found.Type = ""
+	}
+	if i.address != "" {
+		found.Addresses = []string{i.address}
+	}
+	var p logProposal
+	switch {
+	case first.Summary == string(conditionalTypes):
+		p = e.proposeAlign(i)
+	case first.Summary == string(diagnose.AmbiguousItems):
+		p = advising("The log does not show the items. `tfshim explain` with no argument drafts the key from that run's recording.")
+	case first.Fault == nil && first.Damage == "":
+		// The provider's words can hold values.
+		found.Error, found.Step, p = string(diagnose.ProviderError), "plan or apply", e.proposeForOwnError(i)
+	default:
+		found.Step, p = stageOf(contract.Failure(first.Summary)).String(), e.propose(i)
+	}
+	found.Differences, found.Rules, found.Advice = p.lines, namesIn(p.Addition, e.presets), p.Advice
+	switch {
+	case len(p.Advice) > 0:
+		found.Status = Fails
+	case p.Empty():
+		found.Status = Repaired
+	default:
+		found.Status, found.Lacks = Unproven, logLacks
+	}
+	found.Advice = append(found.Advice, p.remarks...)
+	e.adviseOnState(&found, i, p.lost)
+	if key := (ruled{i.Address, i.typeName}); !p.Empty() {
+		reason := cmp.Or(e.sections[key].Reason, reasonFor(contract.Failure(found.Error), i.Version))
+		e.sections[key] = diagnose.Section{Addition: e.sections[key].Plus(p.Addition), Name: i.typeName, Reason: reason, Unproven: true}
+	}
+	return found
+}
+
+func stageOf(failure contract.Failure) diagnose.Stage {
+	switch failure {
+	case contract.InvalidPlan:
+		return diagnose.Planning
+	case contract.InconsistentPlan:
+		return diagnose.Replanning
+	default:
+		return diagnose.Applying
+	}
+}
+
+// adviseOnState says what the failure left in state, before any advice leads to another apply.
+func (e *logExplainer) adviseOnState(found *Finding, i *incident, lost bool) {
+	core := "terraform"
+	if strings.HasPrefix(i.errors[0].Provider, "registry.opentofu.org/") || strings.HasPrefix(i.Address, "registry.opentofu.org/") {
+		core = "tofu"
+	}
+	address := "'" + strings.ReplaceAll(i.address, "'", `'\''`) + "'"
+	planned := e.Planned[i.address]
+	switch {
+	case found.Step != diagnose.Applying.String() || i.address == "":
+	case lost:
+		found.Commands = []string{core + " import " + address + " ID"}
+	case planned == nil:
+		found.Advice = append(found.Advice, "If the resource was being created, it is now tainted, so the next apply would destroy it and make another. To keep it, run:")
+		found.Commands = []string{core + " untaint " + address}
+	case planned.Action == contract.Create || planned.Action == contract.Replace:
+		found.Advice, found.Commands = append(found.Advice, tainted+":"), []string{core + " untaint " + address}
+	}
+}
+
+func (e *logExplainer) accounts(failed map[string]bool) []Account {
+	var all merger[Account, *Account]
+	for _, address := range slices.Sorted(maps.Keys(e.Planned)) {
+		account := Account{Type: corelog.TypeOf(address), Action: e.Planned[address].Action, Verdict: realChange, Whence: Whence{Addresses: []string{address}}}
+		if account.Action == contract.Update || account.Action == contract.Replace {
+			account.Verdict = "a real change, unless it comes back in every plan, which a log cannot show"
+		}
+		if !failed[address] {
+			all.add(account)
+		}
+	}
+	return all.list()
+}

@@ -1,0 +1,161 @@
+package explain
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tfshim/tfshim/internal/corelog"
+	"github.com/tfshim/tfshim/internal/diagnose"
+	"github.com/tfshim/tfshim/internal/rules"
+	"github.com/tfshim/tfshim/internal/value"
+)
+
+// logProposal is what to do about an incident. With any advice, the incident is not wholly repaired.
+type logProposal struct {
+	diagnose.Proposal
+	lines []diagnose.Line
+	// remarks go with a repair.
+	remarks []string
+	lost    bool
+}
+
+func advising(advice string) logProposal {
+	return logProposal{Proposal: diagnose.Proposal{Advice: []string{advice}}}
+}
+
+func (e *logExplainer) propose(i *incident) logProposal {
+	var faults []corelog.Fault
+	for _, logged := range i.errors {
+		if logged.Fault == nil {
+			// The rest of the error could be about a lost write.
+			return advising(fmt.Sprintf("This error cannot be read: %s. Give the log as Terraform wrote it, or that of a run with -json. %s", logged.Damage, recordIt))
+		}
+		faults = append(faults, *logged.Fault)
+	}
+	r := newLogReading(i, e.Planned[i.address], faults)
+	if refusal := r.refusal(); refusal != "" {
+		p := advising(refusal)
+		p.lost = refusal == diagnose.LostResource
+		return p
+	}
+	var p logProposal
+	forbidden := ""
+	for _, place := range r.places() {
+		if line := (diagnose.Line{Path: value.PathName(i.Resource.Showable(place.path)), What: place.What}); !slices.Contains(p.lines, line) {
+			p.lines = append(p.lines, line)
+		}
+		switch {
+		case place.Forbids:
+			forbidden = place.Advice
+		case e.take(&p, i, place.Drafts):
+		case place.Advice != "":
+			p.Advise(place.Advice)
+		default:
+			p.Addition = p.Plus(diagnose.Addition{Drafts: place.Drafts})
+		}
+	}
+	if forbidden != "" {
+		p.Proposal = diagnose.Proposal{Advice: []string{forbidden}}
+	}
+	if slices.ContainsFunc(p.Drafts, func(d diagnose.Draft) bool { return d.Verb == rules.Computed && !d.OnChange }) {
+		p.remarks = append(p.remarks, "The rule acts while an argument is unknown. If none was, or the error comes again: "+recordIt)
+	}
+	return p
+}
+
+// take reports whether today's rules or a preset do what the drafts would, and adds that preset.
+func (e *logExplainer) take(p *logProposal, i *incident, drafts []diagnose.Draft) bool {
+	return len(drafts) > 0 && e.takeIf(p, i, func(set rules.Set) bool {
+		return !slices.ContainsFunc(drafts, func(d diagnose.Draft) bool {
+			// A log does not show whether a when holds, but a key that a rule spells out is a sign that it does.
+			return !hasVerb(set, i.typeName, func(rule *rules.Rule, verb *rules.Verb) bool {
+				return (rule.When == nil || verb.HasKeys()) && d.IsIn(verb)
+			})
+		})
+	})
+}
+
+func (e *logExplainer) takeIf(p *logProposal, i *incident, suffices func(rules.Set) bool) bool {
+	if suffices(e.file.Select(i.Address, i.Version)) {
+		return true
+	}
+	// One that is taken already comes first.
+	for _, taken := range []bool{true, false} {
+		for _, candidate := range e.presets {
+			if slices.Contains(p.Presets, candidate.name) == taken && suffices(e.presetRules(candidate.name, i)) {
+				p.Addition = p.Plus(diagnose.Addition{Presets: []string{candidate.name}})
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (e *logExplainer) presetRules(name string, i *incident) rules.Set {
+	key := [3]string{name, i.Address, i.Version}
+	if _, parsed := e.parsed[key]; !parsed {
+		preset, _ := rules.FindPreset(name)   // The name is a preset's.
+		file, _ := preset.ParseFor(i.Address) // One for another provider gives no rules.
+		e.parsed[key] = file.Select(i.Address, i.Version)
+	}
+	return e.parsed[key]
+}
+
+func hasVerb(set rules.Set, typeName string, wanted func(*rules.Rule, *rules.Verb) bool) bool {
+	return slices.ContainsFunc(set.Rules, func(rule *rules.Rule) bool {
+		return rule.Types.Matches(typeName) && slices.ContainsFunc(rule.Verbs, func(verb *rules.Verb) bool { return wanted(rule, verb) })
+	})
+}
+
+// names allows for the line of the configuration that a log has between an error's summary and its detail.
+func names(verb *rules.Verb, logged corelog.Error) bool {
+	return verb.Message != "" && rules.Glob("*"+strings.Replace(string(verb.Message), ": ", ": *", 1)+"*").Matches(logged.Summary+": "+logged.Detail)
+}
+
+// subjectOf returns the provider and the type that an error of a provider's own is about. Where it names no resource,
+// as in old versions of Terraform, only a preset that knows the error can tell.
+func (e *logExplainer) subjectOf(logged corelog.Error, typeName string) (provider, name string) {
+	for _, p := range e.presets {
+		for _, block := range p.file.Providers {
+			for _, rule := range block.Rules {
+				known := slices.ContainsFunc(rule.Verbs, func(verb *rules.Verb) bool { return names(verb, logged) })
+				if known && typeName == "" && block.Source != rules.AnyProvider {
+					return "registry.terraform.io/" + diagnose.SourceOf(block.Source), string(rule.Types)
+				}
+			}
+		}
+	}
+	return "", typeName
+}
+
+// proposeForOwnError takes only a rule that names the error.
+func (e *logExplainer) proposeForOwnError(i *incident) logProposal {
+	var p logProposal
+	for _, logged := range i.errors {
+		named := e.takeIf(&p, i, func(set rules.Set) bool {
+			return hasVerb(set, i.typeName, func(_ *rules.Rule, verb *rules.Verb) bool {
+				return names(verb, logged)
+			})
+		})
+		if !named {
+			return advising(diagnose.OwnError)
+		}
+	}
+	return p
+}
+
+func (e *logExplainer) proposeAlign(i *incident) logProposal {
+	var p logProposal
+	align := []diagnose.Draft{{Verb: rules.Align}}
+	switch {
+	case i.typeName == "":
+		return advising("The expression that the log shows does not name a data source and its resource. If its two sides are those, " +
+			"write align for the data source; else no rule applies.")
+	case i.Data != nil && i.Resource != nil && rules.WhyNotAligned(i.typeName, i.Data, i.Resource) != "":
+		return advising(rules.WhyNotAligned(i.typeName, i.Data, i.Resource))
+	case !e.take(&p, i, align):
+		p.Drafts = align
+	}
+	return p
+}
