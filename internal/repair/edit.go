@@ -38,6 +38,8 @@ type edit struct {
 	holders bool
 	// mirrors shows, as the configuration of an attribute such as object, that of the attribute which it repeats.
 	mirrors bool
+	// shut, if not nil, gets the documents that had to be opened and could not.
+	shut *[]cty.Path
 }
 
 // stop is a walk at a place that verbs name.
@@ -139,7 +141,11 @@ func (c *call) root(name string, subject wire.Object, e edit) walk.Site {
 	if e.pairing == nil {
 		e.pairing = c.pairing(aligned)
 	}
-	return walk.Site{Declared: c.Schema.Only(names).Type(), Value: c.part(subject, names), Others: others.ByRole(), Pairing: e.pairing}
+	root := walk.Site{Declared: c.Schema.Only(names).Type(), Value: c.part(subject, names), Others: others.ByRole(), Pairing: e.pairing}
+	if len(c.byName[rules.Document]) > 0 {
+		root.Opener = documents{c, e.shut}
+	}
+	return root
 }
 
 // editWhole applies an edit that no pattern guides to one attribute.

@@ -11,13 +11,10 @@ import (
 
 // equivalence is the verb equivalent, for one kind or for several at once.
 type equivalence struct {
-	judge    Judge
-	kinds    []value.Spelling
+	speller
 	planning bool
 	set      func(walk.Site, cty.Value) walk.Change
 }
-
-func (e equivalence) has(kind value.Spelling) bool { return slices.Contains(e.kinds, kind) }
 
 // keep gives each part of the site's value the source's spelling, where the two mean the same.
 func (e equivalence) keep(site walk.Site) walk.Change {
@@ -29,6 +26,9 @@ func (e equivalence) keep(site walk.Site) walk.Change {
 		return walk.Change{}
 	case value.IsPrimitive(v) && value.IsPrimitive(old) && e.spell(v) == e.spell(old):
 		return e.set(site, old)
+	case isText(v) && isText(old):
+		change, _ := site.InDocument(e.keep)
+		return change
 	case value.IsKeyed(v) && value.IsKeyed(old) && v.LengthInt()+old.LengthInt() > 0:
 		return site.Children(e.keep)
 	case value.IsSequence(v) && value.IsSequence(old) && v.LengthInt()+old.LengthInt() > 0:
@@ -51,7 +51,7 @@ func (e equivalence) keepOmitted(site walk.Site) walk.Change {
 	if !omitted(site.Value) || !omitted(site.Source()) {
 		return walk.Change{}
 	}
-	return equivalence{e.judge, []value.Spelling{value.Empty}, e.planning, e.set}.keepEmpty(site)
+	return equivalence{speller{judge: e.judge, kinds: []value.Spelling{value.Empty}}, e.planning, e.set}.keepEmpty(site)
 }
 
 func (e equivalence) keepEmpty(site walk.Site) walk.Change {
@@ -84,14 +84,6 @@ func (e equivalence) isEmpty(v cty.Value) bool {
 	default:
 		return e.spell(v) == ""
 	}
-}
-
-// spell returns one text for all that mean the same as primitive, and "" for what means the same as null.
-func (e equivalence) spell(primitive cty.Value) string {
-	if value.IsZero(primitive) && (e.has(value.Zero) || e.has(value.Empty) && primitive.Type() == cty.String) {
-		return ""
-	}
-	return "=" + e.judge.Canonical(e.kinds, primitive)
 }
 
 // keepOrder takes the old order only if that leaves no other difference.

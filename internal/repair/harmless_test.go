@@ -38,7 +38,11 @@ func anyVerbs(random *rand.Rand, fields schema.Object) string {
 		"unreturned { paths = [%q] }", "stable { paths = [%q] }", "read_back { paths = [%q] }", "typed_nulls { paths = [%q] }",
 	}
 	for _, kind := range value.Spellings() {
-		verbs = append(verbs, `equivalent "`+string(kind)+`" { paths = [%q] }`)
+		form := ""
+		if kind == value.Custom {
+			form = `form = trimsuffix(value, ".")`
+		}
+		verbs = append(verbs, `equivalent "`+string(kind)+"\" {\npaths = [%q]\n"+form+"\n}")
 	}
 	paths := append(fieldPaths(fields, ""), "*")
 	var chosen []string

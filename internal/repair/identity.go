@@ -1,6 +1,7 @@
 package repair
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
@@ -62,7 +63,7 @@ func then(role walk.Role, r rigour) link { return link{role: role, rigour: r} }
 
 // Pairing returns the pairing that the verbs use on replies, as if the when of every rule held.
 func (r Resource) Pairing() walk.Pairing {
-	c := r.newCall(nil, wire.Request{})
+	c := r.newCall(context.Background(), wire.Request{})
 	c.selectRules(func(rule *rules.Rule) *rules.Rule { return rule })
 	return c.pairing(likely)
 }

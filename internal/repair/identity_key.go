@@ -92,7 +92,7 @@ func (in *collection) entries(list cty.Value, role walk.Role) []*entry {
 	return entries
 }
 
-// selected reports whether the where of an ignore takes the item.
+// selected reports whether the where of a verb takes the item.
 func (e *entry) selected() bool {
 	if e.knownSelected == nil {
 		e.knownSelected = new(e.in.selects(e.Value))

@@ -9,6 +9,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
+	"github.com/tfshim/tfshim/internal/document"
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/value"
 	"github.com/tfshim/tfshim/internal/walk"
@@ -20,17 +21,19 @@ type scope struct {
 	path  cty.Path
 	reach *reach
 	trail walk.Trail
-	// here are the verbs that name this very place. kinds and unreturned hold from where they are named downwards.
+	// here are the verbs that name this very place. speller and unreturned hold from where they are named downwards.
 	here       []*rules.Verb
-	kinds      []value.Spelling
+	speller    speller
 	unreturned []*rules.Verb
+	// format is that of a document here, or in the items here.
+	format document.Format
 }
 
 func (c *call) scopeAt(path cty.Path) scope {
 	if c.identifying == nil {
-		c.identifying = reaches(c.verbs(rules.Items, rules.Ignore, rules.Unreturned, rules.Computed, rules.Equivalent), false)
+		c.identifying = reaches(c.verbs(rules.Items, rules.Ignore, rules.Unreturned, rules.Computed, rules.Equivalent, rules.Document), false)
 	}
-	s := scope{call: c, reach: cmp.Or(c.identifying[value.TopLevel(path)], &reach{})}
+	s := scope{call: c, speller: speller{judge: c.Judge}, reach: cmp.Or(c.identifying[value.TopLevel(path)], &reach{})}
 	s.trail = walk.Start(s.reach.patterns...)
 	for _, next := range path {
 		s = s.into(next)
@@ -41,11 +44,14 @@ func (c *call) scopeAt(path cty.Path) scope {
 func (s scope) into(next cty.PathStep) scope {
 	s.path, s.trail = append(slices.Clip(s.path), next), s.trail.Follow(next)
 	s.here = s.reach.at(s.trail)
+	if format := formatOf(s.here); format != "" || !value.IsItemStep(next) {
+		s.format = format
+	}
 	for _, verb := range s.here {
 		switch {
-		case verb.Name == rules.Equivalent && !slices.Contains(s.kinds, verb.Spelling):
-			s.kinds = append(slices.Clip(s.kinds), verb.Spelling)
-		case verb.Name == rules.Unreturned:
+		case verb.Name == rules.Equivalent:
+			s.speller = s.speller.with(verb)
+		case verb.Name == rules.Unreturned && verb.Where == nil:
 			s.unreturned = append(slices.Clip(s.unreturned), verb)
 		}
 	}
@@ -69,7 +75,7 @@ func (s scope) isMask(v cty.Value) bool {
 }
 
 func (s scope) isUnordered(items cty.Value) bool {
-	return value.IsSet(items) || slices.Contains(s.kinds, value.Order)
+	return value.IsSet(items) || s.speller.has(value.Order)
 }
 
 // selects reports whether a where that is for this list takes an item.
@@ -121,9 +127,15 @@ func (s *sketch) add(at scope, l leaf, v cty.Value) string {
 	case v.IsNull() || value.IsZero(v) || at.isMask(v):
 		return ""
 	}
+	if at.format != "" {
+		if opened := at.parse(at.format, v).Document; opened != nil && opened.IsContainer() {
+			at.format = ""
+			return s.add(at, l, opened.Value())
+		}
+	}
 	// A manifest has a number where the object made from it has a string.
 	text, _ := convert.Convert(v, cty.String)
-	l.text = at.Judge.Canonical(at.kinds, text)
+	l.text = at.speller.spell(text)
 	s.leaves = append(s.leaves, l)
 	return strconv.Quote(l.text)
 }

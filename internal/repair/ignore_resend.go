@@ -40,7 +40,12 @@ func (c *call) resendForeign(request wire.Request, intended wire.Object) (wire.R
 	own, toPrior, toLive := then(walk.Own, aligned), then(walk.Prior, certain), then(walk.Source, certain)
 
 	t.pairing = c.line(walk.PriorConfig, toConfig, toPlanned, own, toPrior, toLive)
+	t.shut = new([]cty.Path)
 	planned, made := c.takeForeign(request.Planned, t)
+	if len(*t.shut) > 0 {
+		return request, nil, []wire.Diagnostic{notSent(fmt.Sprintf(
+			"The server has changed the document in %s, and either its text or yours does not parse or is past a limit. The update would delete what others own in it, so nothing was changed.", c.some(*t.shut)))}
+	}
 	if refusals := t.pairing.refusals(); refusals != nil {
 		return request, nil, refusals
 	}

@@ -71,6 +71,8 @@ func (c *call) show(a attempt, made Repairs, asked *pairing) (wire.Reply, Repair
 	reply, prior := a.reply, c.request.Prior
 	valid := made.keep(c.typeNulls(reply.State))
 	valid = made.keep(c.respellAsConfigured(valid, a))
+	valid, unplanned := c.planUnreturned(valid, a)
+	made = append(made, unplanned...)
 	shown, kept, pairs := c.keepForeignInPlan(made.keep(c.respellAsPrior(valid)))
 	made, pairs.doubts = append(made, kept...), append(pairs.doubts, asked.doubts...)
 	shown = made.keep(c.stabilize(shown, a))
@@ -84,9 +86,11 @@ func (c *call) show(a attempt, made Repairs, asked *pairing) (wire.Reply, Repair
 		})
 		reply.Legacy = reply.Legacy || c.needsLegacyFlag(a, valid, shown, made)
 	}
+	reply = withDiagnostics(reply, c.unopenedWarnings()...)
 	if c.equal(shown, prior) {
 		return reply, made
 	}
+	reply = withDiagnostics(reply, slices.Concat(c.undeclaredWarnings(), c.unplannedWarnings(unplanned))...)
 	if len(made) > 0 {
 		envelope := c.envelope(a, shown)
 		envelope.Postponed = a.postponed

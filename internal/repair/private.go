@@ -65,7 +65,7 @@ func (c *call) proposedAsPlanned(proposed, replanned, planned wire.Object) (wire
 			return value.IsKeyed(v) && value.IsKeyed(want) || value.IsSequence(v) && value.IsSequence(want) && v.LengthInt() == want.LengthInt()
 		}
 		switch {
-		case !got.IsKnown() || !want.IsKnown() || value.OnlyZeros(got) && value.OnlyZeros(want) || value.Identical(got, want):
+		case !got.IsKnown() || !want.IsKnown() || value.OnlyZeros(got) && value.OnlyZeros(want) || value.Identical(got, want) || c.sameDocument(c.formatAt(site), got, want):
 			return walk.Change{}
 		case inStep(got) && inStep(site.Value):
 			return site.Children(follow)

@@ -38,6 +38,8 @@ type Judge interface {
 	Holds(condition *rules.Condition, variables map[string]cty.Value) cty.Value
 	// Canonical returns one text for all the spellings of a string or a number that the kinds make equivalent.
 	Canonical(kinds []value.Spelling, primitive cty.Value) string
+	// Form returns what the form of an equivalent "custom" makes of a primitive, or null.
+	Form(form *rules.Condition, primitive cty.Value) cty.Value
 	// Fits reports whether a rule's message matches one of upstream's texts.
 	Fits(message rules.Glob, text string) bool
 }
@@ -54,6 +56,9 @@ func (Values) Holds(condition *rules.Condition, variables map[string]cty.Value) 
 func (Values) Canonical(kinds []value.Spelling, primitive cty.Value) string {
 	return value.Canonical(kinds, primitive)
 }
+
+// Form evaluates the form.
+func (Values) Form(form *rules.Condition, primitive cty.Value) cty.Value { return form.Form(primitive) }
 
 // Fits matches the glob.
 func (Values) Fits(message rules.Glob, text string) bool { return message.Matches(text) }
@@ -85,7 +90,7 @@ func (r Resource) newCall(ctx context.Context, request wire.Request) *call {
 	if r.Judge == nil {
 		r.Judge = Values{}
 	}
-	return &call{Resource: r, ctx: ctx, request: request}
+	return &call{Resource: r, ctx: ctx, request: request, parsed: map[documentText]parsed{}}
 }
 
 // call is the state of one Serve. Its helpers do nothing once err is set, so the verbs need not check it.
@@ -95,6 +100,7 @@ type call struct {
 	// request is core's, with upstream's private data in place of an envelope.
 	request wire.Request
 	selection
+	parsed map[documentText]parsed
 	// applied is upstream's reply to Apply. Losing it would lose the resource from state.
 	applied *wire.Reply
 	err     error

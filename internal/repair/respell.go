@@ -11,7 +11,7 @@ import (
 	"github.com/tfshim/tfshim/internal/wire"
 )
 
-// respelling is one pass of equivalent and empty_blocks: where the subject is another spelling of model, it takes model's.
+// respelling is one pass of equivalent, empty_blocks and document: where the subject is another spelling of model, it takes model's.
 type respelling struct {
 	model wire.Object
 	// planning is for a plan that is respelled as the prior state. Its re-plan must fit it, whatever its unknowns turn out to be.
@@ -44,35 +44,28 @@ func (c *call) respell(subject wire.Object, r respelling) (wire.Object, Repairs)
 	for _, verb := range c.verbs(rules.EmptyBlocks) {
 		pass(verb, keepBlockCount(c.request.RPC == wire.Plan, setter(verb)))
 	}
-	verbs := c.verbs(rules.Equivalent)
-	for _, verb := range verbs {
-		alone := equivalence{c.Judge, []value.Spelling{verb.Spelling}, r.planning, setter(verb)}
-		pass(verb, alone.keep)
+	for _, verb := range c.verbs(rules.Document) {
+		pass(verb, c.keepLayout(verb.Format, setter(verb)))
 	}
-	verbs = slices.DeleteFunc(verbs, func(verb *rules.Verb) bool { return verb.Spelling == value.Omitted })
-	// What is left may differ in two ways at once. Each kind has had its turn alone, so that the right rule gets the credit.
+	verbs, none := c.verbs(rules.Equivalent), speller{judge: c.Judge}
 	for _, verb := range verbs {
-		if slices.ContainsFunc(verbs, func(other *rules.Verb) bool { return other.Spelling != verb.Spelling }) {
-			pass(verb, func(site walk.Site) walk.Change {
-				together := equivalence{c.Judge, kindsAt(verbs, site.Path), r.planning, setter(verb)}
-				if len(together.kinds) < 2 {
-					return walk.Change{}
-				}
-				return together.keep(site)
-			})
-		}
+		pass(verb, equivalence{none.with(verb), r.planning, setter(verb)}.keep)
+	}
+	// What is left may differ in two ways at once. Each kind has had its turn alone, so that the right rule gets the credit.
+	verbs = slices.DeleteFunc(verbs, func(verb *rules.Verb) bool { return verb.Spelling == value.Omitted })
+	if !none.with(verbs...).combines() {
+		return subject, made
+	}
+	for _, verb := range verbs {
+		pass(verb, func(site walk.Site) walk.Change {
+			here := slices.DeleteFunc(slices.Clone(verbs), func(verb *rules.Verb) bool { return !covered([]*rules.Verb{verb}, site.Path) })
+			if together := none.with(here...); together.combines() {
+				return equivalence{together, r.planning, setter(verb)}.keep(site)
+			}
+			return walk.Change{}
+		})
 	}
 	return subject, made
-}
-
-func kindsAt(verbs []*rules.Verb, path cty.Path) []value.Spelling {
-	var kinds []value.Spelling
-	for _, verb := range verbs {
-		if !slices.Contains(kinds, verb.Spelling) && covered([]*rules.Verb{verb}, path) {
-			kinds = append(kinds, verb.Spelling)
-		}
-	}
-	return kinds
 }
 
 // respellReply keeps the spelling of the prior state in a Read, or of the plan in a result.

@@ -35,12 +35,17 @@ type taking struct {
 	// anchors keeps a taken item where the subject has it, or else behind the item that it follows in the source.
 	// Without it the item goes to its index in the source, which does not depend on what an unknown turns out to be.
 	anchors bool
+	// settles takes an item that holds unknowns too, with null for them.
+	settles bool
+	shut    *[]cty.Path
 }
 
 func (c *call) take(subject wire.Object, t taking) (wire.Object, Repairs) {
-	mayGrow := func(site walk.Site) bool { return !t.configures || !c.Schema.InComputed(site.Path) }
+	mayGrow := func(site walk.Site) bool {
+		return !t.configures || !c.Schema.InComputed(site.Path) || site.IsInDocument()
+	}
 	return c.edit(subject, edit{
-		beside: t.beside, verbs: t.verbs, pairing: t.pairing, grow: mayGrow, prune: t.hides, mirrors: true, copies: t.leavesOut == nil,
+		beside: t.beside, verbs: t.verbs, pairing: t.pairing, grow: mayGrow, prune: t.hides, mirrors: true, copies: t.leavesOut == nil, shut: t.shut,
 		atStop: func(site walk.Site, here stop) walk.Change {
 			whole := slices.DeleteFunc(slices.Clone(here.verbs), func(verb *rules.Verb) bool { return verb.Where != nil })
 			if len(whole) > 0 {
@@ -51,7 +56,7 @@ func (c *call) take(subject wire.Object, t taking) (wire.Object, Repairs) {
 			if len(whole) == len(here.verbs) || site.Value.IsNull() && !mayGrow(site) {
 				return here.Below(site)
 			}
-			return c.takeItems(site, here, t)
+			return site.Inside(func(list walk.Site) walk.Change { return c.takeItems(list, here, t) })
 		},
 	})
 }
@@ -69,7 +74,7 @@ func (c *call) takeValue(p place, t taking) walk.Change {
 	case leftOut && exact && field.Computed:
 		// The provider may need it to find the object.
 		return walk.Change{}
-	case c.unset(p.Path, p.Value) && c.unset(p.Path, source):
+	case c.unset(p.Path, p.Value) && c.unset(p.Path, source) && !p.IsInDocument():
 		if t.hides && p.Value != cty.NilVal && source != cty.NilVal && p.Declared == cty.DynamicPseudoType {
 			// Core compares the types of nulls too.
 			return p.Set(source)
@@ -83,7 +88,7 @@ func (c *call) takeValue(p place, t taking) walk.Change {
 		return walk.Change{}
 	case source == cty.NilVal && exact && field.Block:
 		return p.SetItems(nil, p.Declared)
-	case source == cty.NilVal && !leftOut && c.mirrors(p.Site) && p.IsAttribute() && p.isNewTo(walk.Source) && !p.byKeys():
+	case source == cty.NilVal && !leftOut && c.mirrors(p.Site) && p.IsAttribute() && p.isNewTo(walk.Source) && !p.byKeys() && !p.IsInDocument():
 		// The provider gives every item of a kind the same attributes.
 		return p.Set(cty.NullVal(p.Value.Type()))
 	default:
@@ -128,6 +133,8 @@ func (c *call) takeItems(list walk.Site, here stop, t taking) walk.Change {
 		switch {
 		case t.leavesOut != nil && t.leavesOut(p):
 			theirs.Value = cty.NilVal
+		case t.settles:
+			theirs.Value = cty.UnknownAsNull(theirs.Value)
 		case !theirs.Value.IsWhollyKnown():
 			theirs.Value = own
 		}

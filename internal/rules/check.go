@@ -16,7 +16,7 @@ import (
 // Check returns Mistakes for whatever in the rules could have no effect on this provider.
 // A part of a rule is right when it fits one of the rule's types, so only as many schemas are parsed as that takes.
 func (s Set) Check(provider schema.Provider) error {
-	c := &checker{provider: provider}
+	c := &checker{provider: provider, rules: s.Rules}
 	for _, rule := range s.Rules {
 		if len(c.diagnostics) < maxMistakes {
 			c.rule(rule)
@@ -34,6 +34,7 @@ func (s Set) Check(provider schema.Provider) error {
 
 type checker struct {
 	provider    schema.Provider
+	rules       []*Rule
 	diagnostics hcl.Diagnostics
 	err         error
 }
@@ -91,11 +92,19 @@ func (c *checker) schema(kind schema.Kind, name string) schema.Object {
 
 func (c *checker) path(rule *Rule, types []string, verb *Verb, path Path) {
 	var unfit hcl.Diagnostics
-	var stuck string
+	var stuck, hint string
 	var known []string
 	for _, name := range types {
-		fields := c.schema(rule.Kind, name)
-		reach := path.Reach(fields.Type())
+		fields, documents := c.schema(rule.Kind, name), documentsOf(c.rules, rule.Kind, name)
+		if !verb.Name.entersDocuments() && slices.ContainsFunc(documents, func(d Path) bool { return path.GoesPast(d.Pattern) }) {
+			c.diagnostics = append(c.diagnostics, mistake(path.source, fmt.Sprintf("Wrong kind of path for %s", verb.Name),
+				fmt.Sprintf("%s is inside a document, which is one string to Terraform. Name the whole string.", path)))
+			return
+		}
+		reach := path.Reach(verb.typeFor(path, fields.Type(), documents))
+		if reach.PastString != nil && verb.Name.entersDocuments() {
+			hint = documentHint(value.PathName(slices.DeleteFunc(slices.Clone(reach.PastString), value.IsItemStep)))
+		}
 		for _, end := range reach.Ends {
 			unfit = verb.checkEnd(fields, path, end)
 			if !unfit.HasErrors() {
@@ -111,15 +120,18 @@ func (c *checker) path(rule *Rule, types []string, verb *Verb, path Path) {
 		}
 	}
 	if unfit == nil {
-		unfit = hcl.Diagnostics{mistake(path.source, "No such path", noSuchPath(rule, path, stuck, known))}
+		unfit = hcl.Diagnostics{mistake(path.source, "No such path", noSuchPath(rule, path, stuck, known, hint))}
 	}
 	c.diagnostics = append(c.diagnostics, unfit...)
 }
 
-func noSuchPath(rule *Rule, path Path, stuck string, known []string) string {
+func noSuchPath(rule *Rule, path Path, stuck string, known []string, hint string) string {
 	owner := fmt.Sprintf("No type that matches %q has", rule.Types)
 	if rule.Types.IsLiteral() {
 		owner = fmt.Sprintf("%s does not have", rule.Types)
+	}
+	if hint != "" {
+		return fmt.Sprintf("%s the path %s, which goes on past a string.%s", owner, path, hint)
 	}
 	if stuck == "" {
 		return fmt.Sprintf("%s the path %s. It goes on past a plain value, or has an index where there is no list: the items of a set are [*].", owner, path)
@@ -129,7 +141,11 @@ func noSuchPath(rule *Rule, path Path, stuck string, known []string) string {
 
 func (v *Verb) checkEnd(fields schema.Object, path Path, end walk.End) hcl.Diagnostics {
 	if reason := v.misfit(fields, end); reason != "" {
-		return hcl.Diagnostics{mistake(path.source, fmt.Sprintf("Wrong kind of path for %s", v.Name), fmt.Sprintf("%s %s.", value.PathName(end.Path), reason))}
+		detail := fmt.Sprintf("%s %s.", value.PathName(end.Path), reason)
+		if end.Type == cty.String && (v.Where != nil || v.HasKeys() || v.Name == Items) {
+			detail += documentHint(path.String())
+		}
+		return hcl.Diagnostics{mistake(path.source, fmt.Sprintf("Wrong kind of path for %s", v.Name), detail)}
 	}
 	item := cty.DynamicPseudoType
 	if end.Type.IsCollectionType() {

@@ -14,7 +14,7 @@ import (
 // Item is the variable that a where condition sees.
 const Item = "item"
 
-// Condition is a when or a where.
+// Condition is a when, a where or a form.
 type Condition struct {
 	// Text is the condition as written.
 	Text string

@@ -70,7 +70,7 @@ func (d *decoder) rule(block *hclsyntax.Block) *Rule {
 	rule := &Rule{Kind: schema.Kind(block.Type), Types: Glob(block.Labels[0]), Origin: origin(block.TypeRange), label: block.LabelRanges[0]}
 	arguments := []string{"reason", "versions", "when"}
 	verbs := []string{
-		string(Computed), string(EmptyBlocks), string(Equivalent), string(Ignore), string(Items), string(Unreturned),
+		string(Computed), string(Document), string(EmptyBlocks), string(Equivalent), string(Ignore), string(Items), string(Unreturned),
 		string(Stable), string(ReadBack), string(TypedNulls), string(OnPlanError), string(Postpone),
 	}
 	rule.BuiltIn = isFacts(block.TypeRange.Filename)

@@ -25,17 +25,19 @@ func (v *Verb) misfit(fields schema.Object, end walk.End) string {
 	switch {
 	case v.Name == EmptyBlocks && !itemType(ty).IsObjectType():
 		return is + `, not a block. For values, use equivalent "empty"`
+	case v.Name == Document && itemType(ty) != cty.String:
+		return is + ", and a document is a string. For every key of a map, end the path with .*"
 	case v.Name == TypedNulls && !ty.HasDynamicTypes():
 		return is + ", and only a dynamically typed value can hold an untyped null"
 	case v.Name == Equivalent && !holds(ty, v.Spelling.AppliesTo):
-		return is + ", and holds nothing that can differ by " + string(v.Spelling)
+		return is + ", and holds nothing that can differ by " + string(v.Spelling.Label())
 	case v.Spelling == value.Omitted && !v.Spelling.AppliesTo(ty):
 		return is + ", which is never empty"
 	case v.Where != nil && !isSequence(ty):
 		return is + ", and where needs a list or a set"
 	case v.Name == Items && (!isSequence(ty) || itemType(ty).IsPrimitiveType()):
 		return is + ", and items needs a list or a set of objects"
-	case v.HasKeys() && !itemType(ty).IsMapType() && !itemType(ty).IsObjectType():
+	case v.HasKeys() && itemType(ty) != cty.DynamicPseudoType && !itemType(ty).IsMapType() && !itemType(ty).IsObjectType():
 		return is + ", and keys need a map or an object. For the items of a list or a set, use where"
 	case v.Name == Ignore && !v.HasKeys() && v.Where == nil && value.IsItemStep(end.Path[len(end.Path)-1]):
 		return "is an item, whose position can change. Name the list or set, and choose its items with where"

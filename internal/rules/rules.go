@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfshim/tfshim/internal/document"
 	"github.com/tfshim/tfshim/internal/schema"
 	"github.com/tfshim/tfshim/internal/value"
 	"github.com/tfshim/tfshim/internal/walk"
@@ -39,6 +40,7 @@ type Name string
 const (
 	Align       Name = "align"
 	Computed    Name = "computed"
+	Document    Name = "document"
 	EmptyBlocks Name = "empty_blocks"
 	Equivalent  Name = "equivalent"
 	Ignore      Name = "ignore"
@@ -61,8 +63,10 @@ const (
 	Atomic Name = "atomic"
 )
 
-// Declares reports whether the block only tells the other verbs something, and so never fires.
-func (n Name) Declares() bool { return n == Items || n == Mirror || n == Merged || n == Atomic }
+// Declares reports whether the block is there to tell the other verbs something, and so need never fire.
+func (n Name) Declares() bool {
+	return n == Items || n == Document || n == Mirror || n == Merged || n == Atomic
+}
 
 // Verb is one claim. Only the settings of its own Name are filled in.
 type Verb struct {
@@ -78,8 +82,15 @@ type Verb struct {
 
 	// equivalent
 	Spelling value.Spelling
+	Form     *Condition
 
-	// ignore
+	// document
+	Format document.Format
+
+	// stable
+	EvenIfKnown bool
+
+	// ignore; unreturned has Where too
 	Keys     []Glob
 	KeyRegex []*regexp.Regexp
 	Where    *Condition

@@ -57,7 +57,7 @@ func (s Set) For(kind schema.Kind, typeName string, fields schema.Object) []*Rul
 
 func bindAll(rules []*Rule, kind schema.Kind, typeName string, fields schema.Object) []*Rule {
 	var bound []*Rule
-	ty := fields.Type()
+	ty, documents := fields.Type(), documentsOf(rules, kind, typeName)
 	for _, rule := range rules {
 		if !rule.names(kind, typeName) {
 			continue
@@ -65,7 +65,7 @@ func bindAll(rules []*Rule, kind schema.Kind, typeName string, fields schema.Obj
 		cut := *rule
 		cut.Verbs = nil
 		for _, verb := range rule.Verbs {
-			if verb := verb.bind(fields, ty); verb != nil {
+			if verb := verb.bind(fields, ty, documents...); verb != nil {
 				cut.Verbs = append(cut.Verbs, verb)
 			}
 		}
@@ -76,11 +76,11 @@ func bindAll(rules []*Rule, kind schema.Kind, typeName string, fields schema.Obj
 	return bound
 }
 
-func (v *Verb) bind(fields schema.Object, ty cty.Type) *Verb {
+func (v *Verb) bind(fields schema.Object, ty cty.Type, documents ...Path) *Verb {
 	bound := *v
 	bound.Paths = nil
 	for _, path := range v.Paths {
-		for _, end := range path.Reach(ty).Ends {
+		for _, end := range path.Reach(v.typeFor(path, ty, documents)).Ends {
 			if v.misfit(fields, end) == "" {
 				path.Attributes = append(path.Attributes, value.TopLevel(end.Path))
 			}

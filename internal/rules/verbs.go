@@ -7,13 +7,12 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-
-	"github.com/tfshim/tfshim/internal/value"
+	"github.com/zclconf/go-cty/cty"
 )
 
 func (d *decoder) verb(block *hclsyntax.Block) *Verb {
 	verb := &Verb{Name: Name(block.Type), Origin: origin(block.TypeRange), block: block.TypeRange}
-	if verb.Name != Equivalent && len(block.Labels) > 0 {
+	if verb.Name != Equivalent && verb.Name != Document && len(block.Labels) > 0 {
 		d.fail(block.LabelRanges[0], "Extra label", fmt.Sprintf("%s takes no label.", verb.Name))
 	}
 	switch verb.Name {
@@ -21,6 +20,8 @@ func (d *decoder) verb(block *hclsyntax.Block) *Verb {
 		d.arguments(block, nil)
 	case Computed:
 		d.computed(block, verb)
+	case Document:
+		d.document(block, verb)
 	case EmptyBlocks:
 		d.emptyBlocks(block, verb)
 	case Equivalent:
@@ -37,9 +38,11 @@ func (d *decoder) verb(block *hclsyntax.Block) *Verb {
 	case Postpone:
 		d.postpone(block, verb)
 	case Unreturned:
-		verb.Paths = d.pathsAnd(block, "mask")
-		verb.Mask = d.primitive(block, "mask")
-	case ReadBack, Stable, TypedNulls, Merged, Atomic:
+		d.unreturned(block, verb)
+	case Stable:
+		verb.Paths = d.pathsAnd(block, "even_if_known")
+		verb.EvenIfKnown = d.flag(block, "even_if_known")
+	case ReadBack, TypedNulls, Merged, Atomic:
 		verb.Paths = d.pathsAnd(block)
 	}
 	return verb
@@ -107,17 +110,6 @@ func (d *decoder) emptyBlocks(block *hclsyntax.Block, verb *Verb) {
 	}
 }
 
-func (d *decoder) equivalent(block *hclsyntax.Block, verb *Verb) {
-	verb.Paths = d.pathsAnd(block)
-	if !d.labelled(block, `equivalent "json"`) {
-		return
-	}
-	verb.Spelling = value.Spelling(block.Labels[0])
-	if !slices.Contains(value.Spellings(), verb.Spelling) {
-		d.fail(block.LabelRanges[0], "Unknown kind of spelling", "The kinds are "+list(value.Spellings())+"."+suggest(verb.Spelling, value.Spellings()))
-	}
-}
-
 func (d *decoder) ignore(block *hclsyntax.Block, verb *Verb) {
 	before := len(d.diagnostics)
 	verb.Paths = d.pathsAnd(block, "keys", "key_regex", "where", "from", "resend", "even_if_configured")
@@ -143,6 +135,14 @@ func (d *decoder) ignore(block *hclsyntax.Block, verb *Verb) {
 		d.fail(block.TypeRange, "Both keys and where", "keys and key_regex are for maps, and where is for lists and sets. Use two ignore blocks.")
 	case narrowed && !verb.HasKeys() && len(d.diagnostics) == before:
 		d.fail(block.TypeRange, "No keys", "List at least one key, or leave keys and key_regex out to ignore the whole value.")
+	}
+}
+
+func (d *decoder) unreturned(block *hclsyntax.Block, verb *Verb) {
+	verb.Paths = d.pathsAnd(block, "mask", "where")
+	verb.Mask, verb.Where = d.primitive(block, "mask"), d.condition(block, "where")
+	if verb.Where != nil && verb.Mask != cty.NilVal {
+		d.fail(block.TypeRange, "Both mask and where", "mask is for values that come back masked, and where for items that do not come back. Use two unreturned blocks.")
 	}
 }
 

@@ -1,6 +1,7 @@
 package value
 
 import (
+	"encoding/hex"
 	"encoding/json"
 	"maps"
 	"math/big"
@@ -9,6 +10,9 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
+
+	"github.com/tfshim/tfshim/internal/document"
 )
 
 func canonicalJSON(text string) (string, bool) {
@@ -93,4 +97,40 @@ func canonicalQuantity(text string) (string, bool) {
 		digits.Lsh(digits, 10*uint(strings.Index(" KMGTPE", binary)))
 	}
 	return decimal(digits.String(), power-int64(len(fraction))), true
+}
+
+func canonicalDuration(text string) (string, bool) {
+	duration, err := time.ParseDuration(text)
+	return duration.String(), err == nil
+}
+
+func canonicalDurationIn(unit, text string) (string, bool) {
+	if text != "" && strings.Trim(text, "+-.0123456789") == "" {
+		text += unit
+	}
+	return canonicalDuration(text)
+}
+
+// canonicalTimestamp keeps the fraction of a second as text, since Go would cut it at nine digits.
+func canonicalTimestamp(text string) (string, bool) {
+	const seconds = len("2006-01-02T15:04:05")
+	if len(text) <= seconds || text[4] != '-' {
+		return "", false
+	}
+	text = strings.ToUpper(strings.Replace(text, " ", "T", 1))
+	instant, err := time.Parse(time.RFC3339, text)
+	if err != nil {
+		return "", false
+	}
+	fraction := text[seconds:]
+	fraction = fraction[:max(0, strings.IndexAny(fraction, "Z+-"))]
+	return instant.UTC().Format(time.RFC3339) + strings.TrimRight(fraction, ".0"), true
+}
+
+// canonicalYAML takes only an object or an array. Nearly any text is a YAML scalar, in which # would start a comment.
+func canonicalYAML(text string) (string, bool) {
+	if d := document.Detect(text); d != nil {
+		return hex.EncodeToString([]byte(d.Digest())), true
+	}
+	return "", false
 }

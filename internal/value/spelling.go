@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/zclconf/go-cty/cty"
 )
@@ -15,6 +14,7 @@ type Spelling string
 // The kinds that other code names.
 const (
 	Case       Spelling = "case"
+	Custom     Spelling = "custom"
 	Duration   Spelling = "duration"
 	Empty      Spelling = "empty"
 	JSON       Spelling = "json"
@@ -22,6 +22,7 @@ const (
 	Order      Spelling = "order"
 	Quantity   Spelling = "quantity"
 	Whitespace Spelling = "whitespace"
+	YAML       Spelling = "yaml"
 	Zero       Spelling = "zero"
 )
 
@@ -48,19 +49,44 @@ func spellings() []spelling {
 		{name: Case, fold: func(text string) string { return strings.ToLower(strings.ToUpper(text)) }},
 		{name: Whitespace, fold: func(text string) string { return strings.Join(strings.Fields(text), " ") }},
 		{name: JSON, parse: canonicalJSON, layout: true},
+		{name: YAML, parse: canonicalYAML, layout: true},
 		{name: Order, shapes: func(ty cty.Type) bool { return ty.IsListType() || ty.IsTupleType() }},
 		{name: Duration, parse: canonicalDuration},
 		{name: Quantity, parse: canonicalQuantity, numbers: true},
+		{name: "timestamp", parse: canonicalTimestamp},
+		// A rule brings its own form.
+		{name: Custom, shapes: cty.Type.IsPrimitiveType},
 	}
 }
 
 func (s Spelling) entry() spelling {
+	if unit := s.Unit(); unit != "" {
+		return spelling{name: s, numbers: true, parse: func(text string) (string, bool) { return canonicalDurationIn(unit, text) }}
+	}
 	for _, entry := range spellings() {
 		if entry.name == s {
 			return entry
 		}
 	}
 	return spelling{}
+}
+
+// DurationIn returns the kind of duration in which a bare number has a unit.
+func DurationIn(unit string) Spelling { return Duration + "/" + Spelling(unit) }
+
+// Units lists those that a duration can have.
+func Units() []string { return []string{"ns", "us", "ms", "s", "m", "h"} }
+
+// Label returns the kind as a block's label has it, without its unit.
+func (s Spelling) Label() Spelling {
+	label, _, _ := strings.Cut(string(s), "/")
+	return Spelling(label)
+}
+
+// Unit is empty but for a kind from DurationIn.
+func (s Spelling) Unit() string {
+	_, unit, _ := strings.Cut(string(s), "/")
+	return unit
 }
 
 // Spellings lists the kinds.
@@ -85,10 +111,11 @@ func (s Spelling) IsLayout() bool { return s.entry().layout }
 func (s Spelling) ReadsNumbers() bool { return s.entry().numbers }
 
 // TextSpellings returns, sorted, each kind that reads text by itself, and last the kinds that fold any text together.
+// Of the units it has seconds, the one that APIs use.
 func TextSpellings() [][]Spelling {
 	var alone [][]Spelling
 	var folding []Spelling
-	for _, kind := range slices.Sorted(slices.Values(Spellings())) {
+	for _, kind := range slices.Sorted(slices.Values(append(Spellings(), DurationIn("s")))) {
 		if kind.ReadsText() {
 			alone = append(alone, []Spelling{kind})
 		}
@@ -130,7 +157,7 @@ func Canonical(kinds []Spelling, primitive cty.Value) string {
 			continue
 		}
 		if parsed, ok := entry.parse(text); ok {
-			text, mark = parsed, string(kind)+" "
+			text, mark = parsed, string(kind.Label())+" "
 			break
 		}
 	}
@@ -140,11 +167,6 @@ func Canonical(kinds []Spelling, primitive cty.Value) string {
 		}
 	}
 	return mark + text
-}
-
-func canonicalDuration(text string) (string, bool) {
-	duration, err := time.ParseDuration(text)
-	return duration.String(), err == nil
 }
 
 func canBeEmpty(ty cty.Type) bool { return ty != cty.Number && ty != cty.Bool }

@@ -42,7 +42,7 @@ func (s *Site) child(next cty.PathStep, v cty.Value) Site {
 	}
 	child := *s
 	child.Path, child.Declared, child.Value = append(slices.Clip(s.Path), next), declared, v
-	child.Others, child.Holder = make([]cty.Value, len(s.Others)), s
+	child.Others, child.Holder, child.opened = make([]cty.Value, len(s.Others)), s, false
 	return child
 }
 

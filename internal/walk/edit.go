@@ -35,7 +35,14 @@ func Edit(root Site, editor Editor, patterns ...Pattern) Change {
 
 // Below goes on inside the site, for the patterns that have not ended.
 func (s Stop) Below(site Site) Change {
-	if !s.GoesOn() || !site.Value.IsKnown() || s.editor.Enter != nil && !s.editor.Enter(site) {
+	if !s.GoesOn() || !site.Value.IsKnown() {
+		return Change{}
+	}
+	return site.Inside(s.below)
+}
+
+func (s Stop) below(site Site) Change {
+	if s.editor.Enter != nil && !s.editor.Enter(site) {
 		return Change{}
 	}
 	follow := s.follower()
@@ -81,7 +88,8 @@ func (s Stop) grow(site Site, route router) Change {
 	}
 	site.Value = site.rebuildKeyed(model.Type(), map[string]cty.Value{})
 	change := site.editChildren(route)
-	direct := slices.ContainsFunc(change.Paths, func(path cty.Path) bool { return len(path) == len(site.Path)+1 })
+	// The strings of such a map may be documents, with the named places further down.
+	direct := model.Type().Equals(cty.Map(cty.String)) || slices.ContainsFunc(change.Paths, func(path cty.Path) bool { return len(path) == len(site.Path)+1 })
 	if change.Made() && (direct && !site.Declared.IsObjectType() || change.Value.RawEquals(model)) {
 		return change
 	}

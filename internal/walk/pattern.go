@@ -43,6 +43,18 @@ func (p Pattern) HasWildcard() bool {
 	return slices.ContainsFunc(p.steps, func(s step) bool { return s.kind == everyStep || s.kind == deepStep })
 }
 
+// HasAnyDepth reports whether the pattern holds **.
+func (p Pattern) HasAnyDepth() bool {
+	return slices.ContainsFunc(p.steps, func(s step) bool { return s.kind == deepStep })
+}
+
+// GoesPast reports whether the pattern starts with all the steps of another, and has more.
+func (p Pattern) GoesPast(other Pattern) bool {
+	return len(p.steps) > len(other.steps) && slices.EqualFunc(p.steps[:len(other.steps)], other.steps, func(a, b step) bool {
+		return a.kind == b.kind && a.name == b.name && a.index == b.index
+	})
+}
+
 // Keys returns the pattern for the accepted keys of the maps and objects that p names.
 // Each such key starts with one of heads, which may be "".
 func (p Pattern) Keys(accepts func(key string) bool, heads ...string) Pattern {

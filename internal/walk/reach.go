@@ -17,6 +17,8 @@ type Reach struct {
 	// Stuck is the furthest name in the pattern that an object lacked, and Known are the names that were there instead.
 	Stuck string
 	Known []string
+	// PastString is a string that the pattern goes on past, if there is one.
+	PastString cty.Path
 
 	stuckAt int
 }
@@ -42,6 +44,8 @@ func (p Pattern) reach(r *Reach, at cursor, path cty.Path, ty cty.Type) {
 	case at == 0:
 	case len(path) > 0 && p.ends(at) || ty == cty.DynamicPseudoType:
 		r.Ends = append(r.Ends, End{path, ty})
+	case ty == cty.String && !p.HasAnyDepth():
+		r.PastString = path
 	case ty.IsObjectType():
 		names := slices.Sorted(maps.Keys(ty.AttributeTypes()))
 		p.noteStuck(r, at, names)

@@ -45,8 +45,12 @@ type Site struct {
 	Others []cty.Value
 	// Pairing says which items of the lists and sets below belong together.
 	Pairing Pairing
+	// Opener is nil where no string holds a document.
+	Opener Opener
 	// Holder is the site of the container that this one is in, or nil at the root.
 	Holder *Site
+
+	opened bool
 }
 
 // Of returns the value here that has a role.

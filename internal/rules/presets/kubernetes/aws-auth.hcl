@@ -1,0 +1,19 @@
+# The roles that EKS adds to aws-auth for node groups and Fargate profiles. Hides a node role that you remove.
+provider "hashicorp/kubernetes" {
+  resource "kubernetes_config_map*" {
+    reason = "EKS owns the roles of nodes. Without the rule each plan removes them, which takes those nodes out of the cluster."
+    when   = metadata[0].name == "aws-auth" && metadata[0].namespace == "kube-system"
+
+    document "yaml" { paths = [data.mapRoles] }
+
+    items {
+      paths = [data.mapRoles]
+      key   = [rolearn]
+    }
+
+    ignore {
+      paths = [data.mapRoles]
+      where = startswith(item.username, "system:node:")
+    }
+  }
+}
