@@ -103,7 +103,7 @@ func roundTrip(script, instead string, fromLog bool) (string, bool) {
 			out = append(out, lines[repaired:starting(repaired, "exec terraform init")+1]...)
 		}
 	}
-	out = append(out, "! "+traced+command+arguments, "says "+text, "save-output failed.log", "explains-log failed.log")
+	out = append(out, "! "+traced+command+arguments, "says "+text, "save-output failed.log")
 	// These lines check the failure and clean up after it. Further runs of the bare provider are left out.
 	bare := false
 	for _, line := range lines[at+1 : repaired] {
@@ -113,6 +113,7 @@ func roundTrip(script, instead string, fromLog bool) (string, bool) {
 		}
 	}
 
+	out = append(out, "explains-log failed.log")
 	if instead != "" {
 		explain := "! exec tfshim explain trace"
 		if instead == onlyDrift {

@@ -102,6 +102,11 @@ func (e *logExplainer) presetRules(name string, i *incident) rules.Set {
 	return e.parsed[key]
 }
 
+// isForAnError reports whether a rule's other verbs serve a plan that the provider could not make.
+func isForAnError(rule *rules.Rule) bool {
+	return slices.ContainsFunc(rule.Verbs, func(verb *rules.Verb) bool { return verb.Name == rules.OnPlanError })
+}
+
 func hasVerb(set rules.Set, typeName string, wanted func(*rules.Rule, *rules.Verb) bool) bool {
 	return slices.ContainsFunc(set.Rules, func(rule *rules.Rule) bool {
 		return rule.Types.Matches(typeName) && slices.ContainsFunc(rule.Verbs, func(verb *rules.Verb) bool { return wanted(rule, verb) })
