@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"sync"
-
 	"github.com/tfshim/tfshim/internal/install"
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/shim"
@@ -11,20 +9,22 @@ import (
 
 // observe gives a plugin's service its trace and its recording, and returns what to call at the end.
 func observe(env environment, service *shim.Service, upstream install.Upstream) func() {
+	folder := env.user.Getenv(varRecording)
+	if env.trace == "" && folder == "" {
+		return func() {}
+	}
 	source := trace.Source{
 		Address: service.Provider, Version: upstream.Version, Protocol: service.Upstream.Protocol, Schemas: service.Upstream.Schemas,
-		Asked: sync.OnceValue(func() rules.Set { return withPresets(service.Rules, service.Provider, upstream.Version) }),
+		Asked: withPresets(service.Rules, service.Provider, upstream.Version),
 	}
 	var recorders trace.Recorders
 	if env.trace != "" {
 		recorders = append(recorders, trace.NewRecorder(env.trace, env.traceValues, source))
 	}
-	if folder := env.user.Getenv(varRecording); folder != "" {
+	if folder != "" {
 		recorders = append(recorders, trace.NewUnaskedRecorder(folder, env.user.Getenv(varRecordingKey), source))
 	}
-	if len(recorders) > 0 {
-		service.Trace = recorders
-	}
+	service.Trace = recorders
 	return recorders.Close
 }
 

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/tfshim/tfshim/internal/contract"
-	"github.com/tfshim/tfshim/internal/repair"
 	"github.com/tfshim/tfshim/internal/schema"
 	"github.com/tfshim/tfshim/internal/wire"
 )
@@ -16,7 +15,7 @@ const pathsInAdvice = 20
 // It cannot see an inconsistent final plan: the first plan was made in another process, and nothing of it comes back.
 func Advise(provider string, fields schema.Object, request wire.Request, reply wire.Reply) *wire.Diagnostic {
 	var f *Failure
-	r := Drafter{Type: Type{Fields: fields}, Judge: repair.Values{}}
+	r := Drafter{Type: Type{Fields: fields}}
 	switch m := (wire.Messages{Request: request, Reply: reply}); {
 	case request.RPC == wire.Apply && checksResult(m):
 		f = r.judgeApply(m)

@@ -77,6 +77,17 @@ func TestAdviceHoldsNoValue(t *testing.T) {
 	}
 }
 
+func TestAdviceNamesNoKeyInADocumentOrASensitiveMap(t *testing.T) {
+	fields := shop.Fields()
+	fields["tags"].Sensitive = true
+	const config = `name = "{a: 1}", tags = {a = "1"}`
+	m := shop.Apply("null", config, config, `name = "{a: 1, canary: 2}", tags = {a = "1", canary = "2"}`)
+	advice := Advise(shop.Provider, fields, m.Request, m.Reply)
+	if advice == nil || strings.Count(advice.Detail, ": something in it has appeared") != 2 || strings.Contains(advice.Detail, "canary") {
+		t.Fatalf("got %+v", advice)
+	}
+}
+
 // BenchmarkAdvise is the cost on a reply that core accepts, as the map in it grows.
 func BenchmarkAdvise(b *testing.B) {
 	for _, keys := range []int{10, 10000} {

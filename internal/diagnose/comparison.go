@@ -15,6 +15,8 @@ type Comparison struct {
 	Type
 	Before, After, Config wire.Object
 	Past                  Past[wire.Object]
+	// InDocuments goes on inside the strings that the user wrote and that hold JSON or YAML. Not every verb can.
+	InDocuments bool
 	// filling lets After fill in the unknowns of Before.
 	filling bool
 }
@@ -94,6 +96,9 @@ func (c Comparison) below(site walk.Site, unpaired bool) []Difference {
 	}
 	if value.IsSequence(before) && value.IsSequence(after) {
 		return c.inItems(site, here, unpaired)
+	}
+	if inside := c.inDocument(site, here); len(inside) > 0 {
+		return inside
 	}
 	if before.IsNull() || after.IsNull() {
 		here.OnlyBefore, here.OnlyAfter = value.Items(before), value.Items(after)

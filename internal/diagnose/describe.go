@@ -40,7 +40,7 @@ func (r Drafter) List(f *Failure) []Line {
 	}
 	for _, d := range f.Differences {
 		if len(f.ConfigChanges) == 0 {
-			add(Line{r.name(d.Path), r.Remedy(f, d).What})
+			add(Line{value.PathName(r.Shown(d)), r.Remedy(f, d).What})
 		}
 	}
 	return listed

@@ -20,6 +20,8 @@ type Difference struct {
 	Past Past[cty.Value]
 	// From is set in a mirror: a computed attribute that repeats this configured one, as tags_all does tags, and object does manifest.
 	From string
+	// Document is set inside a string that holds one.
+	Document Document
 	// Written says that the user set this value, or may have.
 	Written bool
 	// Held is what Terraform had here before it planned this, and so may have asked the server to remove.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfshim/tfshim/internal/document"
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/schema"
 	"github.com/tfshim/tfshim/internal/value"
@@ -17,6 +18,7 @@ type Draft struct {
 	// Path has no items.
 	Path     cty.Path
 	Spelling value.Spelling
+	Format   document.Format
 	OnChange bool
 	Key      *string
 	// From is the attribute that configures what an ignore names, and ItemKey the key of items.
@@ -27,8 +29,8 @@ type Draft struct {
 
 // Header is the start of the verb's block.
 func (d Draft) Header() string {
-	if d.Verb == rules.Equivalent {
-		return fmt.Sprintf("%s %q", d.Verb, d.Spelling)
+	if label := string(d.Spelling.Label()) + string(d.Format); label != "" {
+		return fmt.Sprintf("%s %q", d.Verb, label)
 	}
 	return string(d.Verb)
 }
@@ -46,7 +48,7 @@ func (d Draft) covers(other Draft) bool {
 		len(d.Path) > len(other.Path) || !Related(d.Path, other.Path) {
 		return false
 	}
-	if d.Key == nil && d.Where == "" && d.Spelling != value.Omitted && d.Verb != rules.Items {
+	if d.Key == nil && d.Where == "" && d.Spelling != value.Omitted && !d.Verb.Declares() {
 		return true
 	}
 	return len(d.Path) == len(other.Path) && d.Where == other.Where && (d.Key == nil || other.Key != nil && *d.Key == *other.Key)

@@ -178,7 +178,7 @@ func (t Type) judgeApply(apply wire.Messages) *Failure {
 
 // ResultDifferences returns where a result does more than fill in the unknowns of its plan, whether or not core minds.
 func (t Type) ResultDifferences(apply wire.Messages) []Difference {
-	found := Comparison{Type: t, Before: apply.Request.Planned, After: apply.Reply.State, Config: apply.Request.Config, filling: true}.Differences()
+	found := Comparison{Type: t, Before: apply.Request.Planned, After: apply.Reply.State, Config: apply.Request.Config, InDocuments: true, filling: true}.Differences()
 	for i, d := range found {
 		found[i].Held = d.HeldIn(apply.Request.Prior)
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfshim/tfshim/internal/rules"
@@ -23,11 +24,12 @@ type server struct {
 func (r Drafter) foreign(found Remedy, d Difference, s server) Remedy {
 	path, live, own, added := r.rulePath(d.Path), s.live, s.own, s.added
 	onlyAdded := len(added) > 0 && len(s.missing) == 0
+	found.AddedItems = onlyAdded
 	isMap := value.IsKeyed(live) && live.Type().IsMapType()
 	switch last := d.Path[len(d.Path)-1]; {
 	case onlyAdded && r.where(added, own) != "":
 		found.Drafts = []Draft{{Verb: rules.Ignore, Path: path, Where: r.where(added, own)}}
-	case onlyAdded && (d.Written && len(value.Children(own)) > 0 || r.Shared[value.PathName(path)]):
+	case onlyAdded && (d.Document.Format != "" && own != cty.NilVal || d.Written && len(value.Children(own)) > 0 || r.Shared[value.PathName(path)]):
 		found.Advice = fmt.Sprintf("The server adds items to %s, and a rule must tell them from yours by a value. %s an ignore for it "+
 			"with a where, such as: where = item.name == \"sidecar\"", value.PathName(path), r.withValuesOr("write"))
 	case d.Written && (!IsEmpty(own) || !isMap):
@@ -75,9 +77,21 @@ func (r Drafter) withValuesOr(verb string) string {
 	return "Record a new trace with --trace DIR --trace-values, or " + verb
 }
 
+// labelsOf returns what may name an item, the likeliest first: the item itself, and then its attributes.
+func labelsOf(item cty.Value) []string {
+	labels := []string{"", "name", "key", "id"}
+	for _, name := range slices.Sorted(maps.Keys(value.Entries(item))) {
+		lower := strings.ToLower(name)
+		if hclsyntax.ValidIdentifier(name) && (strings.HasSuffix(lower, "name") || strings.HasSuffix(lower, "id") || strings.HasSuffix(lower, "arn")) {
+			labels = append(labels, name)
+		}
+	}
+	return labels
+}
+
 // where returns a condition that picks the added items by name, or nothing if there is no name to quote.
 func (r Drafter) where(added []cty.Value, own cty.Value) string {
-	for _, name := range []string{"", "name", "key", "id"} {
+	for _, name := range labelsOf(added[0]) {
 		label := func(item cty.Value) cty.Value {
 			if name == "" {
 				return item

@@ -16,6 +16,8 @@ func firstAt(object wire.Object, path cty.Path) cty.Value {
 		switch {
 		case len(rest) == 0:
 			return v
+		case IsDocument(v):
+			return find(documentIn(v).Value(), rest)
 		case !value.IsItemStep(rest[0]):
 			return find(value.Entries(v)[keyOf(rest[0])], rest[1:])
 		}

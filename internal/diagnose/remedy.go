@@ -6,7 +6,6 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfshim/tfshim/internal/contract"
-	"github.com/tfshim/tfshim/internal/repair"
 	"github.com/tfshim/tfshim/internal/rules"
 )
 
@@ -35,14 +34,13 @@ type Remedy struct {
 	// Advice stands in for the drafts, which are then for the user to decide on. With Forbids, nothing else about the resource is drafted either.
 	Advice  string
 	Forbids bool
-	// AddedKeys says that the difference is keys that only the server has.
-	AddedKeys bool
+	// AddedKeys and AddedItems say that the difference is keys, or items, that only the server has.
+	AddedKeys, AddedItems bool
 }
 
 // Drafter finds the narrowest claim that covers a difference.
 type Drafter struct {
 	Type
-	Judge repair.Judge
 	// quotable, if not nil, allows a draft to hold a value that the user chose to keep in a trace.
 	Quotable func(cty.Value) bool
 	// When narrows the drafts to one kind of object, on a type that holds many.
@@ -77,10 +75,13 @@ func (f *Failure) Refusal() string {
 // Remedy says what a difference is, and what to do about it.
 func (r Drafter) Remedy(f *Failure, d Difference) Remedy {
 	found := r.remedy(f, d)
+	if d.Document.Format != "" {
+		found = r.declaring(found, d)
+	}
 	for i := range found.Drafts {
 		found.Drafts[i].When = r.When
 	}
-	if len(r.Fields.Showable(d.Path)) < len(d.Path) {
+	if len(r.Shown(d)) < len(d.Path) {
 		found.What = "something in it " + found.What
 	}
 	return found
@@ -107,7 +108,7 @@ func (r Drafter) remedy(f *Failure, d Difference) Remedy {
 	}
 	found = Remedy{What: r.describe(d)}
 	computed := Draft{Verb: rules.Computed, Path: r.fieldPath(d), OnChange: !f.UnknownInput}
-	isComputed := r.Fields.InComputed(d.Path)
+	isComputed := r.Fields.InComputed(d.Path) && d.Document.Format == ""
 	switch {
 	case f.Failure == EndlessDiff && !d.After.IsKnown():
 		found.What, found.Drafts = "is planned as unknown although nothing changes", []Draft{{Verb: rules.Stable, Path: computed.Path}}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfshim/tfshim/internal/repair"
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/value"
 )
@@ -40,25 +41,43 @@ func (r Drafter) Respelling(d Difference) (Remedy, bool) {
 	case d.Moved:
 		return equivalent(value.Order, "has the same items in another order")
 	}
-	for _, kind := range textKinds() {
-		canonical := func(primitive cty.Value) string { return r.Judge.Canonical([]value.Spelling{kind}, primitive) }
-		switch {
-		case spelled(d.Before, canonical) != spelled(d.After, canonical):
-		case folds(kind):
-			return equivalent(kind, "differs only in "+string(kind))
-		default:
-			return equivalent(kind, "is the same "+string(kind)+" in another spelling")
-		}
+	switch kind := r.textKind(d.Before, d.After); {
+	case kind == "":
+		return Remedy{}, false
+	case folds(kind):
+		return equivalent(kind, "differs only in "+string(kind))
+	default:
+		return equivalent(kind, "is the same "+string(kind.Label())+" in another spelling")
 	}
-	return Remedy{}, false
 }
 
-// textKinds returns the kinds that read text, the narrowest first. A syntax for numbers is narrower than one for
-// documents, which has numbers too, and any syntax is narrower than a fold.
-func textKinds() []value.Spelling {
-	kinds := slices.DeleteFunc(slices.Sorted(slices.Values(value.Spellings())), func(kind value.Spelling) bool { return !kind.ReadsText() })
+// textKind returns the narrowest kind that reads text and makes two values the same, or "".
+func (t Type) textKind(a, b cty.Value) value.Spelling {
+	var judge repair.Judge = repair.Values{}
+	if t.Judge != nil {
+		judge = t.Judge
+	}
+	for _, kind := range textKinds(IsDocument(a) && IsDocument(b)) {
+		canonical := func(primitive cty.Value) string { return judge.Canonical([]value.Spelling{kind}, primitive) }
+		if spelled(a, canonical) == spelled(b, canonical) {
+			return kind
+		}
+	}
+	return ""
+}
+
+// textKinds returns the kinds that read text, the narrowest first: a syntax is narrower than a fold. The layout of
+// a document is the narrowest for documents, and the widest for other texts, since nearly any is a YAML scalar.
+func textKinds(forDocuments bool) []value.Spelling {
+	var kinds []value.Spelling
+	for _, together := range value.TextSpellings() {
+		if len(together) == 1 {
+			kinds = append(kinds, together[0])
+		}
+	}
 	width := func(kind value.Spelling) int {
-		return slices.Index([]bool{kind.ReadsNumbers(), !folds(kind), true}, true)
+		layout := kind.IsLayout()
+		return slices.Index([]bool{layout && forDocuments, !layout && !folds(kind) && kind.Unit() == "", !layout && !folds(kind), !layout, true}, true)
 	}
 	slices.SortStableFunc(kinds, func(a, b value.Spelling) int { return width(a) - width(b) })
 	return kinds

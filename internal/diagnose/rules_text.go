@@ -37,7 +37,7 @@ func blocksOf(drafts []Draft) []*block {
 	for _, d := range drafts {
 		path := value.PathName(d.Path)
 		i := slices.IndexFunc(blocks, func(b *block) bool {
-			return b.Header() == d.Header() && b.OnChange == d.OnChange && b.Where == d.Where && b.From == d.From && b.ItemKey == d.ItemKey &&
+			return b.Header() == d.Header() && b.Spelling == d.Spelling && b.OnChange == d.OnChange && b.Where == d.Where && b.From == d.From && b.ItemKey == d.ItemKey &&
 				(b.Key == nil) == (d.Key == nil) && (d.Key == nil || b.paths[0] == path)
 		})
 		if i < 0 {
@@ -69,6 +69,9 @@ func (b *block) lines() []string {
 		if len(list.items) > 0 {
 			arguments = append(arguments, [2]string{list.name, "[" + strings.Join(slices.Sorted(slices.Values(list.items)), ", ") + "]"})
 		}
+	}
+	if unit := b.Spelling.Unit(); unit != "" {
+		arguments = append(arguments, [2]string{"unit", rules.Quote(unit)})
 	}
 	if b.ItemKey != "" {
 		arguments = append(arguments, [2]string{"key", "[" + b.ItemKey + "]"})

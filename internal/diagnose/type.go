@@ -11,6 +11,8 @@ type Type struct {
 	Fields schema.Object
 	// Pairing is nil for that of no rules.
 	Pairing walk.Pairing
+	// Judge is nil for real values.
+	Judge repair.Judge
 }
 
 func (t Type) pairing() walk.Pairing {

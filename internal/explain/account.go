@@ -59,7 +59,7 @@ func (e *explainer) account(c *history.Change, action contract.Action) (Account,
 	today, applied := e.today[c], c.Steps[diagnose.Applying] != nil
 	account := Account{
 		Provider: c.First().Process.Provider, Type: c.First().Type, Action: action, Verdict: realChange,
-		Paths: pathsOf(c, today.real), Whence: Whence{Calls: []string{c.Steps[diagnose.Planning].Call().ID()}},
+		Paths: e.pathsOf(c, today.real), Whence: Whence{Calls: []string{c.Steps[diagnose.Planning].Call().ID()}},
 	}
 	switch {
 	case action == contract.NoOp:
@@ -74,13 +74,13 @@ func (e *explainer) account(c *history.Change, action contract.Action) (Account,
 		}
 	case len(today.real) > 0:
 	case len(today.unclear) > 0 && applied:
-		account.Paths, account.Verdict = pathsOf(c, today.unclear), "it was applied, and the next plan will show whether it comes back"
+		account.Paths, account.Verdict = e.pathsOf(c, today.unclear), "it was applied, and the next plan will show whether it comes back"
 	case len(today.unclear) > 0 || e.failures[c] != nil || e.repaired[c]:
 		return account, false
 	case action == contract.Update || action == contract.Replace:
 		plan, _ := c.Plan()
 		all := diagnose.Comparison{Type: e.typeOf(c), Before: plan.Request.Prior, After: plan.Reply.State, Config: plan.Request.Config}.Differences()
-		account.Paths = pathsOf(c, slices.DeleteFunc(all, func(d diagnose.Difference) bool { return !d.After.IsKnown() && !d.Written }))
+		account.Paths = e.pathsOf(c, slices.DeleteFunc(all, func(d diagnose.Difference) bool { return !d.After.IsKnown() && !d.Written }))
 		if today.lack != "" && !plan.Request.Config.HasUnknown() {
 			account.Verdict = "the trace cannot show what today's rules make of it"
 		}
@@ -89,8 +89,8 @@ func (e *explainer) account(c *history.Change, action contract.Action) (Account,
 }
 
 // unclearNote never advises an apply without saying what it would replace or remove.
-func unclearNote(c *history.Change, unclear []diagnose.Difference) string {
-	note := fmt.Sprintf("The plan changes %s at %s. One plan cannot tell a real change from a diff that never ends", c.First().Type, some(pathsOf(c, unclear)))
+func (e *explainer) unclearNote(c *history.Change, unclear []diagnose.Difference) string {
+	note := fmt.Sprintf("The plan changes %s at %s. One plan cannot tell a real change from a diff that never ends", c.First().Type, some(e.pathsOf(c, unclear)))
 	plan, _ := c.Plan()
 	if diagnose.ActionOf(c.First().Schema, plan) == contract.Replace {
 		return note + ". This plan destroys the resource and makes a new one, so do not apply it just to find out. " +
@@ -101,15 +101,15 @@ func unclearNote(c *history.Change, unclear []diagnose.Difference) string {
 		return !d.After.IsKnown() || diagnose.IsEmpty(d.Before) || !diagnose.IsEmpty(d.After) && len(d.OnlyBefore) == 0
 	})
 	if len(removals) > 0 {
-		return note + fmt.Sprintf(" Mind that the apply removes from the server what it has extra at %s.", some(pathsOf(c, removals)))
+		return note + fmt.Sprintf(" Mind that the apply removes from the server what it has extra at %s.", some(e.pathsOf(c, removals)))
 	}
 	return note + " The apply overwrites what the server has there."
 }
 
-func pathsOf(c *history.Change, differences []diagnose.Difference) []string {
+func (s *study) pathsOf(c *history.Change, differences []diagnose.Difference) []string {
 	paths := make([]cty.Path, len(differences))
 	for i, d := range differences {
-		paths[i] = c.First().Schema.Showable(d.Path)
+		paths[i] = s.drafter(c).Shown(d)
 	}
 	return value.PathNames(paths)
 }

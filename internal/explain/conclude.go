@@ -70,7 +70,7 @@ func (e *explainer) leftInNextPlan(c *history.Change, f *diagnose.Failure) strin
 	if len(left) == 0 {
 		return ""
 	}
-	return "a sign that the next plan is empty, since it would still change " + some(pathsOf(c, left))
+	return "a sign that the next plan is empty, since it would still change " + some(e.pathsOf(c, left))
 }
 
 func (e *explainer) blameProducers(producers []*history.Change) []string {

@@ -9,7 +9,6 @@ import (
 	"github.com/tfshim/tfshim/internal/diagnose"
 	"github.com/tfshim/tfshim/internal/history"
 	"github.com/tfshim/tfshim/internal/rules"
-	"github.com/tfshim/tfshim/internal/trace"
 	"github.com/tfshim/tfshim/internal/value"
 	"github.com/tfshim/tfshim/internal/wire"
 )
@@ -35,7 +34,7 @@ func (s *study) endless(c *history.Change, taken diagnose.Course, r diagnose.Dra
 	if settled {
 		past.Planned = c.Previous.Steps[diagnose.Applying].Core().Request.Planned
 	}
-	all := diagnose.Comparison{Type: r.Type, Before: plan.Request.Prior, After: plan.Reply.State, Config: plan.Request.Config, Past: past}.Differences()
+	all := diagnose.Comparison{Type: r.Type, Before: plan.Request.Prior, After: plan.Reply.State, Config: plan.Request.Config, Past: past, InDocuments: true}.Differences()
 
 	f := &diagnose.Failure{Verdict: contract.Verdict{Failure: diagnose.EndlessDiff}, Stage: diagnose.Planning}
 	var rest planReading
@@ -79,7 +78,7 @@ type evidence struct {
 func (e evidence) sort(causes []diagnose.Difference) (endless []diagnose.Difference, rest planReading) {
 	if e.settled {
 		last := e.change.Previous.Steps[diagnose.Applying].Core()
-		planned := diagnose.Comparison{Type: e.drafter.Type, Before: last.Request.Prior, After: last.Request.Planned, Config: last.Request.Config}
+		planned := diagnose.Comparison{Type: e.drafter.Type, Before: last.Request.Prior, After: last.Request.Planned, Config: last.Request.Config, InDocuments: true}
 		e.inLastPlan, e.inLastResult = byPlace(planned.Differences()), byPlace(e.drafter.ResultDifferences(last))
 	}
 	// maybeEdits are respellings that the user may have made.
@@ -135,7 +134,7 @@ func (e evidence) keepsMeaning(d diagnose.Difference, draft diagnose.Draft) bool
 		removedByUser := !e.settled && e.change.Previous != nil && !d.HeldIn(e.change.Previous.Steps[diagnose.Applying].Core().Request.Config).IsNull()
 		return noZero(d.Before) && noZero(d.After) || d.Config.IsNull() && !removedByUser && value.Identical(d.Past.Stored, d.Before)
 	default:
-		return draft.Spelling.IsLayout() && trace.IsDocument(d.Before) && trace.IsDocument(d.After)
+		return draft.Spelling.IsLayout() && diagnose.IsDocument(d.Before) && diagnose.IsDocument(d.After)
 	}
 }
 

@@ -76,6 +76,9 @@ func (s *study) explain(usePresets bool) Explanation {
 		if f == nil && e.today[c].lack != "" {
 			f = s.recordedFailure(c)
 		}
+		if f == nil && len(e.today[c].unclear) > 0 && c.Steps[diagnose.Applying] == nil {
+			f = e.knownToPreset(c)
+		}
 		if f != nil {
 			e.failures[c], e.proposals[c] = f, s.propose(c, f, e.today[c], e.presets)
 			e.added[ruledOf(c)] = e.added[ruledOf(c)].Plus(e.proposals[c].Addition)

@@ -74,7 +74,22 @@ func TestDrafts(t *testing.T) {
 			`equivalent "json" { paths = [name] }`, Unproven,
 		},
 		{
-			"so does a zero that is neither configured nor new",
+			"a number that the server gives its unit",
+			created(`name = "60"`, `name = "60"`, `name = "60s"`),
+			`equivalent "duration" { paths = [name] unit = "s" }`, Proven,
+		},
+		{
+			"an instant in another zone",
+			created(`name = "2030-01-01T01:00:00+01:00"`, `name = "2030-01-01T01:00:00+01:00"`, `name = "2030-01-01T00:00:00Z"`),
+			`equivalent "timestamp" { paths = [name] }`, Proven,
+		},
+		{
+			"a key and a spelling inside a document",
+			created(`name = "a: [x, z]"`, `name = "a: [x, z]"`, `name = "{a: [z, x], b: 1}"`),
+			`document "yaml" { paths = [name] } equivalent "order" { paths = [name.a] } ignore { paths = [name] keys = ["b"] }`, Proven,
+		},
+		{
+			"a zero that is neither configured nor new needs one sighting",
 			walks{{shop.Read(sized+`, public = false`, sized+`, public = false`), shop.Plan(sized+`, public = false`, `size = 1`, sized)}},
 			`equivalent "zero" { paths = [public] }`, Unproven,
 		},
@@ -122,6 +137,7 @@ func TestRefusals(t *testing.T) {
 		{"a lost resource", created(`size = 1`, `size = 1`, "null"), diagnose.LostResource},
 		{"a value that was not written", created(`size = 2`, `size = 2`, `size = 1`), diagnose.LostWrite},
 		{"even beside one that could be repaired", created(`size = 2, name = "a"`, `size = 2, name = "a"`, `size = 1, name = "A"`), diagnose.LostWrite},
+		{"a value in a document that was not written", created(`name = "{a: 1}"`, `name = "{a: 1}"`, `name = "{a: 2, b: 1}"`), diagnose.LostWrite},
 		{"a key that was not written", created(`tags = {a = "1", b = "2"}`, `tags = {a = "1", b = "2"}`, `tags = {a = "1"}`), diagnose.LostWrite},
 		{"an item that was not written", created(`ports = ["a", "b"]`, `ports = ["a", "b"]`, `ports = ["a", "c"]`), diagnose.LostWrite},
 		{

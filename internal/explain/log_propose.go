@@ -70,7 +70,7 @@ func (e *logExplainer) take(p *logProposal, i *incident, drafts []diagnose.Draft
 		return !slices.ContainsFunc(drafts, func(d diagnose.Draft) bool {
 			// A log does not show whether a when holds, but a key that a rule spells out is a sign that it does.
 			return !hasVerb(set, i.typeName, func(rule *rules.Rule, verb *rules.Verb) bool {
-				return (rule.When == nil || verb.HasKeys()) && d.IsIn(verb)
+				return (rule.When == nil || verb.HasKeys()) && d.IsIn(verb) && !isForAnError(rule)
 			})
 		})
 	})

@@ -11,7 +11,6 @@ import (
 	"github.com/tfshim/tfshim/internal/contract"
 	"github.com/tfshim/tfshim/internal/corelog"
 	"github.com/tfshim/tfshim/internal/diagnose"
-	"github.com/tfshim/tfshim/internal/repair"
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/schema"
 	"github.com/tfshim/tfshim/internal/value"
@@ -42,7 +41,7 @@ type place struct {
 
 func newLogReading(i *incident, planned *corelog.Planned, faults []corelog.Fault) logReading {
 	r := logReading{
-		drafter: diagnose.Drafter{Type: diagnose.Type{Fields: i.Resource}, Judge: repair.Values{}}, faults: faults, builtIn: strings.HasPrefix(i.Address, "terraform.io/builtin/"),
+		drafter: diagnose.Drafter{Type: diagnose.Type{Fields: i.Resource}}, faults: faults, builtIn: strings.HasPrefix(i.Address, "terraform.io/builtin/"),
 		failure: &diagnose.Failure{Verdict: contract.Verdict{Failure: faults[0].Failure}, Stage: stageOf(faults[0].Failure), UnknownInput: true},
 	}
 	if planned != nil {
@@ -250,6 +249,9 @@ func (r logReading) changed(path cty.Path, before, after cty.Value) diagnose.Rem
 	case field == nil && (r.failure.Stage == diagnose.Replanning || found.Forbids):
 		// A preset may know the attribute.
 		return diagnose.Remedy{What: found.What, Drafts: computed, Advice: needsSchema}
+	case found.Forbids && diagnose.IsDocument(before) && diagnose.IsDocument(after):
+		found.Advice = "The document here is not the one that was written. A rule can reach inside it if the server only adds to it or respells parts of it. " +
+			"To see that, run the same command after `tfshim run --trace DIR --trace-values --`, and then `tfshim explain DIR`."
 	case found.Forbids && field.Computed && field.Optional && d.From == "":
 		found.Advice = fmt.Sprintf("If you configured %s, the write may have been lost: see what the server holds. If you did not, add: %s",
 			value.PathName(fields.Showable(path)), diagnose.Hint([]diagnose.Draft{{Verb: rules.Computed, Path: diagnose.WithoutItems(fields.Showable(path)), OnChange: true}}))

@@ -23,11 +23,11 @@ func (e *explainer) notes(guess bool) []string {
 	}
 	for _, c := range e.Changes {
 		if unclear := e.today[c].unclear; len(unclear) > 0 && c.Steps[diagnose.Applying] == nil {
-			notes = append(notes, unclearNote(c, unclear))
+			notes = append(notes, e.unclearNote(c, unclear))
 		}
 		if f := e.harmless[c]; guess && f != nil {
 			notes = append(notes, fmt.Sprintf("%s changed %s after planning it as known. Nothing in the trace failed of it, but whatever uses it can.",
-				c.First().Type, some(pathsOf(c, f.Differences))))
+				c.First().Type, some(e.pathsOf(c, f.Differences))))
 		}
 	}
 	for _, o := range e.Owners() {

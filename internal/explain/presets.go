@@ -3,6 +3,7 @@ package explain
 import (
 	"slices"
 
+	"github.com/tfshim/tfshim/internal/contract"
 	"github.com/tfshim/tfshim/internal/diagnose"
 	"github.com/tfshim/tfshim/internal/history"
 	"github.com/tfshim/tfshim/internal/repair"
@@ -90,7 +91,12 @@ func (s *study) uses(c *history.Change, name string) bool {
 // covers takes a replay's word where it has one. Else the preset must do here what a draft would.
 func (t trial) covers(f *diagnose.Failure, d diagnose.Difference, found diagnose.Remedy) bool {
 	if t.lack != "" || f.Failure == diagnose.EndlessDiff {
-		return len(found.Drafts) > 0 && touches(t.own, d.Path, found.Drafts)
+		drafts := slices.DeleteFunc(slices.Clone(found.Drafts), func(d diagnose.Draft) bool { return d.Verb.Declares() })
+		if len(drafts) == 0 && (found.AddedKeys || found.AddedItems) {
+			// A draft would have to quote what the preset already knows.
+			drafts = []diagnose.Draft{{Verb: rules.Ignore}}
+		}
+		return len(drafts) > 0 && touches(t.own, d.Path, drafts)
 	}
 	remains := t.failure != nil && t.failure.Stage <= f.Stage &&
 		slices.ContainsFunc(t.failure.Differences, func(other diagnose.Difference) bool { return diagnose.Related(other.Path, d.Path) })
@@ -101,4 +107,25 @@ func (t trial) covers(f *diagnose.Failure, d diagnose.Difference, found diagnose
 func (t trial) recovers(f *diagnose.Failure) bool {
 	return (t.failure == nil || t.failure.Stage > f.Stage) &&
 		slices.ContainsFunc(t.own, func(repair repair.Repair) bool { return repair.Verb.Message != "" })
+}
+
+// knownToPreset takes the unclear differences that a preset repairs for a diff that never ends: it knows what the server does.
+func (e *explainer) knownToPreset(c *history.Change) *diagnose.Failure {
+	today, trials := e.today[c], e.try(c, diagnose.Addition{}, e.presets)
+	f := &diagnose.Failure{Verdict: contract.Verdict{Failure: diagnose.EndlessDiff}, Stage: diagnose.Planning}
+	var rest []diagnose.Difference
+	for _, d := range today.unclear {
+		found := e.drafter(c).Remedy(f, d)
+		if !found.Forbids && slices.ContainsFunc(trials, func(t trial) bool { return t.covers(f, d, found) }) {
+			f.Differences = append(f.Differences, d)
+		} else {
+			rest = append(rest, d)
+		}
+	}
+	if len(f.Differences) == 0 {
+		return nil
+	}
+	today.unclear = rest
+	e.today[c] = today
+	return f
 }

@@ -32,12 +32,13 @@ type replayer struct {
 	fields schema.Object
 	rules  []*rules.Rule
 	known  *trace.Known
+	spells func(word string) bool
 	// wrote says that the Apply has gone to upstream.
 	wrote bool
 }
 
 func (s *study) replay(c *history.Change, bound []*rules.Rule) replayed {
-	r := &replayer{change: c, fields: c.First().Schema, rules: bound, known: &s.Known}
+	r := &replayer{change: c, fields: c.First().Schema, rules: bound, known: &s.Known, spells: s.Spells}
 	for i, step := range c.Steps {
 		if step == nil {
 			continue
@@ -108,37 +109,14 @@ func (r *replayer) serve(at diagnose.Stage, request wire.Request) wire.Messages 
 	}
 	for _, rule := range outcome.Matched {
 		for _, verb := range rule.Verbs {
-			if at != diagnose.Planning && at != diagnose.Replanning && !verb.Mask.IsNull() && r.masks(verb, outcome.Reply.State) {
-				r.doubt(at, "the values to compare with the mask of unreturned")
-			}
-			if slices.ContainsFunc(append(slices.Clip(r.change.Steps[at].Made()), r.change.Steps[at].Core()), func(m wire.Messages) bool { return r.needsKeys(verb, m) }) {
-				r.doubt(at, "the keys of a sensitive map")
+			if lack := r.masked(verb, at); lack != "" {
+				r.doubt(at, lack)
 			}
 		}
 	}
 	r.Course[at] = &wire.Messages{Request: request, Reply: outcome.Reply, Err: err}
 	r.repairs = append(r.repairs, outcome.Repairs...)
 	return *r.Course[at]
-}
-
-// masks reports whether the trace hides what a verb's paths can reach.
-func (r *replayer) masks(verb *rules.Verb, state wire.Object) bool {
-	return slices.ContainsFunc(verb.Paths, func(path rules.Path) bool { return trace.Masked(diagnose.Part(r.fields, state, path.Attributes)) })
-}
-
-// needsKeys reports whether a verb may pick among keys that the trace has masked.
-func (r *replayer) needsKeys(verb *rules.Verb, m wire.Messages) bool {
-	picks := verb.HasKeys() && !slices.Contains(verb.Keys, "*")
-	for _, object := range m.Objects() {
-		for _, path := range verb.Paths {
-			for at, v := range cty.DeepValues(diagnose.Part(r.fields, object, path.Attributes)) {
-				if trace.HasMaskedKeys(v) && (picks || !path.Covers(at)) {
-					return true
-				}
-			}
-		}
-	}
-	return false
 }
 
 // answer finds the call that upstream got. Failing that it guesses, so that the verbs still show what they would touch.

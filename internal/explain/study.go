@@ -39,7 +39,7 @@ type boundKey struct {
 }
 
 func newStudy(t *trace.Trace, file *rules.File) (*study, error) {
-	h, err := history.Load(t, func(*trace.Call) bool { return true })
+	h, err := history.Load(t.Spelling(file), func(*trace.Call) bool { return true })
 	if err != nil {
 		return nil, err
 	}
@@ -67,7 +67,7 @@ func (s *study) typeOf(c *history.Change) diagnose.Type {
 	if _, seen := s.types[first.Owner()]; !seen {
 		bound, _ := s.rulesFor(c, diagnose.Addition{})
 		pairing := repair.Resource{Schema: first.Schema, Rules: bound, Judge: s.judgeFreely()}.Pairing()
-		s.types[first.Owner()] = diagnose.Type{Fields: first.Schema, Pairing: pairing}
+		s.types[first.Owner()] = diagnose.Type{Fields: first.Schema, Pairing: pairing, Judge: s.judgeFreely()}
 	}
 	return s.types[first.Owner()]
 }
@@ -75,7 +75,7 @@ func (s *study) typeOf(c *history.Change) diagnose.Type {
 func (s *study) drafter(c *history.Change) diagnose.Drafter {
 	first := c.First()
 	return diagnose.Drafter{
-		Type: s.typeOf(c), Judge: s.judgeFreely(), Shared: s.shared[first.Owner()], When: s.kindOf(c),
+		Type: s.typeOf(c), Shared: s.shared[first.Owner()], When: s.kindOf(c),
 		Quotable: func(v cty.Value) bool { return !trace.Masked(v) }, HasValues: first.Process.Values,
 	}
 }

@@ -63,6 +63,8 @@ type History struct {
 	Schemas  map[Owner]map[schema.Kind]schema.Object
 	// LastApply is the last run that was an apply.
 	LastApply int
+	// Spells reports whether a key with some text is readable inside documents.
+	Spells func(word string) bool
 	// Processes are the plugins and the commands.
 	Processes []*trace.Process
 
@@ -90,6 +92,7 @@ func Load(t *trace.Trace, keep func(*trace.Call) bool) (*History, error) {
 	}
 	h := New()
 	h.Known.UseKeyOf(t)
+	h.Spells = t.Spells
 	var processes []*Process
 	err = t.Read(trace.Visitor{
 		Process: func(p *trace.Process) error {

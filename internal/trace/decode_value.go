@@ -24,16 +24,16 @@ func childType(ty cty.Type, name string, index int) cty.Type {
 	}
 }
 
-func decodeValue(data json.RawMessage, ty cty.Type) (cty.Value, error) {
+func (names spelled) decodeValue(data json.RawMessage, ty cty.Type) (cty.Value, error) {
 	var node any
 	if err := json.Unmarshal(data, &node); err != nil {
 		return cty.NilVal, err
 	}
-	return valueOf(node, ty)
+	return names.valueOf(node, ty)
 }
 
 // valueOf takes what encoding/json decodes into.
-func valueOf(node any, ty cty.Type) (cty.Value, error) {
+func (names spelled) valueOf(node any, ty cty.Type) (cty.Value, error) {
 	switch node := node.(type) {
 	case nil:
 		if ty != cty.NilType {
@@ -46,16 +46,20 @@ func valueOf(node any, ty cty.Type) (cty.Value, error) {
 	case string:
 		return token(node).value(ty)
 	case []any:
-		return sequenceOf(node, ty)
+		return names.sequenceOf(node, ty)
 	case map[string]any:
+		if ty == cty.String {
+			text, err := names.standInOf(node)
+			return cty.StringVal(text), err
+		}
 		if ty == cty.DynamicPseudoType {
 			described, _ := json.Marshal(node["type"]) // It came from JSON.
 			if err := ty.UnmarshalJSON(described); err != nil {
 				return cty.NilVal, fmt.Errorf("the type of a dynamic value: %w", err)
 			}
-			return valueOf(node["value"], ty.WithoutOptionalAttributesDeep())
+			return names.valueOf(node["value"], ty.WithoutOptionalAttributesDeep())
 		}
-		return keyedOf(node, ty)
+		return names.keyedOf(node, ty)
 	}
 	return cty.NilVal, errMisfit
 }
@@ -75,10 +79,10 @@ func (t token) value(ty cty.Type) (cty.Value, error) {
 	return cty.NilVal, errMisfit
 }
 
-func sequenceOf(nodes []any, ty cty.Type) (_ cty.Value, err error) {
+func (names spelled) sequenceOf(nodes []any, ty cty.Type) (_ cty.Value, err error) {
 	items := make([]cty.Value, len(nodes))
 	for i, node := range nodes {
-		items[i], err = valueOf(node, childType(ty, "", i))
+		items[i], err = names.valueOf(node, childType(ty, "", i))
 		if err != nil {
 			return cty.NilVal, err
 		}
@@ -99,10 +103,10 @@ func sequenceOf(nodes []any, ty cty.Type) (_ cty.Value, err error) {
 	}
 }
 
-func keyedOf(nodes map[string]any, ty cty.Type) (_ cty.Value, err error) {
+func (names spelled) keyedOf(nodes map[string]any, ty cty.Type) (_ cty.Value, err error) {
 	children := make(map[string]cty.Value, len(nodes))
 	for name, node := range nodes {
-		children[name], err = valueOf(node, childType(ty, name, 0))
+		children[name], err = names.valueOf(node, childType(ty, name, 0))
 		if err != nil {
 			return cty.NilVal, err
 		}

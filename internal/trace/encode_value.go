@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"hash/crc32"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,20 +24,29 @@ type transcriber struct {
 	in  *msgpack.Decoder
 	out []byte
 	// leaves are the strings and the numbers that it has met.
-	leaves []cty.Value
+	leaves []leaf
+}
+
+// leaf is a primitive and its digest, at a place that its position stands for.
+type leaf struct {
+	position uint64
+	token    token
+	value    cty.Value
 }
 
 // place is what the schema says of a value.
 type place struct {
 	masker
 	ty cty.Type
+	// position is a hash of the path. The items of a set share one.
+	position uint64
 	// attributes is the schema of the value's attributes, and items that of its items' attributes.
 	attributes, items schema.Object
 }
 
 // of returns the place of an attribute or a block.
 func (p place) of(f *schema.Field, ty cty.Type) place {
-	inner := place{masker: p.masker, ty: ty}
+	inner := place{masker: p.masker, ty: ty, position: p.position}
 	if f.Sensitive || f.WriteOnly {
 		inner.masker = p.sealing()
 	}
@@ -50,13 +60,24 @@ func (p place) of(f *schema.Field, ty cty.Type) place {
 
 func (p place) child(name string, index int) place {
 	ty := childType(p.ty, name, index)
+	if p.ty.IsSetType() {
+		index = 0
+	}
+	p = p.below(name, index)
 	if f := p.attributes[name]; f != nil {
 		return p.of(f, ty)
 	}
-	return place{masker: p.masker, ty: ty, attributes: p.items}
+	return place{masker: p.masker, ty: ty, position: p.position, attributes: p.items}
 }
 
-func transcribe(data []byte, at place) (json.RawMessage, []cty.Value, error) {
+// below moves only the position.
+func (p place) below(name string, index int) place {
+	const prime = 1099511628211
+	p.position = (p.position+uint64(index)+1)*prime ^ uint64(crc32.ChecksumIEEE([]byte(name)))
+	return p
+}
+
+func transcribe(data []byte, at place) (json.RawMessage, []leaf, error) {
 	t := transcriber{in: msgpack.GetDecoder()}
 	defer msgpack.PutDecoder(t.in)
 	t.in.Reset(bytes.NewReader(data))
@@ -97,7 +118,19 @@ func (t *transcriber) value(at place) error {
 }
 
 func (t *transcriber) leaf(at place, primitive cty.Value) {
-	t.leaves, t.out = append(t.leaves, primitive), appendText(t.out, string(at.primitive(primitive)))
+	recorded := at.primitive(primitive)
+	if at.values {
+		// The findings must serve an export too, which masks these values and opens their documents.
+		masked, inner := at, transcriber{}
+		masked.values = false
+		inner.leaf(masked, primitive)
+		t.out, t.leaves = appendText(t.out, string(recorded)), append(t.leaves, inner.leaves...)
+		return
+	}
+	t.leaves = append(t.leaves, leaf{at.position, recorded, primitive})
+	if primitive.Type() != cty.String || at.sealed || !at.masksKeys() || !t.document(at, primitive.AsString()) {
+		t.out = appendText(t.out, string(recorded))
+	}
 }
 
 // small decodes the next value with cty, which panics on NaN.

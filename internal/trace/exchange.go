@@ -25,13 +25,14 @@ type encoder struct {
 	// done holds each attribute under its name and bytes. Most are the same in all the objects of a call.
 	done map[[2]string]json.RawMessage
 	// versions holds, for each attribute, the strings and numbers of each value that it has had.
-	versions   map[string][][]cty.Value
+	versions   map[string][][]leaf
+	names      spelled
 	secretKeys rewriting
 	err        error
 }
 
 func newEncoder(m masker, t recordedType) *encoder {
-	return &encoder{masker: m, fields: t.fields, secretKeys: t.secretKeys, done: map[[2]string]json.RawMessage{}, versions: map[string][][]cty.Value{}}
+	return &encoder{masker: m, fields: t.fields, secretKeys: t.secretKeys, done: map[[2]string]json.RawMessage{}, versions: map[string][][]leaf{}}
 }
 
 // fill sets all of e but its times and what it says of an envelope.
@@ -104,7 +105,7 @@ func (c *encoder) message(text string) token {
 		// The Framework uses core's words, and read_back goes by them.
 		return token("=" + text)
 	case slices.ContainsFunc(c.secrets, func(secret string) bool { return secret != "" && strings.Contains(text, secret) }):
-		return c.hiding().token(text)
+		return c.sealing().token(text)
 	default:
 		return c.token(text)
 	}
@@ -174,7 +175,7 @@ func (d *decoder) object(encoded Object) wire.Object {
 	for name, data := range encoded {
 		same := [2]string{name, string(data)}
 		if d.done[same] == nil && err == nil {
-			d.done[same], err = msgpackOf(fields, name, data)
+			d.done[same], err = d.call.names.msgpackOf(fields, name, data)
 		}
 		raw[name] = d.done[same]
 	}
@@ -185,11 +186,11 @@ func (d *decoder) object(encoded Object) wire.Object {
 	return object
 }
 
-func msgpackOf(fields schema.Object, name string, data json.RawMessage) ([]byte, error) {
+func (names spelled) msgpackOf(fields schema.Object, name string, data json.RawMessage) ([]byte, error) {
 	if fields[name] == nil {
 		return nil, fmt.Errorf("the schema has no attribute %q", name)
 	}
-	value, err := decodeValue(data, fields[name].Type)
+	value, err := names.decodeValue(data, fields[name].Type)
 	if err != nil {
 		return nil, fmt.Errorf("attribute %q: %w", name, err)
 	}

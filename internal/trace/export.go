@@ -7,11 +7,21 @@ import (
 
 // Export writes the whole trace as one file, with every value masked and without the key.
 func (t *Trace) Export(to io.Writer) error {
-	masked, out := *t, json.NewEncoder(to)
+	masked, err := t.Comparable()
+	if err != nil {
+		return err
+	}
 	masked.mask = true
+	out := json.NewEncoder(to)
 	return masked.Read(Visitor{
-		Process: func(p *Process) error { return out.Encode(line{Format: p.Format, Process: p}) },
-		schema:  func(s *typeSchema) error { return out.Encode(line{Schema: s}) },
+		Process: func(p *Process) error {
+			// A reader looks for them in a file's first line.
+			if p.Number == 1 {
+				p.Names = masked.names
+			}
+			return out.Encode(line{Format: p.Format, Process: p})
+		},
+		schema: func(s *typeSchema) error { return out.Encode(line{Schema: s}) },
 		Call: func(c *Call) error {
 			if c.Unfinished {
 				return out.Encode(line{Begin: c})

@@ -7,10 +7,10 @@ import (
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
-	ctymsgpack "github.com/zclconf/go-cty/cty/msgpack"
 	"google.golang.org/grpc/status"
 
 	"github.com/tfshim/tfshim/internal/rules"
+	"github.com/tfshim/tfshim/internal/schema"
 	"github.com/tfshim/tfshim/internal/value"
 	"github.com/tfshim/tfshim/internal/wire"
 )
@@ -34,14 +34,18 @@ type finder struct {
 	Findings
 	// secretKeys says that the type has a sensitive map.
 	secretKeys bool
+	fields     schema.Object
+	// documents are the paths that the rules call so.
+	documents []rules.Path
+	names     spelled
 }
 
 // find comes after the encoder has been through the exchanges.
 func find(e *encoder, asked []*rules.Rule, exchanges []wire.Messages) Findings {
-	f := finder{masker: e.hiding(), secretKeys: len(e.secretKeys.attributes) > 0}
+	f := finder{masker: e.sealing(), names: e.names, documents: documentPaths(asked), fields: e.fields, secretKeys: len(e.secretKeys.attributes) > 0}
 	for _, name := range slices.Sorted(maps.Keys(e.versions)) {
 		if versions := e.versions[name]; len(versions) > 1 {
-			f.spellings(slices.Concat(versions...))
+			f.spellings(versions)
 		}
 	}
 	for _, rule := range asked {
@@ -59,10 +63,28 @@ func find(e *encoder, asked []*rules.Rule, exchanges []wire.Messages) Findings {
 	return f.Findings
 }
 
-func (f *finder) spellings(primitives []cty.Value) {
+// spellings passes over the leaves that all the versions of an attribute have in one place, which are nearly all.
+func (f *finder) spellings(versions [][]leaf) {
+	type placed struct {
+		position uint64
+		token    token
+	}
+	// run counts the versions, from the first, that have a leaf.
+	run := map[placed]int{}
+	for i, version := range versions {
+		for _, l := range version {
+			if at := (placed{l.position, l.token}); run[at] == i {
+				run[at]++
+			}
+		}
+	}
 	leaves := map[token]cty.Value{}
-	for _, leaf := range primitives {
-		leaves[f.primitive(leaf)] = leaf
+	for _, version := range versions {
+		for _, l := range version {
+			if run[placed{l.position, l.token}] < len(versions) {
+				leaves[l.token] = l.value
+			}
+		}
 	}
 	if len(leaves) < 2 {
 		return
@@ -80,44 +102,6 @@ func (f *finder) spellings(primitives []cty.Value) {
 			}
 		}
 	}
-}
-
-func (f *finder) conditions(rule *rules.Rule, object wire.Object) {
-	if rule.When != nil {
-		if subject, err := object.Part(rule.When.Names); err == nil {
-			f.judge(rule.When, subject.AsValueMap())
-		}
-	}
-	for _, verb := range rule.Verbs {
-		if verb.Where == nil {
-			continue
-		}
-		for _, path := range verb.Paths {
-			if root, err := object.Part(path.Attributes); err == nil {
-				path.Visit(root, func(list cty.Value) { f.judgeItems(verb.Where, list) })
-			}
-		}
-	}
-}
-
-func (f *finder) judgeItems(where *rules.Condition, list cty.Value) {
-	if list.IsKnown() && !list.IsNull() && list.CanIterateElements() {
-		for _, item := range list.Elements() {
-			f.judge(where, map[string]cty.Value{rules.Item: item})
-		}
-	}
-}
-
-func (f *finder) judge(condition *rules.Condition, variables map[string]cty.Value) {
-	// A question repeats the keys of its inputs, and its hash would let anyone test a guess at them.
-	if f.secretKeys && slices.ContainsFunc(condition.Inputs(variables), func(input cty.Value) bool { return value.Filled(input) && holdsKeys(input.Type()) }) {
-		return
-	}
-	var answer *bool
-	if holds := condition.Judge(variables); holds.IsKnown() {
-		answer = new(holds.True())
-	}
-	f.answer(f.conditionQuestion(condition, variables), answer)
 }
 
 func (f *finder) messages(message rules.Glob, exchanges []wire.Messages) {
@@ -149,15 +133,6 @@ func (f *finder) answer(question string, answer *bool) {
 		f.Answers = map[string]*bool{}
 	}
 	f.Answers[question] = answer
-}
-
-// conditionQuestion comes out the same for real values under the key as for their stand-ins under none.
-func (m masker) conditionQuestion(condition *rules.Condition, variables map[string]cty.Value) string {
-	inputs := cty.TupleVal(condition.Inputs(variables))
-	// Both steps take any value that came as msgpack.
-	data, _ := ctymsgpack.Marshal(inputs, inputs.Type())
-	about, _, _ := transcribe(data, place{masker: m, ty: inputs.Type()})
-	return question(condition.Text, string(about))
 }
 
 func question(asked, about string) string {

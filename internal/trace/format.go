@@ -39,6 +39,8 @@ type Process struct {
 	// Key names the key without giving it away. Digests can be compared only under one key.
 	Key    string `json:"key,omitempty"`
 	Values bool   `json:"values,omitempty"`
+	// Names are the keys inside documents that the rules spell, under their digests.
+	Names spelled `json:"names,omitempty"`
 	// Spellings are the kinds, alone or together, that the findings have looked for.
 	Spellings [][]value.Spelling `json:"spellings,omitempty"`
 
@@ -84,6 +86,7 @@ type Call struct {
 	Unfinished bool `json:"-"`
 	// source is FILE:LINE.
 	source string
+	names  spelled
 }
 
 // UpstreamCall is a call that the shim made.

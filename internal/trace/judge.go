@@ -141,7 +141,8 @@ func (j Judge) Holds(condition *rules.Condition, variables map[string]cty.Value)
 // Canonical guesses that values differ.
 func (j Judge) Canonical(kinds []value.Spelling, primitive cty.Value) string {
 	digest, masked := Digest(primitive)
-	if !masked {
+	// A document's stand-in has the layout of its own.
+	if !masked || len(kinds) == 1 && kinds[0].IsLayout() && IsMaskedDocument(primitive) {
 		return value.Canonical(kinds, primitive)
 	}
 	kinds = slices.DeleteFunc(slices.Sorted(slices.Values(kinds)), func(kind value.Spelling) bool { return !kind.ReadsText() })

@@ -24,7 +24,8 @@ type Trace struct {
 	key   func() (key, error)
 	files []string
 	// mask is set where kept values must be masked as they are read.
-	mask bool
+	mask  bool
+	names spelled
 }
 
 // Visitor is told of each process and of its calls in the order that they ended. Any of its functions may be nil.
@@ -73,13 +74,16 @@ func filesIn(dir string) ([]string, error) {
 }
 
 // Comparable returns the trace with all its values masked if some of its processes masked theirs,
-// so that a plan that was recorded one way can be compared with an apply that was recorded the other.
+// so that a plan that was recorded one way can be compared with an apply that was recorded the other. It also gathers their names.
 func (t *Trace) Comparable() (*Trace, error) {
 	masked := *t
+	masked.names = spelled{}
+	maps.Copy(masked.names, t.names)
 	errSeen := errors.New("the first line is enough")
 	for _, name := range t.files {
 		first := &reader{Trace: t, Visitor: Visitor{Process: func(p *Process) error {
 			masked.mask = masked.mask || p.Command == "" && !p.Values
+			maps.Copy(masked.names, p.Names)
 			return errSeen
 		}}}
 		err := first.open(name)
@@ -211,6 +215,7 @@ func (r *reader) begin(source string, p *Process) (err error) {
 func (r *reader) call(c *Call) error {
 	kind, _ := kindOf(c.RPC)
 	c.Process, c.Schema = r.process, r.schemas[typeName{kind, c.Type}]
+	c.names = r.names
 	r.process.ProviderUnknown = r.process.ProviderUnknown || c.RPC == wire.Configure && c.Request.Unknown
 	r.process.Took = max(r.process.Took, c.At+c.Took)
 	if r.key != nil {

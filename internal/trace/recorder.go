@@ -27,13 +27,14 @@ type Source struct {
 	Protocol         *wire.Protocol
 	Schemas          func(context.Context) (*wire.Schemas, error)
 	// Asked are the rules whose conditions and messages are judged now, for a replay that will lack the values.
-	Asked func() rules.Set
+	Asked rules.Set
 }
 
 // Recorder writes the calls of one process. It is safe for concurrent use.
 type Recorder struct {
 	source Source
 	key    key
+	names  spelled
 	values bool
 	// unasked marks the recording of every run, which keeps only what explain needs, and no digest of a write-only value.
 	unasked bool
@@ -77,9 +78,11 @@ func (r *Recorder) begin(dir string, readKey func() (key, error)) {
 	k, err := readKey()
 	r.start, r.key, r.file = time.Now(), k, &file{err: err}
 	if err == nil {
+		r.names = spelled{}
+		r.names.add(k, r.source.Asked.Rules)
 		r.file = create(dir, Process{
 			Start: r.start, Provider: r.source.Address, Version: r.source.Version, Protocol: r.source.Protocol.Version,
-			Core: os.Getppid(), Key: k.name(), Values: r.values, Spellings: value.TextSpellings(),
+			Core: os.Getppid(), Key: k.name(), Values: r.values, Names: r.names, Spellings: value.TextSpellings(),
 		})
 	}
 }
@@ -131,7 +134,7 @@ func (r *Recorder) finish(call Call, request []byte, record Record) {
 	for _, repair := range record.Repairs {
 		paths := make([]cty.Path, len(repair.Paths))
 		for i, path := range repair.Paths {
-			paths[i] = recorded.fields.Showable(path)
+			paths[i] = outsideDocuments(recorded.fields.Showable(path), recorded.asked)
 		}
 		call.Repairs = append(call.Repairs, Repair{repair.Verb.Origin, string(repair.Verb.Name), value.PathNames(paths)})
 	}
@@ -179,7 +182,7 @@ func (r *Recorder) recordType(name typeName) (recordedType, error) {
 				return recordedType{}, errors.New("the provider gave no schema for the type")
 			}
 			r.file.write(line{Schema: &typeSchema{name, encodeFields(fields)}})
-			return newRecordedType(fields, r.source.Asked().For(name.Kind, name.Type, fields)), nil
+			return newRecordedType(fields, r.source.Asked.For(name.Kind, name.Type, fields)), nil
 		}))
 	}
 	return once.(func() (recordedType, error))()
@@ -203,6 +206,7 @@ func (r *Recorder) withValues(call *Call, recorded recordedType, made []RawCall)
 	if r.values {
 		e.secrets = r.secrets(recorded.fields, exchanges)
 	}
+	e.names = r.names
 	e.fillAll(call, exchanges)
 	if e.err != nil {
 		return e.err
@@ -242,7 +246,7 @@ func (r *Recorder) withoutValues(call *Call, recorded recordedType, made []RawCa
 		call.Request.Unknown = err == nil && request.Config.HasUnknown()
 	}
 	if call.Failed() && isProvider {
-		recorded.asked = r.source.Asked().ForProvider()
+		recorded.asked = r.source.Asked.ForProvider()
 	}
 	call.Findings = find(e, recorded.asked, exchanges)
 }

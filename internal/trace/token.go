@@ -44,6 +44,9 @@ func (t token) text() (string, bool) {
 func (t token) Plain() (string, bool) { return strings.CutPrefix(string(t), "=") }
 
 func digestBehind(text string) (token, bool) {
+	if digest, ok := digestOfDocument(text); ok {
+		return digest, true
+	}
 	if len(text) != standInLength || !strings.HasSuffix(text, standInMark) {
 		return "", false
 	}
@@ -78,7 +81,8 @@ func WithDigests(text string) string {
 // Masked reports whether any part of a value from a trace is a stand-in.
 func Masked(v cty.Value) bool {
 	for _, part := range cty.DeepValues(v) {
-		if _, ok := Digest(part); ok || HasMaskedKeys(part) {
+		// A verb may have written a masked document anew, without its digest.
+		if _, ok := Digest(part); ok || HasMaskedKeys(part) || value.IsPrimitive(part) && strings.Contains(value.Text(part), standInMark) {
 			return true
 		}
 	}
@@ -90,16 +94,16 @@ type masker struct {
 	mac hash.Hash
 	// values keeps what the schema does not call sensitive or write-only.
 	values bool
-	// format is that of the trace. Format 1 has every key readable.
+	// format is that of the trace. Format 1 has every key readable, and one digest for a document.
 	format int
+	// sealed masks a document as a whole.
+	sealed bool
 }
 
 func newMasker(k key) masker { return masker{mac: hmac.New(sha256.New, k), format: Format} }
 
-func (m masker) hiding() masker { return masker{mac: m.mac, format: m.format} }
-
 // sealing is for what the schema calls sensitive or write-only.
-func (m masker) sealing() masker { return m.hiding() }
+func (m masker) sealing() masker { return masker{mac: m.mac, format: m.format, sealed: true} }
 
 func (m masker) masksKeys() bool { return m.mac != nil && !m.values && m.format > 1 }
 
