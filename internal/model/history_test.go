@@ -209,6 +209,9 @@ func (h *history) apply(name string) {
 		failure = h.core.apply(plan, h.core.config(h.config))
 	}
 	c.after = h.onServer()
+	if !h.isManifest() {
+		c.abandoned = owned
+	}
 	c.gained = keep(slices.Sorted(maps.Keys(h.server.terraforms)), func(path string) bool { return !owned[path] })
 	c.ruled = !h.conditional || !slices.ContainsFunc([]facts{c.remembered, c.prior, c.config, c.before}, func(all facts) bool { return all.value("mode") != modeOn })
 	h.servers = append(h.servers, inAnyOrder(h.root, h.server.object.clone()).String())

@@ -41,6 +41,9 @@ type change struct {
 	ruled bool
 	// gained are the paths that Terraform came to own.
 	gained []string
+	// abandoned are those that only Terraform owned, on a server that removes such a value when a write leaves it out.
+	// Where state keeps no copy of the configuration, the shim cannot tell them from foreign ones.
+	abandoned map[string]bool
 }
 
 // isForeign says whether the rules, where they hold, give a fact to someone else. What is inside an item that the
@@ -87,6 +90,7 @@ func (c *change) checkWrites() *violation {
 		was, now := c.before.value(f.path), c.after.value(f.path)
 		isConfigured := now == c.config.value(f.path)
 		switch {
+		case now == absent && c.isAbandoned(f):
 		case c.before.has(f.path) && c.isProtected(f):
 			return violated(foreignLost, "%s was %s and is %s", f.path, was, now)
 		case c.after.has(f.path) && !isConfigured && !c.isRestored(f) && !c.isKeylessRename(f):
@@ -107,6 +111,14 @@ func (c *change) checkWrites() *violation {
 		}
 	}
 	return nil
+}
+
+// isAbandoned reports whether the user removed something that a rule with resend = false then left out of a write.
+func (c *change) isAbandoned(f *fact) bool {
+	if f.item != nil && !c.config.has(f.item.path) {
+		return c.isAbandoned(f.item)
+	}
+	return f.matched && !f.atomic && !f.field.evenIfConfigured && c.abandoned[f.path] && !c.config.has(f.path)
 }
 
 // isRestored reports whether late drift was put back to what the plan showed.

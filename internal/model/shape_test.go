@@ -212,8 +212,13 @@ func (p parts) ports() []*field {
 // tolerations have neither a name nor anything required.
 func (p parts) tolerations() []*field {
 	keyless := p.may("keyless", 35)
+	name := "tolerations"
+	if keyless {
+		// The shim has a built-in key for the other name.
+		name = "grants"
+	}
 	return p.some(20, field{
-		name: "tolerations", kind: list, atomic: true, key: []string{"key"}, declared: !keyless, keyless: keyless,
+		name: name, kind: list, atomic: true, key: []string{"key"}, declared: !keyless, keyless: keyless,
 		ignored: p.may("ignore tolerations", 70),
 		fields:  []*field{{name: "key"}, {name: "effect"}, {name: "seconds", ignored: p.may("ignore seconds", 60)}},
 	})
