@@ -160,11 +160,13 @@ func (c *core) tree(v cty.Value) *node {
 	return fromCty(c.root, v)
 }
 
-// forget leaves the state of an import that has yet to be read.
-func (c *core) forget() {
+// reimport leaves the state of an import that has yet to be read: an id, or a manifest's whole object.
+func (c *core) reimport() {
 	c.private = nil
 	if c.isManifest() {
-		c.state = cty.ObjectVal(map[string]cty.Value{"manifest": cty.NullVal(cty.DynamicPseudoType), "object": cty.NullVal(cty.DynamicPseudoType)})
+		null := cty.NullVal(cty.DynamicPseudoType)
+		stub := must(wire.NewObject(c.fields, cty.ObjectVal(map[string]cty.Value{"manifest": null, "object": null})))
+		c.state = c.decoder.object(must(c.provider(context.Background(), wire.Request{RPC: wire.Read, Prior: stub})).State)
 	} else {
 		c.state = typedFields(c.root, c.fields, new(node).put("id", text("1")))
 	}

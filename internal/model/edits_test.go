@@ -100,7 +100,10 @@ func (e editor) newName(f *field, salt string) string {
 		return "x" + strconv.Itoa(*e.last)
 	case e.actor == controller && f.kind == dictionary && f.ignored:
 		return pick(e.dice, name, "mesh1", "mesh2", "mesh3", internalKey)
-	case e.actor == controller || f.ignored && e.may(name+" matches", 10):
+	case e.actor == user && f.keyless && f.ignored && e.may(name+" matches", 10):
+		// With no key, the user's item would be another one beside the controller's of the same name.
+		return pick(e.dice, name, "meshA", "meshB")
+	case e.actor == controller || f.ignored && !f.keyless && e.may(name+" matches", 10):
 		return pick(e.dice, name, "mesh1", "mesh2", "mesh3")
 	default:
 		return pick(e.dice, name, "a", "b", "c", "d", "e")

@@ -136,9 +136,11 @@ func (h *history) round(name string) {
 		}
 	}
 	h.tell("the user writes  %v", h.config)
-	if h.dice.may(name+" import", 3) {
+	// A manifest's provider would import a mask as the value, and send it back, with no shim too.
+	importsMask := h.isManifest() && h.root.contains(func(f *field) bool { return f.mask != "" })
+	if !importsMask && h.dice.may(name+" import", 4) {
 		h.tell("state is lost, and the object is imported")
-		h.core.forget()
+		h.core.reimport()
 		h.applied = facts{}
 	}
 
@@ -243,7 +245,7 @@ func (h *history) judge(c *change, failure *failure, wrote, keyUnknown bool) {
 	case h.violation != nil:
 	case failure == nil:
 		h.violation, h.applied, h.settled = c.checkConfigured(), c.config, c.ruled && !c.isDisturbed()
-	case !wrote && (failure.isStop() || failure.verdict == contract.InconsistentPlan && hasNoKey):
+	case !wrote && (failure.isStop() || failure.verdict == contract.InconsistentPlan && (hasNoKey || c.isTakeoverContested())):
 		h.stop = failure.summary
 	case failure.summary == errWrite.Error():
 	case h.server.fault == misplan && failure.verdict == contract.InvalidPlan:

@@ -66,7 +66,7 @@ func (c *change) isWithdrawn(f *fact) bool {
 	if f.item != nil && !c.config.has(f.item.path) {
 		return c.isWithdrawn(f.item)
 	}
-	return !c.config.has(f.path) && c.applied.value(f.path) == f.value && c.isShown(f)
+	return !c.config.has(f.path) && c.applied.has(f.path) && !f.field.evenIfConfigured && c.isShown(f)
 }
 
 // driftedLate reports whether a value that is Terraform's changed after the refresh. With no shim too, an apply may
@@ -202,6 +202,19 @@ func (c *change) isDisturbed() bool {
 		}
 	}
 	return false
+}
+
+// isTakeoverContested reports whether a controller changed, after the plan, something hidden that the user is taking
+// over. Each plan reads that from the server, so the two can differ.
+func (c *change) isTakeoverContested() bool {
+	return slices.ContainsFunc(differences(c.refreshed, c.before), func(f *fact) bool {
+		for ; f != nil; f = f.item {
+			if f.matched && c.config.has(f.path) && !c.prior.has(f.path) {
+				return true
+			}
+		}
+		return false
+	})
 }
 
 func keep(paths []string, test func(string) bool) []string {
