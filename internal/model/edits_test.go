@@ -294,7 +294,7 @@ func (e editor) first(f *field) *node {
 	return n
 }
 
-// obscure returns a configuration with one value unknown, and whether that is an item's key.
+// obscure returns a configuration with one value unknown, and whether that is an item's key or what when reads.
 func (e editor) obscure(config *node) (*node, bool) {
 	config = config.clone()
 	defer tidy(e.root, config)
@@ -305,10 +305,12 @@ func (e editor) obscure(config *node) (*node, bool) {
 		return inSDKSet || p.value() == nil || p.field.hasItems() || p.isKey() && !keysToo
 	})
 	p := slices.MinFunc(known, func(a, b place) int { return cmp.Compare(e.roll(e.name+a.path), e.roll(e.name+b.path)) })
-	if p.field.kind == dictionary && e.below(e.name+" whole", 3) > 0 {
+	// With no shim too, SDKv2 can plan no change for an unknown entry of a map in a block.
+	inSDKBlock := e.provider == sdkProvider && p.parent != config
+	if p.field.kind == dictionary && !inSDKBlock && e.below(e.name+" whole", 3) > 0 {
 		p.value().put(pick(e.dice, e.name+" which", p.value().names()...), &node{unknown: true})
 	} else {
 		p.parent.put(p.field.name, &node{unknown: true})
 	}
-	return config, p.isKey()
+	return config, p.isKey() || p.field.name == "mode"
 }

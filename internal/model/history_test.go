@@ -58,7 +58,8 @@ type history struct {
 	applied facts
 	last    int
 	// settled says that the last apply left nothing to do.
-	settled bool
+	settled  bool
+	imported bool
 }
 
 func play(s script) (r result) {
@@ -141,7 +142,7 @@ func (h *history) round(name string) {
 	if !importsMask && h.dice.may(name+" import", 4) {
 		h.tell("state is lost, and the object is imported")
 		h.core.reimport()
-		h.applied = facts{}
+		h.applied, h.imported = facts{}, true
 	}
 
 	switch {
@@ -180,7 +181,7 @@ func (h *history) inState() facts { return flatten(h.root, h.core.tree(h.core.st
 func (h *history) apply(name string) {
 	h.applies++
 	h.settled = false
-	c := &change{config: flatten(h.root, h.config), applied: h.applied, remembered: h.inState(), refreshed: h.onServer()}
+	c := &change{config: flatten(h.root, h.config), applied: h.applied, remembered: h.inState(), refreshed: h.onServer(), imported: h.imported}
 	h.tell("apply")
 	if failure := h.core.refresh(); failure != nil {
 		h.violation = violated(unexpected, "%v", failure)
@@ -211,7 +212,7 @@ func (h *history) apply(name string) {
 		failure = h.core.apply(plan, h.core.config(h.config))
 	}
 	c.after = h.onServer()
-	if !h.isManifest() {
+	if !h.isManifest() || h.imported {
 		c.abandoned = owned
 	}
 	c.gained = keep(slices.Sorted(maps.Keys(h.server.terraforms)), func(path string) bool { return !owned[path] })

@@ -1,7 +1,6 @@
 package model
 
 import (
-	"bytes"
 	"context"
 
 	"github.com/zclconf/go-cty/cty"
@@ -58,10 +57,6 @@ func (r *manifestResource) call(_ context.Context, request wire.Request) (wire.R
 		return r.state(request.Prior, r.server.read(nil)), nil
 	case wire.Plan:
 		planned := plannedFields(root, r.tree(request.Planned, "manifest"), r.tree(request.Prior, "manifest"), r.tree(request.Prior, "object"), request.Prior.IsNull())
-		// What it takes from the prior object keeps its spelling, which a tree does not have: [] or null.
-		if bytes.Equal(request.Planned.Raw("manifest"), request.Prior.Raw("manifest")) && planned.equal(r.tree(request.Prior, "object")) {
-			return wire.Reply{State: request.Prior}, nil
-		}
 		return r.state(request.Planned, planned), nil
 	}
 	if err := r.server.write(nil, r.tree(request.Planned, "object")); err != nil {

@@ -167,7 +167,7 @@ func TestAnUpdateChangesOnlyWhatItsPlanShowed(t *testing.T) {
 	t.Logf("%d histories, %d applies", *histories, sum.applies)
 	for _, keyed := range []bool{true, false} {
 		t.Logf("stopped before a write: %d of %d histories %s", sum.stopped[keyed], sum.played[keyed],
-			map[bool]string{true: "in which every item has a known key", false: "with a list that has no key, or a key that is unknown"}[keyed])
+			map[bool]string{true: "in which every item has a known key", false: "with a list that has no key, or an unknown in a key or a when"}[keyed])
 		for _, summary := range slices.Sorted(maps.Keys(sum.stops[keyed])) {
 			t.Logf("  %d %q, such as %v", len(sum.stops[keyed][summary]), summary, firstFew(sum.stops[keyed][summary]))
 		}

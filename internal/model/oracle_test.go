@@ -39,6 +39,8 @@ type change struct {
 	refreshed, before, after facts
 	// ruled says that the ignore rules held beyond doubt: their when, if any, was true of everything that it might read.
 	ruled bool
+	// imported says that state was once lost, and with it the values that the server never returns.
+	imported bool
 	// gained are the paths that Terraform came to own.
 	gained []string
 	// abandoned are those that only Terraform owned, on a server that removes such a value when a write leaves it out.
@@ -91,6 +93,7 @@ func (c *change) checkWrites() *violation {
 		isConfigured := now == c.config.value(f.path)
 		switch {
 		case now == absent && c.isAbandoned(f):
+		case now == absent && f.field.unreturned && c.imported && !c.prior.has(f.path) && !c.config.has(f.path):
 		case c.before.has(f.path) && c.isProtected(f):
 			return violated(foreignLost, "%s was %s and is %s", f.path, was, now)
 		case c.after.has(f.path) && !isConfigured && !c.isRestored(f) && !c.isKeylessRename(f):
@@ -146,8 +149,20 @@ func (c *change) mustKeepOrder(path string) bool {
 	managed := func(all facts) []string {
 		return slices.DeleteFunc(slices.Clone(all.order[path]), func(item string) bool { return c.isProtected(all.at[item]) && !c.prior.has(item) })
 	}
-	return slices.Equal(c.prior.order[path], c.shown.order[path]) && !c.shown.unknownAt(path) && slices.Equal(managed(c.refreshed), managed(c.before)) &&
+	return c.keylessEdits(path) < 2 && slices.Equal(c.prior.order[path], c.shown.order[path]) && !c.shown.unknownAt(path) && slices.Equal(managed(c.refreshed), managed(c.before)) &&
 		slices.Equal(slices.Sorted(slices.Values(c.before.order[path])), slices.Sorted(slices.Values(c.after.order[path])))
+}
+
+// keylessEdits counts the items of a list with no key that the apply changed. One can be followed by its position.
+// Of more, nobody can say that they are the items that were there.
+func (c *change) keylessEdits(path string) int {
+	edited := map[string]bool{}
+	for _, f := range differences(c.before, c.after) {
+		if f.item != nil && f.item.field.keyless && slices.Contains(c.before.order[path], f.item.path) {
+			edited[f.item.path] = true
+		}
+	}
+	return len(edited)
 }
 
 // checkConfigured holds after an apply that passed, and after a plan with no changes.
