@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/vmihailenco/msgpack/v5/msgpcode"
@@ -49,7 +50,7 @@ func newCore(s *server, rulesFile string) *core {
 	}
 	address, typeName := s.names()
 	set := must(rules.Parse("rules.hcl", []byte(rulesFile))).Select("registry.terraform.io/"+address, "")
-	c.shim = repair.Resource{Schema: c.fields, Rules: set.For(schema.Resource, typeName, c.fields), Upstream: c.callProvider}
+	c.shim = repair.Resource{Schema: c.fields, Rules: set.For(schema.Resource, typeName, c.fields), Upstream: c.callProvider, Restart: s.restart}
 	return c
 }
 
@@ -101,7 +102,7 @@ func (d decoder) object(o wire.Object) cty.Value {
 type answer struct {
 	contract.Reply
 	private []byte
-	// failure is its first error, or nil.
+	// failure is its last error, or nil.
 	failure *failure
 }
 
@@ -127,12 +128,32 @@ func (c *core) call(rpc wire.RPC, config, planned cty.Value, private []byte) ans
 	}
 	reply := must(c.shim.Serve(context.Background(), request)).Reply
 	a := answer{Reply: contract.Reply{State: c.decoder.object(reply.State), RequiresReplace: reply.RequiresReplace, Legacy: reply.Legacy}, private: reply.Private}
-	for _, d := range reply.Diagnostics {
-		if d.Severity == wire.Error && a.failure == nil {
-			a.failure = &failure{summary: d.Summary, detail: d.Detail}
+	a.failure = lastError(reply)
+	return a
+}
+
+// lastError is the shim's own, where that follows the provider's.
+func lastError(reply wire.Reply) *failure {
+	for _, d := range slices.Backward(reply.Diagnostics) {
+		if d.Severity == wire.Error {
+			return &failure{summary: d.Summary, detail: d.Detail}
 		}
 	}
-	return a
+	return nil
+}
+
+// validate is left out for the providers that always pass it.
+func (c *core) validate(config cty.Value) *failure {
+	if c.reluctance != validateNeedsKnown {
+		return nil
+	}
+	request := wire.Request{RPC: wire.ValidateResource, Config: must(wire.NewObject(c.fields, config))}
+	_, request.Type = c.names()
+	reply := must(c.provider(context.Background(), request))
+	if waived, ok := c.shim.Waive(wire.Messages{Request: request, Reply: reply}); ok {
+		reply = waived.Reply
+	}
+	return lastError(reply)
 }
 
 func rejection(verdict contract.Verdict) *failure {
@@ -144,6 +165,7 @@ func rejection(verdict contract.Verdict) *failure {
 }
 
 func (c *core) config(n *node) cty.Value {
+	n = asWritten(c.root, n.clone())
 	if c.isManifest() {
 		manifest := literal(c.root, n).AsValueMap()
 		manifest["apiVersion"] = cty.StringVal(apiVersion)
@@ -184,6 +206,9 @@ func (c *core) refresh() *failure {
 }
 
 func (c *core) ask(config cty.Value) answer {
+	if failure := c.validate(config); failure != nil {
+		return answer{Reply: contract.Reply{State: c.state}, failure: failure}
+	}
 	return c.call(wire.Plan, config, contract.Proposed(c.fields, c.state, config), c.private)
 }
 

@@ -302,12 +302,12 @@ func (e editor) obscure(config *node) (*node, bool) {
 	known := slices.DeleteFunc(places(e.root, config, "", place{}), func(p place) bool {
 		// With no shim too, SDKv2 plans a set's other items in two ways when an unknown turns out to change nothing.
 		inSDKSet := e.provider == sdkProvider && p.list != nil && p.list.kind == set
-		return inSDKSet || p.value() == nil || p.field.hasItems() || p.isKey() && !keysToo
+		// And it can plan no change at all for an unknown in a block's map.
+		inSDKBlock := e.provider == sdkProvider && p.field.kind == dictionary && p.parent != config
+		return inSDKSet || inSDKBlock || p.value() == nil || p.field.hasItems() || p.isKey() && !keysToo
 	})
 	p := slices.MinFunc(known, func(a, b place) int { return cmp.Compare(e.roll(e.name+a.path), e.roll(e.name+b.path)) })
-	// With no shim too, SDKv2 can plan no change for an unknown entry of a map in a block.
-	inSDKBlock := e.provider == sdkProvider && p.parent != config
-	if p.field.kind == dictionary && !inSDKBlock && e.below(e.name+" whole", 3) > 0 {
+	if p.field.kind == dictionary && e.below(e.name+" whole", 3) > 0 {
 		p.value().put(pick(e.dice, e.name+" which", p.value().names()...), &node{unknown: true})
 	} else {
 		p.parent.put(p.field.name, &node{unknown: true})

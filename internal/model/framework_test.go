@@ -61,7 +61,7 @@ func frameworkFields(f *field) (map[string]framework.Attribute, map[string]frame
 		switch {
 		case inner.number:
 			attributes[inner.name] = framework.Int64Attribute{Optional: true}
-		case inner.kind == scalar:
+		case inner.kind == scalar || inner.isDocument():
 			attributes[inner.name] = framework.StringAttribute{Required: inner.required, Computed: inner.quirk != 0, Optional: !inner.required && inner.quirk == 0}
 		case inner.kind == dictionary:
 			attributes[inner.name] = framework.MapAttribute{Optional: true, ElementType: types.StringType}
@@ -80,7 +80,22 @@ func frameworkFields(f *field) (map[string]framework.Attribute, map[string]frame
 	return attributes, blocks
 }
 
-func (r *frameworkResource) ModifyPlan(_ context.Context, request resource.ModifyPlanRequest, reply *resource.ModifyPlanResponse) {
+func (r *frameworkResource) ValidateConfig(ctx context.Context, request resource.ValidateConfigRequest, reply *resource.ValidateConfigResponse) {
+	if !request.Config.Raw.IsFullyKnown() {
+		reply.Diagnostics.Append(conversionError(ctx)...)
+	}
+}
+
+func (r *frameworkResource) ModifyPlan(ctx context.Context, request resource.ModifyPlanRequest, reply *resource.ModifyPlanResponse) {
+	if r.server.reluctance.needsKnown() && !request.Config.Raw.IsFullyKnown() {
+		reply.Diagnostics.Append(conversionError(ctx)...)
+	}
+	if !r.server.served {
+		reply.Diagnostics.AddError(notServed, "")
+	}
+	if r.server.fault == denial {
+		reply.Diagnostics.AddError(denied, "")
+	}
 	root, planned := r.server.root, attributesOf(request.Plan.Raw)
 	if r.server.fault == misplan {
 		planned = attributesOf(r.value(request.Plan.Raw.Type(), misplanned(root, fromTF(root, request.Plan.Raw))))
@@ -150,6 +165,8 @@ func toTF(f *field, described *schema.Field, ty tftypes.Type, n *node) tftypes.V
 		return tftypes.NewValue(ty, nil)
 	case n != nil && n.unknown:
 		return tftypes.NewValue(ty, tftypes.UnknownValue)
+	case f.isDocument():
+		return tftypes.NewValue(ty, documentText(f, n))
 	case f.number:
 		return tftypes.NewValue(ty, must(strconv.Atoi(n.text)))
 	case f.kind == scalar:
@@ -190,6 +207,8 @@ func fromTF(f *field, v tftypes.Value) *node {
 		n.unknown = true
 	case v.IsNull():
 		return nil
+	case f.isDocument():
+		return parseDocument(f, must(n, v.As(&n.text)).text)
 	case f.number:
 		return number(must(&whole, v.As(&whole)).Text('f', 0))
 	case f.kind == scalar:
@@ -216,6 +235,9 @@ func fromTF(f *field, v tftypes.Value) *node {
 func (r *frameworkResource) call(ctx context.Context, request wire.Request) (wire.Reply, error) {
 	value := func(o wire.Object) *tfprotov6.DynamicValue { return &tfprotov6.DynamicValue{MsgPack: packed(o)} }
 	switch request.RPC {
+	case wire.ValidateResource:
+		reply := must(r.grpc.ValidateResourceConfig(ctx, &tfprotov6.ValidateResourceConfigRequest{TypeName: request.Type, Config: value(request.Config)}))
+		return r.reply(nil, nil, reply.Diagnostics)
 	case wire.Read:
 		reply := must(r.grpc.ReadResource(ctx, &tfprotov6.ReadResourceRequest{TypeName: request.Type, CurrentState: value(request.Prior), Private: request.Private}))
 		return r.reply(reply.NewState, reply.Private, reply.Diagnostics)

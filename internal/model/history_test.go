@@ -85,7 +85,7 @@ func play(s script) (r result) {
 	return r
 }
 
-func (h *history) isOver() bool { return h.violation != nil || h.stop != "" }
+func (h *history) isOver() bool { return h.violation != nil || h.stop != "" || h.server.object == nil }
 
 func (h *history) tell(format string, arguments ...any) {
 	if h.told {
@@ -104,8 +104,7 @@ func (h *history) begin() {
 	if h.bare {
 		verbs = nil
 	}
-	h.tell("%s, on a server that %s%s%s", h.provider, h.setting.server,
-		map[bool]string{true: "; Read hides " + internalKey}[h.hidesInternal], map[bool]string{true: "; Read echoes state's keys"}[h.echoes])
+	h.tell("%v", h.setting)
 	for _, verb := range verbs {
 		h.tell("  %s", strings.ReplaceAll(h.when(verb)+verb, "\n", " "))
 	}
@@ -152,6 +151,8 @@ func (h *history) round(name string) {
 		h.server.fault = timeout
 	case h.provider == frameworkProvider && h.dice.may(name+" misplan", 8):
 		h.server.fault = misplan
+	case h.provider == frameworkProvider && h.dice.may(name+" denial", 5):
+		h.server.fault = denial
 	}
 	h.apply(name)
 	// After a refusal the user may as well go on editing. A write that may have landed has to be finished first.
@@ -190,7 +191,7 @@ func (h *history) apply(name string) {
 	c.prior = h.inState()
 
 	first, keyUnknown := h.config, false
-	if h.dice.may(name+" unknown", 20) {
+	if h.dice.may(name+" unknown", 20) || h.reluctance.needsKnown() && h.dice.may(name+" unknown too", 50) {
 		first, keyUnknown = h.editor(user, name+" unknown").obscure(h.config)
 		h.tell("  configured  %v", first)
 	}
@@ -203,6 +204,7 @@ func (h *history) apply(name string) {
 
 	h.editServer(controller, name+" late controller", 20, 10)
 	h.editServer(stranger, name+" late stranger", 4)
+	h.server.beginApply()
 	c.before = h.onServer()
 	owned, writes, failure := h.server.terraforms, h.server.writes, plan.failure
 	if h.server.fault != "" {
@@ -244,6 +246,12 @@ func (h *history) judge(c *change, failure *failure, wrote, keyUnknown bool) {
 	hasNoKey := keyUnknown || h.root.contains(func(f *field) bool { return f.keyless })
 	switch {
 	case h.violation != nil:
+	case h.server.fault == denial || h.reluctance == neverServed:
+		if failure == nil || wrote {
+			h.violation = violated(errorHidden, "the provider made no plan")
+		}
+	case wrote && !h.server.served:
+		h.violation = violated(errorHidden, "the provider made no plan")
 	case failure == nil:
 		h.violation, h.applied, h.settled = c.checkConfigured(), c.config, c.ruled && !c.isDisturbed()
 	case !wrote && (failure.isStop() || failure.verdict == contract.InconsistentPlan && (hasNoKey || c.isTakeoverContested())):

@@ -40,7 +40,7 @@ func (r *manifestResource) state(manifestFrom wire.Object, n *node) wire.Reply {
 // expanded makes each missing object one of nulls.
 func expanded(f *field, n *node) *node {
 	for _, inner := range f.fields {
-		if child := n.get(inner.name); inner.kind == object && (child == nil || !child.unknown) {
+		if child := n.get(inner.name); inner.kind == object && !inner.isDocument() && (child == nil || !child.unknown) {
 			n = n.put(inner.name, expanded(inner, child))
 		}
 	}
@@ -79,7 +79,7 @@ func plannedFields(f *field, manifest, priorManifest, prior *node, isNew bool) *
 	for _, inner := range f.fields {
 		configured, was, held := manifest.get(inner.name), priorManifest.get(inner.name), prior.get(inner.name)
 		switch {
-		case inner.kind == object:
+		case inner.kind == object && !inner.isDocument():
 			configured = plannedFields(inner, configured, was, held, isNew)
 		case configured == nil && (isNew || was != nil):
 			configured = &node{unknown: true}

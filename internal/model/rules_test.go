@@ -34,6 +34,12 @@ func (s *setting) verbs(d *dice) []string {
 	for _, f := range s.root.fields {
 		b.describe(f, prefix+f.name, s.server != replacing)
 	}
+	if s.sendsAllLabels {
+		b.add("computed", "labels_all", pick(d, "trigger", `on = "change"`, `on = "unknown_input"`))
+	}
+	if s.reluctance != "" && !s.reluctance.needsKnown() {
+		b.verbs = append(b.verbs, fmt.Sprintf("postpone {\nmessage = %q\non = \"create\"\n}", notServed))
+	}
 	slices.SortFunc(b.verbs, func(x, y string) int { return cmp.Compare(d.roll(x), d.roll(y)) })
 	return b.verbs
 }
@@ -45,13 +51,20 @@ func (b *rulebook) add(verb, path string, arguments ...string) {
 // describe adds the verbs for a field. With merged, a value there that is left out of a write stays on the server.
 func (b *rulebook) describe(f *field, path string, merged bool) {
 	merged = merged && !f.atomic && (b.server == applying || !f.hasItems())
-	if f.ignored {
+	if f.ignored && path == "labels" && b.sendsAllLabels {
+		b.add("ignore", "labels, labels_all", slices.Concat(b.selection(f, path), b.resend(f, path, merged))...)
+	} else if f.ignored {
 		b.add("ignore", path, slices.Concat(b.selection(f, path), b.resend(f, path, merged))...)
 	}
 	if f.declared {
 		b.add("items", path, "key = ["+strings.Join(f.key, ", ")+"]")
 	}
-	if f.spelling != "" {
+	if f.isDocument() {
+		b.add(fmt.Sprintf("document %q", f.format), path)
+	}
+	if f.spelling == "quantity" && b.may("custom "+path, 30) {
+		b.add(`equivalent "custom"`, path, `form = trimsuffix(value, "000m")`)
+	} else if f.spelling != "" {
 		b.add(fmt.Sprintf("equivalent %q", f.spelling), path)
 	}
 	switch {
@@ -80,7 +93,7 @@ func (b *rulebook) selection(f *field, path string) []string {
 		arguments = []string{"even_if_configured = true"}
 	case f.hasItems():
 		arguments = []string{fmt.Sprintf(`where = startswith(item.%s, "mesh")`, f.key[0])}
-	case f.kind == dictionary && !b.hidesInternal && b.may("key_regex "+path, 25):
+	case f.kind == dictionary && (!b.hidesInternal || f.inDocument) && b.may("key_regex "+path, 25):
 		arguments = []string{fmt.Sprintf(`key_regex = ["^mesh", "^%s$"]`, internalKey)}
 	case f.kind == dictionary:
 		arguments = []string{fmt.Sprintf(`keys = ["mesh*", %q]`, internalKey)}
@@ -111,6 +124,9 @@ func (s *setting) rulesFile(verbs []string) string {
 	provider, typeName := s.names()
 	var file strings.Builder
 	fmt.Fprintf(&file, "provider %q {\n", provider)
+	if s.reluctance.needsKnown() {
+		file.WriteString("use = [\"framework/unknown-values\"]\n")
+	}
 	for _, verb := range verbs {
 		fmt.Fprintf(&file, "resource %q {\n%s%s\n}\n", typeName, s.when(verb), verb)
 	}

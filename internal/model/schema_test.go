@@ -18,6 +18,9 @@ func (s *setting) schema() schema.Object {
 	}
 	fields := s.schemaFields(s.root)
 	fields["id"] = &schema.Field{Type: cty.String, Optional: s.provider == sdkProvider, Computed: true}
+	if s.sendsAllLabels {
+		fields["labels_all"] = &schema.Field{Type: cty.Map(cty.String), Optional: true, Computed: true}
+	}
 	return fields
 }
 
@@ -37,7 +40,7 @@ func (s *setting) schemaField(f *field) *schema.Field {
 		out.Type = cty.Number
 	case f.kind == dictionary:
 		out.Type = cty.Map(cty.String)
-	case f.kind == scalar:
+	case f.kind == scalar || f.isDocument():
 	case s.provider == sdkProvider && f.kind == object:
 		out = schema.NestedBlock(schema.List, s.schemaFields(f))
 		out.Once = true
@@ -63,6 +66,9 @@ func typedFields(f *field, fields schema.Object, n *node) cty.Value {
 	if fields["id"] != nil {
 		attributes["id"] = primitive(&field{}, n.get("id"))
 	}
+	if all := fields["labels_all"]; all != nil {
+		attributes["labels_all"] = cty.NullVal(all.Type)
+	}
 	return cty.ObjectVal(attributes)
 }
 
@@ -77,7 +83,7 @@ func typed(f *field, described *schema.Field, n *node) cty.Value {
 		return cty.ListValEmpty(ty.ElementType())
 	case n == nil:
 		return cty.NullVal(ty)
-	case f.kind == scalar:
+	case f.kind == scalar || f.isDocument():
 		return primitive(f, n)
 	case f.kind == dictionary:
 		return cty.MapVal(entries(n))
@@ -106,6 +112,8 @@ func primitive(f *field, n *node) cty.Value {
 		return cty.UnknownVal(cty.String)
 	case f.number:
 		return cty.NumberIntVal(int64(must(strconv.Atoi(n.text))))
+	case f.isDocument():
+		return cty.StringVal(documentText(f, n))
 	default:
 		return cty.StringVal(n.text)
 	}
@@ -122,7 +130,7 @@ func entries(n *node) map[string]cty.Value {
 // literal is a value as HCL makes it where no schema gives a type: objects and tuples of what is set.
 func literal(f *field, n *node) cty.Value {
 	switch {
-	case f.kind == scalar:
+	case f.kind == scalar || f.isDocument():
 		return primitive(f, n)
 	case n.unknown:
 		return cty.DynamicVal
@@ -153,6 +161,8 @@ func fromCty(f *field, v cty.Value) *node {
 		return &node{unknown: true}
 	case v.IsNull():
 		return nil
+	case f.isDocument():
+		return parseDocument(f, v.AsString())
 	case f.number:
 		return number(v.AsBigFloat().Text('f', 0))
 	case f.kind == scalar:

@@ -23,10 +23,24 @@ type sdkResource struct {
 func newSDKResource(s *server, fields schema.Object) *sdkResource {
 	r := &sdkResource{server: s, fields: fields}
 	_, typeName := s.names()
-	r.grpc = sdk.NewGRPCProviderServer(&sdk.Provider{ResourcesMap: map[string]*sdk.Resource{typeName: {
-		Schema: sdkFields(s.root), CreateContext: r.write, ReadContext: r.read, UpdateContext: r.write, DeleteContext: sdk.NoopContext,
-	}}})
+	resource := &sdk.Resource{Schema: sdkFields(s.root), CreateContext: r.write, ReadContext: r.read, UpdateContext: r.write, DeleteContext: sdk.NoopContext}
+	if s.sendsAllLabels {
+		resource.Schema["labels_all"] = &sdk.Schema{Type: sdk.TypeMap, Optional: true, Computed: true, Elem: &sdk.Schema{Type: sdk.TypeString}}
+		resource.CustomizeDiff = planAllLabels
+	}
+	r.grpc = sdk.NewGRPCProviderServer(&sdk.Provider{ResourcesMap: map[string]*sdk.Resource{typeName: resource}})
 	return r
+}
+
+// planAllLabels has the bug of tags_all: it leaves out a label that is unknown.
+func planAllLabels(_ context.Context, d *sdk.ResourceDiff, _ any) error {
+	if labels := d.Get("labels").(map[string]any); len(labels) > 0 {
+		return d.SetNew("labels_all", labels)
+	}
+	if len(d.Get("labels_all").(map[string]any)) > 0 {
+		return d.SetNewComputed("labels_all")
+	}
+	return nil
 }
 
 func sdkFields(f *field) map[string]*sdk.Schema {
@@ -34,6 +48,7 @@ func sdkFields(f *field) map[string]*sdk.Schema {
 	for _, inner := range f.fields {
 		s := &sdk.Schema{Type: sdk.TypeString, Required: inner.required, Computed: inner.quirk != 0, Optional: !inner.required && inner.quirk == 0}
 		switch {
+		case inner.isDocument():
 		case inner.number:
 			s.Type = sdk.TypeInt
 		case inner.stateFunc == "trim":
@@ -59,9 +74,13 @@ func hashed(value string) string { return "#" + value }
 func (r *sdkResource) write(ctx context.Context, d *sdk.ResourceData, _ any) diag.Diagnostics {
 	prior, planned := &node{}, &node{}
 	for _, f := range r.server.root.fields {
-		was, now := d.GetChange(f.name)
-		prior.set(f.name, fromSDK(f, was))
-		planned.set(f.name, fromSDK(f, d.Get(f.name)))
+		name := f.name
+		if name == "labels" && r.server.sendsAllLabels {
+			name = "labels_all"
+		}
+		was, now := d.GetChange(name)
+		prior.set(f.name, fromPlain(f, was))
+		planned.set(f.name, fromPlain(f, d.Get(name)))
 		// State has only the hash. The value comes from the plan's private data, and only when it changes.
 		if f.stateFunc == "hash" && was == now {
 			prior.set(f.name, r.server.object.get(f.name))
@@ -82,7 +101,7 @@ func (r *sdkResource) read(_ context.Context, d *sdk.ResourceData, _ any) diag.D
 	state := &node{}
 	for _, f := range r.server.root.fields {
 		if f.kind == dictionary || f.kind == object {
-			state.set(f.name, fromSDK(f, d.Get(f.name)))
+			state.set(f.name, fromPlain(f, d.Get(f.name)))
 		}
 	}
 	live := r.server.read(state)
@@ -91,6 +110,9 @@ func (r *sdkResource) read(_ context.Context, d *sdk.ResourceData, _ any) diag.D
 			return diag.FromErr(err)
 		}
 	}
+	if r.server.sendsAllLabels {
+		return diag.FromErr(d.Set("labels_all", d.Get("labels")))
+	}
 	return nil
 }
 
@@ -98,6 +120,8 @@ func toSDK(f *field, n *node) any {
 	switch {
 	case n == nil:
 		return nil
+	case f.isDocument():
+		return documentText(f, n)
 	case f.number:
 		return must(strconv.Atoi(n.text))
 	case f.stateFunc == "hash":
@@ -124,26 +148,32 @@ func toSDK(f *field, n *node) any {
 	return items
 }
 
-func fromSDK(f *field, v any) *node {
+// fromPlain reads what the SDK gives a provider, and a parsed document.
+func fromPlain(f *field, v any) *node {
 	n := &node{}
 	switch v := v.(type) {
 	case string:
+		if f.isDocument() {
+			return parseDocument(f, v)
+		}
 		return text(v)
+	case float64:
+		return number(strconv.Itoa(int(v)))
 	case int:
 		return number(strconv.Itoa(v))
 	case *sdk.Set:
-		return fromSDK(f, v.List())
+		return fromPlain(f, v.List())
 	case map[string]any:
 		for name, entry := range v {
 			if f.kind == dictionary {
 				n.put(name, text(entry.(string)))
 			} else {
-				n.set(name, fromSDK(f.field(name), entry))
+				n.set(name, fromPlain(f.field(name), entry))
 			}
 		}
 	case []any:
 		for _, element := range v {
-			item := fromSDK(f, element)
+			item := fromPlain(f, element)
 			if f.kind == object {
 				return item
 			}

@@ -13,7 +13,8 @@ type fault string
 const (
 	refusal fault = "the server refuses the write"
 	timeout fault = "the write is made, and its reply is lost"
-	// misplan is the Framework provider's fault, not the server's.
+	// The others are the Framework provider's, and no rule names them.
+	denial  fault = "the provider's plan fails"
 	misplan fault = "the provider plans other values for the user's keys"
 )
 
@@ -27,10 +28,11 @@ type server struct {
 	terraforms, controllers map[string]bool
 	writes                  int
 	fault                   fault
+	availability
 }
 
 func newServer(s *setting) *server {
-	return &server{setting: s, terraforms: map[string]bool{}, controllers: map[string]bool{}}
+	return &server{setting: s, terraforms: map[string]bool{}, controllers: map[string]bool{}, availability: newAvailability(s.reluctance)}
 }
 
 // write is a provider's create or update. Only a merge patch depends on prior: it holds what differs from that.
@@ -95,7 +97,7 @@ func storedFields(f *field, n *node) *node {
 func patched(f *field, live, prior, sent *node) *node {
 	out := live.clone()
 	switch {
-	case f.kind == object:
+	case f.kind == object && !f.atomic:
 		for _, inner := range f.fields {
 			out = out.set(inner.name, patched(inner, live.get(inner.name), prior.get(inner.name), sent.get(inner.name)))
 		}
@@ -217,6 +219,8 @@ func (s *server) returnedFields(f *field, n, state *node) *node {
 
 func (s *server) returned(f *field, n, state *node) *node {
 	switch {
+	case f.kind == dictionary && f.inDocument:
+		return n.clone()
 	case f.kind == dictionary:
 		return s.returnedKeys(f, n.clone(), state)
 	case f.kind == object:

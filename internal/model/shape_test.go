@@ -1,6 +1,7 @@
 package model
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -30,6 +31,9 @@ type field struct {
 	declared, keyless bool
 	// atomic is replaced whole by server-side apply.
 	atomic bool
+	// format makes an object a document, "json" or "yaml". inDocument is set for all that is inside one.
+	format     string
+	inDocument bool
 	// stateFunc is SDKv2's: "trim" or "hash".
 	stateFunc string
 	// quirk is set for a computed attribute, and says what the provider gets wrong about it.
@@ -81,6 +85,9 @@ type setting struct {
 	conditional bool
 	// hidesInternal leaves internalKey out of a Read unless state has it. echoes returns "" for a key that only state has.
 	hidesInternal, echoes bool
+	// sendsAllLabels works labels_all out from labels and writes that, as the aws provider does with tags_all.
+	sendsAllLabels bool
+	reluctance     reluctance
 }
 
 const (
@@ -94,6 +101,20 @@ func (s *setting) isManifest() bool {
 	return s.provider == builtInManifest || s.provider == otherManifest
 }
 
+func (s *setting) String() string {
+	habits := []string{fmt.Sprintf("%s, on a server that %s", s.provider, s.server)}
+	if s.hidesInternal {
+		habits = append(habits, "Read hides "+internalKey)
+	}
+	if s.echoes {
+		habits = append(habits, "Read echoes state's keys")
+	}
+	if s.reluctance != "" {
+		habits = append(habits, string(s.reluctance))
+	}
+	return strings.Join(habits, "; ")
+}
+
 // newSetting gives each history a few of the parts, which keeps it quick and lets those few meet often.
 func newSetting(d *dice) *setting {
 	s := &setting{provider: pick(d, "provider", sdkProvider, sdkProvider, sdkProvider, frameworkProvider, frameworkProvider, frameworkProvider, builtInManifest, builtInManifest, otherManifest)}
@@ -104,6 +125,10 @@ func newSetting(d *dice) *setting {
 	s.conditional = d.may("when", 15)
 	s.hidesInternal = !s.isManifest() && !s.conditional && d.may("hides", 20)
 	s.echoes = s.provider == sdkProvider && d.may("echoes", 20)
+	if s.provider == frameworkProvider && d.may("postpone", 35) {
+		s.reluctance = pick(d, "reluctance", validateNeedsKnown, validateNeedsKnown, validateNeedsKnown, planNeedsKnown, planNeedsKnown, planNeedsKnown,
+			servedByApply, servedOnRestart, servedOnRestart, neverServed)
+	}
 
 	p := parts{s, d}
 	top := slices.Concat(
@@ -120,7 +145,7 @@ func newSetting(d *dice) *setting {
 	pod := slices.Concat(
 		p.some(15, field{name: p.spell("selector", "nodeSelector"), kind: dictionary, atomic: true, ignored: true}),
 		p.some(20, field{name: p.spell("tier", "priorityClassName"), ignored: true}),
-		p.containers(), p.tolerations(),
+		p.containers(), p.tolerations(), p.document("policy", 20),
 	)
 	switch {
 	case s.isManifest():
@@ -134,18 +159,19 @@ func newSetting(d *dice) *setting {
 		top = slices.Concat(top, spec, nest("spec", slices.Concat([]*field{{name: "title", required: true}}, labels, pod)))
 	default:
 		top = slices.Concat(top, spec, labels, pod)
+		s.sendsAllLabels = s.provider == sdkProvider && len(labels) > 0 && !s.hidesInternal && !s.echoes && d.may("labels_all", 40)
 	}
 	s.root = &field{kind: object, fields: top}
 	return s
 }
 
 func (s *setting) needNoRule() {
-	s.hidesInternal = false
+	s.hidesInternal, s.sendsAllLabels, s.reluctance = false, false, ""
 	s.root.contains(func(f *field) bool {
 		f.ignored, f.evenIfConfigured, f.unreturned, f.spelling = false, false, false, ""
+		f.fields = slices.DeleteFunc(f.fields, func(inner *field) bool { return inner.quirk != 0 || inner.isDocument() })
 		return false
 	})
-	s.root.fields = slices.DeleteFunc(s.root.fields, func(f *field) bool { return f.quirk != 0 })
 }
 
 type parts struct {
@@ -188,6 +214,7 @@ func (p parts) containers() []*field {
 		p.some(45, field{name: "env", kind: list, key: []string{"name"}, ignored: p.may("ignore env", 90), fields: []*field{
 			{name: "name", required: true}, {name: "value", stateFunc: "trim"},
 		}}),
+		p.document("settings", 6),
 		// A mount has a name, which is not its key.
 		p.some(15, field{name: p.spell("mounts", "volumeMounts"), kind: list, key: []string{mountPath}, declared: p.provider != builtInManifest, fields: []*field{
 			{name: mountPath, required: true}, {name: "name", required: true}, {name: p.spell("sub_path", "subPath"), ignored: true},
@@ -222,6 +249,32 @@ func (p parts) tolerations() []*field {
 		ignored: p.may("ignore tolerations", 70),
 		fields:  []*field{{name: "key"}, {name: "effect"}, {name: "seconds", ignored: p.may("ignore seconds", 60)}},
 	})
+}
+
+// document has a little of everything. Its statements are told apart by name, or by a declared key.
+func (p parts) document(name string, percent uint64) []*field {
+	if !p.may("has "+name, percent) {
+		return nil
+	}
+	key := pick(p.dice, "statement key", "name", "sid")
+	statement := slices.Concat(
+		[]*field{{name: key, required: true}, {name: "action"}},
+		p.some(35, field{name: "etag", ignored: true}),
+		p.some(25, field{name: "limit", spelling: "quantity"}),
+		p.some(25, field{name: "signature", unreturned: true}),
+	)
+	f := &field{name: name, kind: object, atomic: true, format: pick(p.dice, "format", "json", "json", "yaml"), fields: slices.Concat(
+		[]*field{{name: "version", required: true}},
+		p.some(40, field{name: "tags", kind: dictionary, ignored: true}),
+		p.some(20, field{name: "weight", number: true, ignored: true, evenIfConfigured: true}),
+		p.some(20, field{name: "credential", unreturned: true, mask: pick(p.dice, "credential mask", "", "***")}),
+		p.some(70, field{name: "statements", kind: list, key: []string{key}, declared: key != "name", ignored: p.may("ignore statements", 75), fields: statement}),
+	)}
+	f.contains(func(inner *field) bool {
+		inner.inDocument = inner != f
+		return false
+	})
+	return []*field{f}
 }
 
 func (f *field) hasItems() bool { return f.kind == list || f.kind == set }
