@@ -15,6 +15,7 @@ func (c *call) apply(envelope wire.Envelope) (wire.Reply, Repairs, error) {
 		return c.applyPostponed()
 	}
 	request := c.undo(envelope)
+	request.Planned = c.withMirrorsFilled(request.Planned)
 	intended := c.intended(request.Planned)
 	request, made, failures := c.resendForeign(request, intended)
 	if failures != nil {

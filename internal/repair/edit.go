@@ -2,6 +2,7 @@ package repair
 
 import (
 	"bytes"
+	"cmp"
 	"maps"
 	"slices"
 
@@ -27,11 +28,14 @@ type edit struct {
 	// at edits a place, to the credit of all the verbs that name it. An edit that needs more has atStop in its place.
 	at     func(walk.Site) walk.Change
 	atStop func(walk.Site, stop) walk.Change
-	// enter, grow and prune are as in walk.Editor.
+	// unknown, enter, grow and prune are as in walk.Editor.
+	unknown     func(walk.Site) walk.Change
 	enter, grow func(walk.Site) bool
 	prune       bool
 	// pairing is nil for an edit that does no harm if it takes one item for another.
 	pairing *pairing
+	// byPosition is in its place for copies of one plan, and for seeing lists as core and the SDKs do.
+	byPosition bool
 	// copies says that the edit only takes from the source, so an attribute with the same bytes there needs no decoding.
 	copies bool
 	// holders makes the sites the maps that an ignore's paths name, in place of the keys in them.
@@ -112,7 +116,7 @@ func (c *call) edit(subject wire.Object, e edit) (wire.Object, Repairs) {
 				return s.credit(s.verbs, e.at(site))
 			}
 		}
-		change := walk.Edit(c.root(name, subject, e), walk.Editor{At: at, Enter: e.enter, Grow: e.grow, Prune: e.prune}, r.patterns...)
+		change := walk.Edit(c.root(name, subject, e), walk.Editor{At: at, Unknown: e.unknown, Enter: e.enter, Grow: e.grow, Prune: e.prune}, r.patterns...)
 		if change.Made() {
 			subject = c.with(subject, name, change.Value.GetAttr(name))
 			made = append(made, credits.within(change.Paths)...)
@@ -138,10 +142,10 @@ func (c *call) root(name string, subject wire.Object, e edit) walk.Site {
 		others.Config = cty.ObjectVal(map[string]cty.Value{name: c.get(e.config, from)})
 		others.PriorConfig = cty.ObjectVal(map[string]cty.Value{name: c.get(c.request.Prior, from)})
 	}
-	if e.pairing == nil {
-		e.pairing = c.pairing(aligned)
+	root := walk.Site{Declared: c.Schema.Only(names).Type(), Value: c.part(subject, names), Others: others.ByRole()}
+	if !e.byPosition {
+		root.Pairing = cmp.Or(e.pairing, c.pairing(aligned))
 	}
-	root := walk.Site{Declared: c.Schema.Only(names).Type(), Value: c.part(subject, names), Others: others.ByRole(), Pairing: e.pairing}
 	if len(c.byName[rules.Document]) > 0 {
 		root.Opener = documents{c, e.shut}
 	}

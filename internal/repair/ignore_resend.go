@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
 
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/value"
@@ -51,12 +52,44 @@ func (c *call) resendForeign(request wire.Request, intended wire.Object) (wire.R
 	}
 	request.Planned = planned
 	t.pairing = c.line(walk.PriorConfig, toConfig, toPlanned, toPrior, own, toLive)
-	request.Prior, _ = c.takeForeign(request.Prior, t)
+	request.Prior = made.keep(c.takeForeign(request.Prior, t))
 	t.pairing, t.configures = c.line(walk.Own, then(walk.Config, aligned), toPlanned, toPrior, toLive), true
 	request.Config, _ = c.takeForeign(request.Config, t)
 
 	request, failures := c.withFittingPrivate(request, before, made)
 	return request, made, failures
+}
+
+// withMirrorsFilled does for a provider such as kubernetes_manifest's what its Apply will do: an unknown in object becomes
+// what manifest has there, or null. Foreign values can then go into it.
+func (c *call) withMirrorsFilled(planned wire.Object) wire.Object {
+	filled := reaches(c.verbs(rules.Mirror), true)
+	fill := func(site walk.Site) walk.Change {
+		config := site.Config()
+		if filled[value.TopLevel(site.Path)] == nil || !c.mirrors(site) || !config.IsWhollyKnown() {
+			return walk.Change{}
+		}
+		if config.IsNull() {
+			return site.Set(cty.NullVal(site.Value.Type()))
+		}
+		if converted, err := convert.Convert(config, site.Value.Type()); err == nil {
+			config = converted
+		}
+		return site.Set(config)
+	}
+	if len(filled) == 0 || c.request.Prior.IsNull() || !planned.HasUnknown() {
+		return planned
+	}
+	planned, _ = c.edit(planned, edit{
+		verbs: c.verbs(rules.Ignore), beside: beside{config: c.request.Config}, mirrors: true, unknown: fill,
+		atStop: func(site walk.Site, here stop) walk.Change {
+			if site.Value.IsKnown() {
+				return here.Below(site)
+			}
+			return fill(site)
+		},
+	})
+	return planned
 }
 
 // leftToOthers reports whether an update must leave a place as the server has it.

@@ -44,6 +44,7 @@ func (c *call) plan() (wire.Reply, Repairs, error) {
 			config, kept, pairs = c.configWithForeign(a.reply.State)
 		}
 		prior = made.keep(c.respellPrior(prior, a.reply.State))
+		prior = made.keep(c.priorWithoutCarried(prior, config, a.reply.State))
 		if len(prior.Differing(a.request.Prior))+len(config.Differing(a.request.Config)) > 0 {
 			a, err = c.attemptPlan(c.revised(c.request, prior, config))
 		}

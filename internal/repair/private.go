@@ -17,16 +17,16 @@ import (
 // They are filed by list index and by a set item's hash, and its Apply writes them in place of the planned ones.
 const rawValuesKey = "_new_extra_shim"
 
-// withFittingPrivate gives an Apply request that was edited the private data of a plan with the same edits.
+// withFittingPrivate gives an Apply request that was edited the private data of a plan with the same edits,
+// and a prior state from which SDKv2 carries nothing over that the plan did not show.
 func (c *call) withFittingPrivate(request, before wire.Request, made Repairs) (wire.Request, []wire.Diagnostic) {
 	var private map[string]json.RawMessage
 	if json.Unmarshal(request.Private, &private) != nil || private[rawValuesKey] == nil {
 		return request, nil
 	}
-	// With no raw values yet, moved items can still bring an unchanged attribute into the provider's diff.
-	moved := slices.ContainsFunc(made, func(repair Repair) bool { return repair.Verb.Where != nil })
-	edited := len(request.Planned.Differing(before.Planned))+len(request.Prior.Differing(before.Prior)) > 0
-	if !edited || !moved && string(private[rawValuesKey]) == "{}" {
+	// With no raw values yet, edited items can still bring an unchanged attribute into the provider's diff, or another item's value.
+	edited := slices.Concat(request.Planned.Differing(before.Planned), request.Prior.Differing(before.Prior))
+	if len(edited) == 0 || string(private[rawValuesKey]) == "{}" && !slices.ContainsFunc(made, c.touchesItems) {
 		return request, nil
 	}
 
@@ -36,15 +36,23 @@ func (c *call) withFittingPrivate(request, before wire.Request, made Repairs) (w
 	plan.Private, _ = json.Marshal(private) // It came from JSON.
 	proposed, err := wire.NewObject(c.Schema, contract.Proposed(c.Schema, c.part(request.Prior, names), c.part(request.Config, names)))
 	c.fail(err)
+	plan.Planned = proposed
 	var differing []cty.Path
-	// Apply's configuration lacks what ignore_changes did to the plan's, so the second try takes that from the plan.
-	for range 2 {
-		plan.Planned = proposed
+	// One more try is for values that were carried over by index, and one for what ignore_changes did to the plan's
+	// configuration and not to Apply's.
+	for try := range 3 {
 		reply, err := c.ask(plan)
 		if failures := failuresOf(wire.Plan, reply, err); failures != nil || reply.State.IsNull() {
 			return request, append(failures, notSent("tfshim put the values that others own into this update, and the provider could not plan it with them. Nothing was changed."))
 		}
-		proposed, differing = c.proposedAsPlanned(proposed, reply.State, request.Planned)
+		for _, name := range edited {
+			request.Prior = c.editWhole(request.Prior, name, edit{beside: beside{source: reply.State, config: request.Planned}, byPosition: true, at: c.blankCarried()})
+		}
+		if try == 0 && len(request.Prior.Differing(plan.Prior)) > 0 {
+			plan = c.revised(plan, request.Prior, plan.Config)
+			continue
+		}
+		plan.Planned, differing = c.proposedAsPlanned(plan.Planned, reply.State, request.Planned)
 		if len(differing) == 0 {
 			request.Private = reply.Private
 			return request, nil
@@ -53,6 +61,18 @@ func (c *call) withFittingPrivate(request, before wire.Request, made Repairs) (w
 	return request, []wire.Diagnostic{notSent(fmt.Sprintf(
 		"With the values that others own put into this update, the provider plans something else than you were shown, at %s. It may keep only a digest of such a value, which cannot be sent back. Nothing was changed.\n\nIf the server keeps what a write leaves out, set resend = false in the ignore rule.",
 		c.some(differing)))}
+}
+
+// touchesItems reports whether a repair is to the items of a list that can have several, or inside one.
+func (c *call) touchesItems(repair Repair) bool {
+	return repair.Verb.Where != nil || slices.ContainsFunc(repair.Paths, func(path cty.Path) bool {
+		for i, step := range path {
+			if field, _ := c.Schema.At(path[:i]); value.IsItemStep(step) && field != nil && !field.Once {
+				return true
+			}
+		}
+		return false
+	})
 }
 
 // proposedAsPlanned gives proposed the planned value wherever replanned has another, and returns those places.

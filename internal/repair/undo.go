@@ -45,14 +45,8 @@ func (c *call) undo(envelope wire.Envelope) wire.Request {
 		case bytes.Equal(request.Planned.Raw(name), shown.Raw(name)):
 			request.Planned = c.withRaw(request.Planned, map[string][]byte{name: planned})
 		default:
-			root := c.root(name, upstreams, edit{beside: beside{source: request.Planned, planned: shown}})
-			// These are copies of one plan, so their items go by position.
-			root.Pairing = nil
-			if change := root.Children(keepCoresChanges); change.Made() {
-				request.Planned = c.with(request.Planned, name, change.Value.GetAttr(name))
-			} else {
-				request.Planned = c.withRaw(request.Planned, map[string][]byte{name: planned})
-			}
+			merged := c.editWhole(upstreams, name, edit{beside: beside{source: request.Planned, planned: shown}, byPosition: true, at: keepCoresChanges})
+			request.Planned = c.withRaw(request.Planned, map[string][]byte{name: merged.Raw(name)})
 		}
 	}
 	return request

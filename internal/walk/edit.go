@@ -14,6 +14,8 @@ type Editor struct {
 	At func(Site, Stop) Change
 	// Enter can keep the walk out of a container on the way.
 	Enter func(Site) bool
+	// Unknown can edit an unknown that is on the way.
+	Unknown func(Site) Change
 	// Grow can allow a map or an object that is null in the value to be made, in the shape of the source,
 	// when At puts something in it. A map that directly holds the named places is then made; any other container
 	// only if it comes out equal to the source, so that what was removed for other reasons stays removed.
@@ -35,10 +37,16 @@ func Edit(root Site, editor Editor, patterns ...Pattern) Change {
 
 // Below goes on inside the site, for the patterns that have not ended.
 func (s Stop) Below(site Site) Change {
-	if !s.GoesOn() || !site.Value.IsKnown() {
+	switch {
+	case !s.GoesOn():
+		return Change{}
+	case site.Value.IsKnown():
+		return site.Inside(s.below)
+	case s.editor.Unknown != nil:
+		return s.editor.Unknown(site)
+	default:
 		return Change{}
 	}
-	return site.Inside(s.below)
 }
 
 func (s Stop) below(site Site) Change {

@@ -73,7 +73,7 @@ func (s Site) RowsByPosition() []*Row {
 }
 
 // Row returns the site of one of the rows here.
-func (s Site) Row(row *Row) Site {
+func (s *Site) Row(row *Row) Site {
 	index := row.Own.Index
 	if row.Own.Value == cty.NilVal {
 		index = value.NoIndex
@@ -89,13 +89,13 @@ func (s Site) Row(row *Row) Site {
 }
 
 // EditRow edits an item as one that is none of its rivals, and raises a doubt if being one would come out otherwise.
-func (s Site) EditRow(row *Row, edit func(Site) Change) Change {
+func (s *Site) EditRow(row *Row, edit func(Site) Change) Change {
 	change := edit(s.Row(row))
 	if slices.ContainsFunc(row.Rivals, func(rival *Row) bool {
 		other := edit(s.Row(row.With(rival)))
 		return other.Made() != change.Made() || !value.Identical(other.Value, change.Value)
 	}) {
-		s.Pairing.Doubt(s, row)
+		s.Pairing.Doubt(*s, row)
 	}
 	return change
 }
