@@ -29,7 +29,7 @@ func (c *call) apply(envelope wire.Envelope) (wire.Reply, Repairs, error) {
 	reply, readBack := c.readBack(reply)
 	made = append(made, readBack...)
 	state := made.keep(c.typeNulls(reply.State))
-	state = made.keep(c.keepPlannedForeign(state, intended))
+	state = made.keep(c.keepPlannedForeign(state, intended, reply.Failed()))
 	if reply.Failed() {
 		state = made.keep(c.keepPriorUnreturned(state))
 	} else {

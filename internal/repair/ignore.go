@@ -51,7 +51,7 @@ func (c *call) hideForeign(state wire.Object) (wire.Object, Repairs) {
 
 // keepPlannedForeign makes a result agree about what is foreign with the plan that core has. Where that holds an
 // unknown of ours, intended still says what was to be written.
-func (c *call) keepPlannedForeign(state, intended wire.Object) (wire.Object, Repairs) {
+func (c *call) keepPlannedForeign(state, intended wire.Object, failed bool) (wire.Object, Repairs) {
 	return c.takeForeign(state, taking{
 		beside:  beside{source: c.request.Planned, prior: c.request.Prior, config: c.request.Config, planned: intended},
 		pairing: c.line(walk.Own, then(walk.Source, likely), then(walk.Config, aligned), then(walk.Planned, aligned), then(walk.Prior, likely)),
@@ -59,6 +59,9 @@ func (c *call) keepPlannedForeign(state, intended wire.Object) (wire.Object, Rep
 		wants: func(p place) bool {
 			unset := c.unset(p.Path, p.Config())
 			switch {
+			case failed && c.unset(p.Path, p.Source()) && !c.unset(p.Path, p.Prior()):
+				// The plan removed it. If state lost it now, the next plan would take it for foreign.
+				return false
 			case !p.Source().IsKnown():
 				theirs := c.unset(p.Path, p.Planned()) || !p.Planned().IsKnown() && c.configTells(p)
 				return theirs && unset && c.unset(p.Path, p.Prior()) && !c.isField(p.Path) && !p.evenIfConfigured()

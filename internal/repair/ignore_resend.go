@@ -99,7 +99,8 @@ func (c *call) leftToOthers(p place) bool {
 		// The provider would leave it out of its write.
 		field, exact := c.Schema.At(p.Path)
 		settable := c.mirrors(p.Site) || exact && field.Optional
-		return settable && p.Holder.Planned().IsKnown() && c.unconfigured(p) && !c.unset(p.Path, p.Source())
+		theirs := c.unconfigured(p) || c.unset(p.Path, p.Config()) && p.followsServer(walk.Prior)
+		return settable && p.Holder.Planned().IsKnown() && theirs && !c.unset(p.Path, p.Source())
 	case p.followsServer(walk.Prior) && !p.isNewTo(walk.Source):
 		return c.unchanged(p)
 	default:

@@ -37,17 +37,23 @@ func (c *call) plan() (wire.Reply, Repairs, error) {
 	if failures != nil {
 		return c.refusal(failures...), nil, nil
 	}
-	config, kept, pairs := c.configWithForeign(wire.Object{})
-	a, err := c.attemptPlan(c.revised(c.request, prior, config))
-	if err == nil && a.usable() && !a.recovered {
-		if pairs.loose {
-			config, kept, pairs = c.configWithForeign(a.reply.State)
-		}
-		prior = made.keep(c.respellPrior(prior, a.reply.State))
-		prior = made.keep(c.priorWithoutCarried(prior, config, a.reply.State))
-		if len(prior.Differing(a.request.Prior))+len(config.Differing(a.request.Config)) > 0 {
+	var a attempt
+	var err error
+	attemptWith := func(prior, config wire.Object) bool {
+		if a.request.Config.IsNull() || len(prior.Differing(a.request.Prior))+len(config.Differing(a.request.Config)) > 0 {
 			a, err = c.attemptPlan(c.revised(c.request, prior, config))
 		}
+		return err == nil && a.usable() && !a.recovered
+	}
+	config, kept, pairs := c.configWithForeign(wire.Object{})
+	// This plan is to show which item is which, so it must not hold any that we put in.
+	if pairs.loose && attemptWith(prior, c.request.Config) {
+		config, kept, pairs = c.configWithForeign(a.reply.State)
+	}
+	if attemptWith(prior, config) {
+		prior = made.keep(c.respellPrior(prior, a.reply.State))
+		prior = made.keep(c.priorWithoutCarried(prior, config, a.reply.State))
+		attemptWith(prior, config)
 	}
 	if err != nil || !a.usable() {
 		return a.reply, nil, err

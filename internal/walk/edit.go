@@ -65,7 +65,11 @@ func (s Stop) below(site Site) Change {
 	}
 	change := site.editChildren(route)
 	if s.editor.Prune && change.Made() && len(site.Path) > 0 && value.IsHollow(change.Value) {
-		if source := site.Source(); source.IsNull() || value.IsHollow(source) {
+		source := site.Source()
+		if !source.IsKnown() && site.Config().IsNull() && change.Value.Type().IsMapType() {
+			source = cty.NullVal(change.Value.Type())
+		}
+		if source.IsNull() || value.IsHollow(source) {
 			if pruned, ok := site.fit(source); ok {
 				change.Value = pruned
 			}
