@@ -30,6 +30,15 @@ func (c *call) respell(subject wire.Object, r respelling) (wire.Object, Repairs)
 		if r.allowed != nil {
 			e.prior, e.config = c.request.Prior, c.request.Config
 		}
+		if verb.Spelling == value.Omitted {
+			// It looks at the named place alone, so another of its paths may name a place inside.
+			e.atStop = func(site walk.Site, here stop) walk.Change {
+				if change := at(site); change.Made() {
+					return here.credit(here.verbs, change)
+				}
+				return here.Below(site)
+			}
+		}
 		subject = made.keep(c.edit(subject, e))
 	}
 	setter := func(verb *rules.Verb) func(walk.Site, cty.Value) walk.Change {
