@@ -9,7 +9,7 @@ provider "hashicorp/kubernetes" {
     }
 
     # The server keeps what a write leaves out of a map or an object, and replaces a list whole.
-    merged { paths = [object, object.metadata.finalizers] }
+    merged { paths = [object, object.metadata.finalizers, object.metadata.ownerReferences] }
 
     # It replaces these whole too.
     atomic {
@@ -24,19 +24,36 @@ provider "hashicorp/kubernetes" {
         "object.**.configMapKeyRef",
         "object.**.secretKeyRef",
         "object.**.fieldRef",
+        "object.**.fileKeyRef",
         "object.**.resourceFieldRef",
         "object.**.secretRef",
+        "object.**.nodePublishSecretRef",
+        "object.**.dataSource",
+        "object.**.dataSourceRef",
         "object.**.imagePullSecrets[*]",
+        "object.**.ownerReferences[*]",
         object.roleRef,
         object.secrets[*],
         object.spec.claimRef,
-        object.spec.dataSource,
-        object.spec.dataSourceRef,
+        object.spec.csi.controllerExpandSecretRef,
+        object.spec.csi.controllerPublishSecretRef,
+        object.spec.csi.nodeExpandSecretRef,
+        object.spec.csi.nodeStageSecretRef,
+        object.spec.defaultBackend.resource,
+        object.spec.defaultBackend.service.port,
+        object.spec.matchConstraints,
+        object.spec.matchResources,
+        object.spec.nodeAffinity.required,
+        object.spec.paramKind,
+        object.spec.paramRef,
+        object.spec.scaleTargetRef,
+        object.spec.scopeSelector,
+        object.spec.variables[*],
       ]
     }
 
     items {
-      paths = ["object.**.containers.ports", "object.**.initContainers.ports"]
+      paths = ["object.**.containers.ports", "object.**.initContainers.ports", "object.**.ephemeralContainers.ports"]
       key   = [containerPort, protocol]
     }
     items {
@@ -54,6 +71,10 @@ provider "hashicorp/kubernetes" {
     items {
       paths = ["object.**.topologySpreadConstraints"]
       key   = [topologyKey, whenUnsatisfiable]
+    }
+    items {
+      paths = ["object.**.ownerReferences"]
+      key   = [uid]
     }
     items {
       paths = ["object.**.tolerations"]
@@ -78,10 +99,22 @@ provider "hashicorp/kubernetes" {
         "object.spec.**.hostAliases",
         "object.spec.**.topologySpreadConstraints",
         "object.spec.**.schedulingGates",
+        "object.spec.**.resourceClaims",
+        "object.spec.**.resources.claims",
         object.secrets,
+        object.spec.matchConditions,
+        object.spec.variables,
         object.webhooks,
+        object.webhooks.matchConditions,
       ]
     }
+  }
+
+  resource "kubernetes_manifest" {
+    reason = "Any map of a custom resource may be atomic. Leaving a key out of one is a conflict, and with force a loss."
+    when   = field_manager[0].force_conflicts && !contains(["v1", "apps/v1", "batch/v1", "batch/v1beta1"], manifest.apiVersion)
+
+    atomic { paths = [object.spec] }
   }
 
   resource "kubernetes_*" {

@@ -12,9 +12,16 @@ provider "hashicorp/kubernetes" {
         "cloud.google.com/neg-status",
         "ingress.kubernetes.io/backends",
         "ingress.kubernetes.io/forwarding-rule",
+        "ingress.kubernetes.io/https-forwarding-rule",
+        "ingress.kubernetes.io/https-target-proxy",
+        "ingress.kubernetes.io/redirect-url-map",
+        "ingress.kubernetes.io/ssl-cert",
+        "ingress.kubernetes.io/static-ip",
         "ingress.kubernetes.io/target-proxy",
         "ingress.kubernetes.io/url-map",
-        "cni.projectcalico.org/*",
+        "cni.projectcalico.org/containerID",
+        "cni.projectcalico.org/podIP",
+        "cni.projectcalico.org/podIPs",
         "*.spinnaker.io/*",
       ]
     }

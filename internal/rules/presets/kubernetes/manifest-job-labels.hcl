@@ -3,7 +3,7 @@ provider "hashicorp/kubernetes" {
   resource "kubernetes_manifest" {
     reason   = "The API server adds controller-uid and job-name to the pod template, and the plan did not show them."
     versions = ">= 2.4"
-    when     = manifest.kind == "Job"
+    when     = manifest.apiVersion == "batch/v1" && manifest.kind == "Job"
 
     ignore {
       paths  = [object.spec.template.metadata.labels]

@@ -3,7 +3,7 @@ provider "hashicorp/kubernetes" {
   resource "kubernetes_manifest" {
     reason   = "The API server moves stringData into data, and never returns it."
     versions = ">= 2.4"
-    when     = manifest.kind == "Secret" && manifest.stringData != null
+    when     = manifest.apiVersion == "v1" && manifest.kind == "Secret" && manifest.stringData != null
 
     unreturned { paths = [object.stringData] }
 
