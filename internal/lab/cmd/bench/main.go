@@ -73,6 +73,18 @@ func (p project) measure(l *lab.Lab, core lab.Tool, rounds int) error {
 	if err != nil {
 		return err
 	}
+	if p.provider == kubernetes {
+		kube, err := l.StartKube("")
+		if err != nil {
+			return err
+		}
+		defer kube.Close()
+		// The provider's own rate limit makes each run take over a minute, and much the same each time.
+		rounds = min(rounds, 3)
+		if err := os.Symlink(kube.Kubeconfig, filepath.Join(dir, "kubeconfig")); err != nil {
+			return err
+		}
+	}
 	b := &bench{sandbox: sandbox, core: core.Command()}
 	if _, err := b.time(side{}, []string{"init"}); err != nil {
 		return err

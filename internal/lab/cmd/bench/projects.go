@@ -59,6 +59,11 @@ func projects(googleURL string) []project {
 			{"1,000 unknown inputs, rehearsed", plan, bare, rehearsing},
 			{"1,000 unknown inputs, rehearsed, against the shim without", plan, shim, rehearsing},
 		}},
+		{kubernetes, customResources(200), []row{{
+			"200 custom resources and their CRD, `apply`, against two bare ones", apply,
+			side{remove: state, job: newGroup, before: append(apply, "-target=kubernetes_manifest.definition")},
+			side{shim: true, remove: state, job: newGroup},
+		}}},
 		{"local", largeValue(5), []row{{"a 5 MB value, `apply`", apply, side{remove: state}, side{shim: true, remove: state}}}},
 		{"local", largeValue(50), []row{{"a 50 MB value, `apply`", apply, side{remove: state}, side{shim: true, remove: state}}}},
 	}
