@@ -69,7 +69,7 @@ func (e environment) newService(self string, output *launch.Output) (*shim.Servi
 	}
 	service.Rehearsal = map[string]wire.Severity{"warn": wire.Warning, "fail": wire.Error}[e.rehearse]
 	service.Log = report.NewLog(e.report, e.tally, report.Source{Provider: address, Version: found.Version, Root: project.OwnDir(), Rules: service.Rules})
-	service.Restarts.Pauses = shim.DefaultPauses()
+	service.Restarts.Pauses, service.Restarts.Patience = shim.DefaultPauses(), shim.DefaultPatience
 	service.Restarts.Start = func() shim.Process { return launch.NewUpstream(found.Path, project.Dir, e.variables, output) }
 	if project.Guards(address) {
 		service.GuardBlock = install.GuardBlock

@@ -69,7 +69,7 @@ func (r Resource) withoutStandIns() Resource {
 }
 
 func (c *call) stillUnplanned(why error) wire.Diagnostic {
-	detail := fmt.Sprintf("The plan of this %s was postponed, and the provider has still made none. Nothing was written.", c.request.Type)
+	detail := fmt.Sprintf("The plan of this %s was postponed, and the provider has still made none. The new object was not written.", c.request.Type)
 	if !errors.Is(why, ErrNoMoreRestarts) {
 		detail += fmt.Sprintf("\n\nIt could not be started afresh: %s", why)
 	}
@@ -97,6 +97,6 @@ func (c *call) misfits(plan wire.Reply) []wire.Diagnostic {
 		}
 	}
 	return []wire.Diagnostic{{Severity: wire.Error, Summary: "tfshim cannot apply a postponed plan", Detail: fmt.Sprintf(
-		"The provider can now plan this %s, but its plan does not fit the one that was shown, at %s. Nothing was written. Plan again, to see the provider's own plan.",
+		"The provider can now plan this %s, but its plan does not fit the one that was shown, at %s. The new object was not written. Plan again, to see the provider's own plan.",
 		c.request.Type, c.some(paths))}}
 }

@@ -84,6 +84,11 @@ func (x *exchange) ask(rpc wire.RPC, request proxy.Message) (proxy.Message, erro
 }
 
 func (x *exchange) send(rpc wire.RPC, request proxy.Message) (proxy.Message, error) {
+	if rpc == wire.Apply && x.process != nil {
+		if err := x.Restarts.awaitTurn(x.call.Context(), x.process); err != nil {
+			return refuse(x.protocol, rpc, wire.Diagnostic{Severity: wire.Error, Summary: "tfshim did not start this change", Detail: "The run is being stopped."})
+		}
+	}
 	switch saved := x.savedErrors(rpc); {
 	case saved != nil:
 		return refuse(x.protocol, rpc, saved...)

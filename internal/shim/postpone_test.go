@@ -35,7 +35,7 @@ func (p staged) Close()                                          { close(p.close
 // restarting allows each resource two restarts, and returns the processes that they started.
 func (s *stage) restarting() *[]staged {
 	var started []staged
-	s.Restarts.Pauses = []time.Duration{0, 0}
+	s.Restarts.Pauses, s.Restarts.Patience = []time.Duration{0, 0}, time.Hour
 	s.Restarts.Start = func() Process {
 		started = append(started, staged{s.startProvider(len(started) + 1), make(chan struct{})})
 		return started[len(started)-1]
@@ -202,6 +202,51 @@ func TestACallInFlightEndsOnItsOwnProcess(t *testing.T) {
 	close(finish)
 	read.Wait()
 	<-(*started)[0].closed
+}
+
+func TestAFreshProcessWaitsForTheWritesOfTheOld(t *testing.T) {
+	for name, patience := range map[string]time.Duration{"to their end": time.Hour, "but not for ever": 0} {
+		t.Run(name, func(t *testing.T) {
+			s := newStage(t, 5, onCreate)
+			s.restarting()
+			s.Restarts.Patience = patience
+			var oldIsWriting, overlapped atomic.Bool
+			begun, planned, finish := make(chan struct{}), make(chan struct{}), make(chan struct{})
+			s.reply = func(got received) []byte {
+				switch {
+				case got.rpc == wire.Apply && got.process == 0:
+					oldIsWriting.Store(true)
+					close(begun)
+					<-finish
+					oldIsWriting.Store(false)
+				case got.rpc == wire.Apply:
+					overlapped.Store(oldIsWriting.Load())
+				case got.rpc == wire.Plan && got.process == 1:
+					close(planned)
+				}
+				return s.from(1)(got)
+			}
+			postponed := s.create()
+			var old, fresh sync.WaitGroup
+			old.Go(func() { s.call(wire.Apply, s.question(wire.Apply, `{"type_name": "shop_other"}`)) })
+			<-begun
+			fresh.Go(func() { s.call(wire.Apply, postponed) })
+			<-planned
+			if patience == 0 {
+				fresh.Wait()
+			}
+			// Other calls do not wait, and give a write that did not wait the time to arrive.
+			for range 20 {
+				s.call(wire.ReadData, nil)
+			}
+			close(finish)
+			old.Wait()
+			fresh.Wait()
+			if overlapped.Load() != (patience == 0) || len(s.received(wire.Apply)) != 2 {
+				t.Errorf("overlapped is %t, and upstream got %d Applies", overlapped.Load(), len(s.received(wire.Apply)))
+			}
+		})
+	}
 }
 
 func TestStopEndsTheWaitForARestart(t *testing.T) {

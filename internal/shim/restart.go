@@ -30,12 +30,17 @@ type Restarts struct {
 	// Pauses has the wait before each restart that one resource may ask for.
 	Pauses []time.Duration
 
+	// Patience bounds the wait of a fresh process for the Applies of older ones.
+	Patience time.Duration
+
 	// starting is held through a start, so that resources in parallel share it.
 	starting sync.Mutex
 
 	mu     sync.Mutex
 	newest *successor
 	live   map[*successor]bool
+	// applies are those in flight on the first process.
+	applies sync.WaitGroup
 	// configuration is the request to Configure. It holds credentials, and is never written anywhere.
 	configuration proxy.Message
 	stopped       chan struct{}
@@ -46,12 +51,20 @@ func DefaultPauses() []time.Duration {
 	return []time.Duration{0, time.Second, 2 * time.Second, 4 * time.Second}
 }
 
+// DefaultPatience outlasts a read-modify-write. An Apply that takes longer is waiting, perhaps for the very object
+// that the fresh process is to make, as a Deployment does for a Certificate's Secret.
+const DefaultPatience = 30 * time.Second
+
 // A successor is a process after the first. A nil successor stands for the first.
 type successor struct {
 	proxy.Proxy
 	end func()
 	// users counts the calls on it, and one more while it is the newest.
-	users int
+	users   int
+	applies sync.WaitGroup
+	// alone is closed once older processes have no Apply in flight. Providers keep their writes apart with locks
+	// in memory, which two processes do not share, so until then this one writes nothing.
+	alone chan struct{}
 }
 
 var errStopped = errors.New("the run is being stopped")
@@ -62,17 +75,27 @@ func (r *Restarts) configured(request proxy.Message) {
 	r.configuration = request
 }
 
-// hold returns the newest process, and keeps it alive until release.
-func (r *Restarts) hold() *successor {
+// hold returns the newest process for a call, and keeps it alive until release.
+func (r *Restarts) hold(rpc wire.RPC) *successor {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.newest != nil {
 		r.newest.users++
 	}
+	if rpc == wire.Apply {
+		r.appliesOn(r.newest).Add(1)
+	}
 	return r.newest
 }
 
-func (r *Restarts) release(s *successor) {
+func (r *Restarts) release(s *successor, rpc wire.RPC) {
+	if rpc == wire.Apply {
+		r.appliesOn(s).Done()
+	}
+	r.drop(s)
+}
+
+func (r *Restarts) drop(s *successor) {
 	if s == nil {
 		return
 	}
@@ -84,29 +107,55 @@ func (r *Restarts) release(s *successor) {
 	}
 }
 
-// after returns a held process that is newer than stale, and starts it unless another resource has.
-func (r *Restarts) after(ctx context.Context, stale *successor, protocol *wire.Protocol) (*successor, error) {
+func (r *Restarts) appliesOn(s *successor) *sync.WaitGroup {
+	if s == nil {
+		return &r.applies
+	}
+	return &s.applies
+}
+
+// replace starts a process that is newer than stale, unless another resource has.
+func (r *Restarts) replace(ctx context.Context, stale *successor, protocol *wire.Protocol) error {
 	r.starting.Lock()
 	defer r.starting.Unlock()
-	newest := r.hold()
-	if newest != stale {
-		return newest, nil
+	// Only the holder of starting changes newest.
+	if r.newest != stale {
+		return nil
 	}
-	r.release(newest)
 	fresh, configuration, err := r.add()
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if err := fresh.prepare(ctx, protocol, configuration); err != nil {
-		r.release(fresh)
-		return nil, err
+		r.drop(fresh)
+		return err
 	}
 	r.mu.Lock()
 	r.newest = fresh
-	fresh.users++
 	r.mu.Unlock()
-	r.release(stale)
-	return fresh, nil
+	r.drop(stale)
+
+	allow := sync.OnceFunc(func() { close(fresh.alone) })
+	time.AfterFunc(r.Patience, allow)
+	go func() {
+		if stale != nil {
+			<-stale.alone
+		}
+		r.appliesOn(stale).Wait()
+		allow()
+	}()
+	return nil
+}
+
+// awaitTurn comes before an Apply is sent to a process after the first.
+func (r *Restarts) awaitTurn(ctx context.Context, s *successor) error {
+	select {
+	case <-s.alone:
+		return nil
+	case <-r.stopping():
+	case <-ctx.Done():
+	}
+	return errStopped
 }
 
 func (r *Restarts) add() (*successor, proxy.Message, error) {
@@ -118,7 +167,7 @@ func (r *Restarts) add() (*successor, proxy.Message, error) {
 		return nil, nil, errStopped
 	default:
 	}
-	process, s := r.Start(), &successor{users: 1}
+	process, s := r.Start(), &successor{users: 1, alone: make(chan struct{})}
 	s.Upstream = func() (grpc.ClientConnInterface, error) {
 		connection, _, err := process.Connect()
 		return connection, err
@@ -193,11 +242,10 @@ func (x *exchange) restart(ctx context.Context) error {
 		return errStopped
 	}
 	x.restarted++
-	fresh, err := x.Restarts.after(ctx, x.process, x.protocol)
-	if err != nil {
+	if err := x.Restarts.replace(ctx, x.process, x.protocol); err != nil {
 		return err
 	}
-	x.Restarts.release(x.process)
-	x.process = fresh
+	x.Restarts.release(x.process, x.rpc)
+	x.process = x.Restarts.hold(x.rpc)
 	return nil
 }

@@ -95,8 +95,8 @@ func (s *Service) serve(call *proxy.Call) error {
 	x := &exchange{Service: s, call: call, rpc: rpc, protocol: s.Upstream.Protocol}
 	switch rpc {
 	case wire.ValidateResource, wire.ValidateData, wire.Read, wire.Plan, wire.Apply, wire.ReadData:
-		x.process = s.Restarts.hold()
-		defer func() { s.Restarts.release(x.process) }()
+		x.process = s.Restarts.hold(rpc)
+		defer func() { s.Restarts.release(x.process, rpc) }()
 	}
 	size := request.Len()
 	reply, err := x.traced(request)
