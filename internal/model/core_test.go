@@ -224,13 +224,16 @@ func (c *core) isNoOp(plan answer) bool {
 	return contract.PlanAction(c.fields, c.state, plan.State, plan.RequiresReplace) == contract.NoOp
 }
 
-// apply plans again with the final configuration, and applies that plan.
-func (c *core) apply(first answer, config cty.Value) *failure {
+// apply plans again with the final configuration, unless told not to, and applies that plan.
+func (c *core) apply(first answer, config cty.Value, again bool) *failure {
 	if c.isNoOp(first) {
 		return nil
 	}
-	final := c.ask(config)
-	if final.failure == nil {
+	final := first
+	if again {
+		final = c.ask(config)
+	}
+	if again && final.failure == nil {
 		final.failure = rejection(contract.JudgeReplan(c.fields, c.state, config, first.Reply, final.Reply))
 	}
 	if final.failure != nil || c.isNoOp(final) {

@@ -202,6 +202,7 @@ func (h *history) apply(name string) {
 		h.tell("  prior       %v\n  planned     %v", h.core.tree(h.core.state), h.core.tree(plan.State))
 	}
 
+	refreshed := h.server.object.clone()
 	h.editServer(controller, name+" late controller", 20, 10)
 	h.editServer(stranger, name+" late stranger", 4)
 	h.server.beginApply()
@@ -211,7 +212,9 @@ func (h *history) apply(name string) {
 		h.tell("  %s", h.server.fault)
 	}
 	if failure == nil {
-		failure = h.core.apply(plan, h.core.config(h.config))
+		// Where nothing has changed since the plan, the re-plan is the same call, and time is saved by seldom making it.
+		again := first != h.config || !h.server.object.equal(refreshed) || h.reluctance != "" || h.dice.below(name+" again", 8) == 0
+		failure = h.core.apply(plan, h.core.config(h.config), again)
 	}
 	c.after = h.onServer()
 	if !h.isManifest() || h.imported {
