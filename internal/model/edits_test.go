@@ -117,7 +117,7 @@ func (e editor) allows(p place) bool {
 		return false
 	case e.actor == user:
 		return !p.field.ignored || p.field.kind != scalar || p.field.evenIfConfigured || e.below(e.name+p.path+" too", 3) == 0
-	case p.field.unreturned:
+	case p.field.unreturned || p.list != nil && p.list.isWithheld(p.list.identity(p.parent)):
 		return false
 	case e.actor == controller:
 		return p.field.ignored || p.inMesh
@@ -194,7 +194,7 @@ func (e editor) editItems(p place) []*node {
 	f, items := p.field, slices.Clone(p.value().list())
 	var own []int
 	for i, item := range items {
-		if e.owns(f, f.identity(item)) || p.inMesh {
+		if e.actor == user || (e.owns(f, f.identity(item)) || p.inMesh) && !f.isWithheld(f.identity(item)) {
 			own = append(own, i)
 		}
 	}
@@ -227,8 +227,9 @@ func (e editor) editItems(p place) []*node {
 	return items
 }
 
+// mayRename keeps a controller from making foreign a value that no Read could give back.
 func (e editor) mayRename(f *field, item *node) bool {
-	return e.actor != controller || !slices.ContainsFunc(f.fields, func(inner *field) bool { return inner.unreturned && item.get(inner.name) != nil })
+	return e.actor != controller || !slices.ContainsFunc(flatten(f, item).sorted(), (*fact).isUnreturned)
 }
 
 func (e editor) withKey(f *field, item *node, salt string) *node {

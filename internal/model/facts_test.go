@@ -125,5 +125,10 @@ func differences(before, after facts) []*fact {
 	return changed
 }
 
+// isUnreturned reports whether the server keeps the fact, or the item around it, to itself.
+func (f *fact) isUnreturned() bool {
+	return f != nil && (f.field.unreturned || f.field.withholds && strings.HasSuffix(f.path, itemPath("", withheldName)) || f.item.isUnreturned())
+}
+
 // underRule reports whether an ignore names the fact or an item around it.
 func (f *fact) underRule() bool { return f != nil && (f.matched || f.item.underRule()) }

@@ -94,7 +94,7 @@ func (c *change) checkWrites() *violation {
 		isConfigured := now == c.config.value(f.path)
 		switch {
 		case now == absent && c.isAbandoned(f):
-		case now == absent && f.field.unreturned && c.imported && !c.prior.has(f.path) && !c.config.has(f.path):
+		case now == absent && f.isUnreturned() && c.imported && !c.prior.has(f.path) && !c.config.has(f.path):
 		case c.before.has(f.path) && c.isProtected(f):
 			return violated(foreignLost, "%s was %s and is %s", f.path, was, now)
 		case c.after.has(f.path) && !isConfigured && !c.isRestored(f) && !c.isKeylessRename(f):
@@ -104,7 +104,7 @@ func (c *change) checkWrites() *violation {
 		}
 	}
 	for _, path := range slices.Sorted(maps.Keys(c.before.order)) {
-		if c.mustKeepOrder(path) && !slices.Equal(c.before.order[path], c.after.order[path]) {
+		if c.mustKeepOrder(path) && !slices.Equal(visibleOrder(c.before, path), visibleOrder(c.after, path)) {
 			return violated(unshownOrder, "%v became %v", c.before.order[path], c.after.order[path])
 		}
 	}
@@ -154,6 +154,11 @@ func (c *change) mustKeepOrder(path string) bool {
 		slices.Equal(slices.Sorted(slices.Values(c.before.order[path])), slices.Sorted(slices.Values(c.after.order[path])))
 }
 
+// visibleOrder leaves out the items that the server never returns, since nobody can know where they are.
+func visibleOrder(all facts, path string) []string {
+	return keep(all.order[path], func(item string) bool { return !all.at[item].isUnreturned() })
+}
+
 // keylessEdits counts the items of a list with no key that the apply changed. One can be followed by its position.
 // Of more, nobody can say that they are the items that were there.
 func (c *change) keylessEdits(path string) int {
@@ -177,7 +182,7 @@ func (c *change) checkConfigured() *violation {
 	}
 	for _, f := range c.applied.sorted() {
 		// The manual says that what looks foreign once it is removed stays, and that an unreturned value may.
-		mayStay := c.isForeign(f) || f.underRule() && !c.ruled || f.field.unreturned
+		mayStay := c.isForeign(f) || f.underRule() && !c.ruled || f.isUnreturned()
 		if !c.config.has(f.path) && c.after.value(f.path) == f.value && !mayStay && !c.driftedLate(f) && !c.isHeldByController(f) {
 			return violated(notRemoved, "%s is still %s", f.path, f.value)
 		}

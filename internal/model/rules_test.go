@@ -70,6 +70,8 @@ func (b *rulebook) describe(f *field, path string, merged bool) {
 	switch {
 	case f.unreturned && f.mask != "":
 		b.add("unreturned", path, fmt.Sprintf("mask = %q", f.mask))
+	case f.withholds:
+		b.add("unreturned", path, fmt.Sprintf("where = item.name == %q", withheldName))
 	case f.unreturned:
 		b.add("unreturned", path)
 	case f.quirk == stale:

@@ -54,6 +54,7 @@ func (s *setting) schemaField(f *field) *schema.Field {
 	}
 	out.Required, out.Computed = f.required, f.quirk != 0
 	out.Optional = !out.Required && !out.Computed
+	out.Computed = out.Computed || f.filledIn
 	return out
 }
 

@@ -46,7 +46,7 @@ func planAllLabels(_ context.Context, d *sdk.ResourceDiff, _ any) error {
 func sdkFields(f *field) map[string]*sdk.Schema {
 	fields := map[string]*sdk.Schema{}
 	for _, inner := range f.fields {
-		s := &sdk.Schema{Type: sdk.TypeString, Required: inner.required, Computed: inner.quirk != 0, Optional: !inner.required && inner.quirk == 0}
+		s := &sdk.Schema{Type: sdk.TypeString, Required: inner.required, Computed: inner.quirk != 0 || inner.filledIn, Optional: !inner.required && inner.quirk == 0}
 		switch {
 		case inner.isDocument():
 		case inner.number:

@@ -234,7 +234,9 @@ func (s *server) returned(f *field, n, state *node) *node {
 	}
 	out := &node{}
 	for _, item := range n.items {
-		out.items = append(out.items, s.returnedFields(f, item, nil))
+		if !f.isWithheld(f.identity(item)) {
+			out.items = append(out.items, s.returnedFields(f, item, nil))
+		}
 	}
 	return out
 }

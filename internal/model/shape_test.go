@@ -24,6 +24,8 @@ type field struct {
 	fields []*field
 
 	required, number bool
+	// filledIn is optional and computed, so core and SDKv2 fill it from the prior item at the same index.
+	filledIn bool
 	// block makes it a block in the Framework, where it is otherwise a nested attribute.
 	block bool
 	// key is what truly tells items apart. The shim is told by an items block if declared, and cannot know if keyless.
@@ -43,6 +45,8 @@ type field struct {
 	ignored, evenIfConfigured bool
 	unreturned                bool
 	mask                      string
+	// withholds leaves the item named withheldName out of what the server returns.
+	withholds bool
 	// spelling is the kind of equivalent that the server's respelling needs.
 	spelling string
 }
@@ -91,8 +95,9 @@ type setting struct {
 }
 
 const (
-	internalKey = "sys/id"
-	modeOn      = "on"
+	internalKey  = "sys/id"
+	withheldName = "e"
+	modeOn       = "on"
 )
 
 func isMesh(name string) bool { return strings.HasPrefix(name, "mesh") || name == internalKey }
@@ -168,7 +173,7 @@ func newSetting(d *dice) *setting {
 func (s *setting) needNoRule() {
 	s.hidesInternal, s.sendsAllLabels, s.reluctance = false, false, ""
 	s.root.contains(func(f *field) bool {
-		f.ignored, f.evenIfConfigured, f.unreturned, f.spelling = false, false, false, ""
+		f.ignored, f.evenIfConfigured, f.unreturned, f.withholds, f.filledIn, f.spelling = false, false, false, false, false, ""
 		f.fields = slices.DeleteFunc(f.fields, func(inner *field) bool { return inner.quirk != 0 || inner.isDocument() })
 		return false
 	})
@@ -205,13 +210,15 @@ func (p parts) containers() []*field {
 		return nil
 	}
 	deployed := p.may("ignore image", 30)
+	// With no shim too, a provider sends back what it has computed, and under server-side apply comes to own it.
+	filledIn := p.provider == sdkProvider && p.server != applying && p.may("pull is computed", 50)
 	mountPath := p.spell("mount_path", "mountPath")
 	fields := slices.Concat(
 		[]*field{{name: "name", required: true}, {name: "image", required: true, ignored: deployed, evenIfConfigured: deployed}},
 		p.some(20, field{name: "cpu", spelling: "quantity"}),
 		p.some(20, field{name: "token", unreturned: true, mask: pick(p.dice, "token mask", "", "***")}),
-		p.some(20, field{name: p.spell("pull", "imagePullPolicy"), ignored: true}),
-		p.some(45, field{name: "env", kind: list, key: []string{"name"}, ignored: p.may("ignore env", 90), fields: []*field{
+		p.some(25, field{name: p.spell("pull", "imagePullPolicy"), ignored: true, filledIn: filledIn}),
+		p.some(45, field{name: "env", kind: list, key: []string{"name"}, ignored: p.may("ignore env", 90), withholds: p.may("withhold env", 20), fields: []*field{
 			{name: "name", required: true}, {name: "value", stateFunc: "trim"},
 		}}),
 		p.document("settings", 6),
@@ -278,6 +285,8 @@ func (p parts) document(name string, percent uint64) []*field {
 }
 
 func (f *field) hasItems() bool { return f.kind == list || f.kind == set }
+
+func (f *field) isWithheld(identity string) bool { return f.withholds && identity == withheldName }
 
 func (f *field) contains(test func(*field) bool) bool {
 	return test(f) || slices.ContainsFunc(f.fields, func(inner *field) bool { return inner.contains(test) })
