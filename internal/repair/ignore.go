@@ -3,6 +3,8 @@ package repair
 import (
 	"slices"
 
+	"github.com/zclconf/go-cty/cty"
+
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/value"
 	"github.com/tfshim/tfshim/internal/walk"
@@ -32,7 +34,11 @@ func (c *call) unconfigured(p place) bool {
 // unchanged reports whether the plan leaves the place as it is. In a computed attribute such as tags_all nothing is
 // configured, but a value that the plan changes came from the configuration all the same, and must be written.
 func (c *call) unchanged(p place) bool {
-	return c.unset(p.Path, p.Planned()) && c.unset(p.Path, p.Prior()) || value.CanBecome(p.Planned(), p.Prior())
+	// SDKv2 spells an attribute that is not set as null in one object and as a zero in the next.
+	blank := func(v cty.Value) bool {
+		return c.unset(p.Path, v) || c.isField(p.Path) && value.IsPrimitive(v) && value.OnlyZeros(v)
+	}
+	return blank(p.Planned()) && blank(p.Prior()) || value.CanBecome(p.Planned(), p.Prior())
 }
 
 // configTells reports whether the configuration shows all that the user wants at a place.

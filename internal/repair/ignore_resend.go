@@ -61,23 +61,26 @@ func (c *call) resendForeign(request wire.Request, intended wire.Object) (wire.R
 }
 
 // withMirrorsFilled does for a provider such as kubernetes_manifest's what its Apply will do: an unknown in object becomes
-// what manifest has there, or null. Foreign values can then go into it.
+// what manifest has there, or null. Foreign values can then go into it. Of a type that only a rule's from describes,
+// we know just the second.
 func (c *call) withMirrorsFilled(planned wire.Object) wire.Object {
 	filled := reaches(c.verbs(rules.Mirror), true)
 	fill := func(site walk.Site) walk.Change {
 		config := site.Config()
-		if filled[value.TopLevel(site.Path)] == nil || !c.mirrors(site) || !config.IsWhollyKnown() {
+		switch {
+		case !c.mirrors(site) || !config.IsWhollyKnown():
 			return walk.Change{}
-		}
-		if config.IsNull() {
+		case config.IsNull():
 			return site.Set(cty.NullVal(site.Value.Type()))
+		case filled[value.TopLevel(site.Path)] == nil:
+			return walk.Change{}
 		}
 		if converted, err := convert.Convert(config, site.Value.Type()); err == nil {
 			config = converted
 		}
 		return site.Set(config)
 	}
-	if len(filled) == 0 || c.request.Prior.IsNull() || !planned.HasUnknown() {
+	if len(c.mirrored) == 0 || c.request.Prior.IsNull() || !planned.HasUnknown() {
 		return planned
 	}
 	planned, _ = c.edit(planned, edit{
@@ -134,7 +137,8 @@ func (c *call) survivesOmission(path cty.Path) bool {
 		})
 	}
 	for i := 1; i < len(path); i++ {
-		if holder := path[:i]; fact(rules.Atomic, holder) || value.IsItemStep(path[i]) && !fact(rules.Merged, holder) {
+		// A document is one string to the server.
+		if holder := path[:i]; fact(rules.Atomic, holder) || fact(rules.Document, holder) || value.IsItemStep(path[i]) && !fact(rules.Merged, holder) {
 			return false
 		}
 	}
