@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/vmihailenco/msgpack/v5/msgpcode"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
@@ -28,6 +29,8 @@ func (c *call) resendForeign(request wire.Request, intended wire.Object) (wire.R
 		}
 	}
 
+	before, opened := request, c.unknownCopies(request.Planned)
+	request.Planned, intended = c.withRaw(request.Planned, nulls(opened)), c.withRaw(intended, nulls(opened))
 	t := taking{
 		beside:  beside{source: live, prior: c.request.Prior, config: c.request.Config, planned: intended},
 		anchors: true, wants: c.leftToOthers,
@@ -37,7 +40,7 @@ func (c *call) resendForeign(request wire.Request, intended wire.Object) (wire.R
 			return !slices.ContainsFunc(p.verbs, func(verb *rules.Verb) bool { return c.resends(verb, p.Path) })
 		}
 	}
-	before, toConfig, toPlanned := request, then(walk.Config, certain), then(walk.Planned, aligned)
+	toConfig, toPlanned := then(walk.Config, certain), then(walk.Planned, aligned)
 	own, toPrior, toLive := then(walk.Own, aligned), then(walk.Prior, certain), then(walk.Source, certain)
 
 	t.pairing = c.line(walk.PriorConfig, toConfig, toPlanned, own, toPrior, toLive)
@@ -50,7 +53,9 @@ func (c *call) resendForeign(request wire.Request, intended wire.Object) (wire.R
 	if refusals := t.pairing.refusals(); refusals != nil {
 		return request, nil, refusals
 	}
-	request.Planned = planned
+	// SDKv2 would take a null there for no change.
+	stillNull := slices.DeleteFunc(opened, func(name string) bool { return !planned.Lacks(name) })
+	request.Planned = c.withRaw(planned, rawAttributes(before.Planned, stillNull))
 	t.pairing = c.line(walk.PriorConfig, toConfig, toPlanned, toPrior, own, toLive)
 	request.Prior = made.keep(c.takeForeign(request.Prior, t))
 	t.pairing, t.configures = c.line(walk.Own, then(walk.Config, aligned), toPlanned, toPrior, toLive), true
@@ -58,6 +63,34 @@ func (c *call) resendForeign(request wire.Request, intended wire.Object) (wire.R
 
 	request, failures := c.withFittingPrivate(request, before, made)
 	return request, made, failures
+}
+
+// unknownCopies names the maps such as tags_all, which SDKv2 works out from one that the user sets, where they are
+// planned unknown. The provider reads that as empty and deletes every key, so the foreign ones must go in.
+func (c *call) unknownCopies(planned wire.Object) []string {
+	var copies []string
+	var hasOriginal bool
+	for name := range reaches(slices.DeleteFunc(c.verbs(rules.Ignore), func(verb *rules.Verb) bool { return !verb.HasKeys() }), true) {
+		switch field := c.Schema[name]; {
+		case !field.Type.IsMapType() || !field.Optional:
+		case !field.Computed:
+			hasOriginal = true
+		case planned.IsUnknown(name):
+			copies = append(copies, name)
+		}
+	}
+	if !hasOriginal || !c.looksLegacy() {
+		return nil
+	}
+	return copies
+}
+
+func nulls(names []string) map[string][]byte {
+	raw := map[string][]byte{}
+	for _, name := range names {
+		raw[name] = []byte{msgpcode.Nil}
+	}
+	return raw
 }
 
 // withMirrorsFilled does for a provider such as kubernetes_manifest's what its Apply will do: an unknown in object becomes
