@@ -34,11 +34,20 @@ func (g Ignoring) conditions(whole cty.Value, fields schema.Object, ignored []ru
 		}
 		conditions = append(conditions, strings.Join(tests, " && "))
 	}
-	// Core does not mark an id that the provider made from a sensitive name.
-	if text, ok := test(cty.GetAttrPath("id")); ok && !g.Target.revealedBy(whole.GetAttr("id").AsString(), whole, fields) {
-		conditions = append(conditions, text)
+	text, ok := test(cty.GetAttrPath("id"))
+	if !ok {
+		return conditions
 	}
-	return conditions
+	// Core does not mark an id that the provider made from a sensitive name.
+	if id := whole.GetAttr("id").AsString(); isPlaceholder(id) || g.Target.revealedBy(id, whole, fields) {
+		return conditions
+	}
+	return append(conditions, text)
+}
+
+// isPlaceholder knows ids that a provider gives to every instance. A rule on one would pick all that are added later.
+func isPlaceholder(id string) bool {
+	return slices.Contains([]string{"none", "-", "static", "placeholder"}, id)
 }
 
 // namings lists where a type may have the name that the user gave, each followed by what narrows that name.

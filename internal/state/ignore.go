@@ -49,7 +49,7 @@ func (g Ignoring) Draft(paths []string) (string, error) {
 		return "", err
 	}
 
-	refusal := fmt.Errorf("%s has no name or id that a rule could hold: each is missing, sensitive or among the paths. Write a rule with a `when` of your own", g.Target.Address)
+	refusal := fmt.Errorf("%s has no name or id that a rule could hold: each is missing, a placeholder, sensitive or among the paths. Write a rule with a `when` of your own", g.Target.Address)
 	for _, when := range g.conditions(whole, fields, ignored) {
 		text := g.text(when, paths)
 		others, err := g.othersPickedBy(text)

@@ -157,6 +157,10 @@ func Find(instances []Instance, address string) (Instance, error) {
 	if len(instances) == 0 {
 		return Instance{}, errors.New("the state is empty. Apply first, or select another workspace")
 	}
+	// With the key left out, a short address of another resource may be fewer letters away.
+	if keyed := slices.DeleteFunc(slices.Clone(addresses), func(known string) bool { return !strings.HasPrefix(known, address+"[") }); len(keyed) > 0 {
+		addresses = keyed
+	}
 	return Instance{}, fmt.Errorf("the state has no instance %s. In a shell, put an address in single quotes. The nearest are:\n  %s",
 		address, strings.Join(nearest(address, addresses), "\n  "))
 }
