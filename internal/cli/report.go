@@ -65,7 +65,7 @@ func printVerdicts(cmd *cobra.Command, findings []report.Finding) {
 		for _, use := range finding.Uses {
 			line("  in %s, on %s: %s, last at %s", cmp.Or(use.Root, notRecorded), providerOf(finding, use), outcomeOf(use), lastOf(use))
 			if use.Repairs > 0 {
-				line("    %s: %s", report.Some(use.Types), report.Some(use.Paths))
+				line("    %s", strings.TrimSuffix(report.Some(use.Types)+": "+report.Some(use.Paths), ": "))
 			}
 			if len(use.Kept) > 0 {
 				line("    not in the configuration, and left on the server: %s", report.Some(use.Kept))

@@ -86,6 +86,13 @@ func TestSummary(t *testing.T) {
 	}
 }
 
+func TestARepairOfTheProvidersConfigurationIsNamed(t *testing.T) {
+	audit := auditOf(Line{Rule: "f:1", Verb: "postpone"}, Line{Rule: "f:1", Verb: "postpone", Type: "t_x"}, Line{Seen: changed})
+	if diff := cmp.Diff([]string{"postpone (f:1) fired 2 times on t_x, the provider block"}, audit.Summary(Whole)); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestWritersDoNotMixLines(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "report")
 	line := Line{Version: Version, Rule: "f:1", Verb: "ignore", Paths: slices.Repeat([]string{"a.long.path"}, 2000)}

@@ -82,7 +82,9 @@ func (e *evidence) add(line Line) {
 	e.last = later(e.last, line.Time)
 	switch line.Seen {
 	case "":
-		e.repairs, e.lastFired, e.types[line.Type] = e.repairs+1, later(e.lastFired, line.Time), true
+		e.repairs, e.lastFired = e.repairs+1, later(e.lastFired, line.Time)
+		// A repair of the provider's own configuration has no type.
+		e.types[cmp.Or(line.Type, "the provider block")] = true
 		for _, path := range line.Paths {
 			e.paths[path] = true
 		}
