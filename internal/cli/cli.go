@@ -40,6 +40,7 @@ func Main(args []string) int {
 	name := strings.TrimSuffix(filepath.Base(args[0]), ".exe")
 	switch {
 	case strings.HasPrefix(name, install.PluginPrefix):
+		install.PluginStarted(args[0])
 		return servePlugin(env, args[0])
 	case name == string(install.Terraform), name == string(install.OpenTofu):
 		return finish(runner{env: env, stderr: os.Stderr, linked: true}.run(name, args[1:]), os.Stderr)

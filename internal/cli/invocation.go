@@ -57,6 +57,13 @@ func (i invocation) core(locked []install.Locked) install.Core {
 	return install.CoreOf(locked)
 }
 
+// isCore is false for a script or a tool such as make, which may run any commands of core, whatever its arguments say.
+// A version manager has core's name.
+func (i invocation) isCore() bool {
+	_, known := install.CoreIn(i.path)
+	return known || strings.TrimSuffix(filepath.Base(i.path), ".exe") == string(install.Terraform)
+}
+
 // findProgram looks on PATH as a shell does, but passes over links to tfshim and copies of it.
 func findProgram(program string, searchPath []string) (string, error) {
 	name := filepath.Base(program)
@@ -95,6 +102,9 @@ func (i invocation) isTargeted(variables []string) bool {
 
 // startsProviders is true unless we know better, so that a subcommand newer than this build goes through the shim.
 func (i invocation) startsProviders() bool {
-	return len(i.words) > 0 && !slices.Contains(
+	if len(i.words) == 0 {
+		return !i.isCore()
+	}
+	return !slices.Contains(
 		[]string{"fmt", "force-unlock", "get", "login", "logout", "metadata", "modules", "output", "version", "workspace"}, i.words[0])
 }

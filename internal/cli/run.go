@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -83,24 +84,66 @@ func (r runner) run(program string, args []string) error {
 	if err != nil {
 		return err
 	}
-	if session == nil {
-		return signals.run(call, r.variables(), func() {})
+	if session != nil {
+		defer r.close(session)
 	}
-	defer func() {
-		if err := session.Close(); err != nil {
-			say(r.stderr, "%v", err)
-		}
-	}()
+	path, links, err := r.childPath(session != nil || !call.isCore())
+	if err != nil {
+		return err
+	}
+	if links != nil {
+		defer r.close(links)
+	}
+	variables := r.variables()
+	if path != r.env.user.Getenv("PATH") {
+		variables = append(variables, "PATH="+path)
+	}
+	if session == nil {
+		return signals.run(call, variables, func() {})
+	}
 	r.warn(session.Skipped)
-	variables := append(r.variables(), varConfigFile+"="+session.ConfigFile(), varTally+"="+session.File(tallyFile))
-	recording := r.startRecording(call, session.File("key"))
+	variables = append(variables, varConfigFile+"="+session.ConfigFile(), varTally+"="+session.File(tallyFile))
+	var recording runRecording
+	// Through the links, each command of a script makes its own recording.
+	if links == nil || call.isCore() {
+		recording = r.startRecording(call, session.File("key"))
+	}
 	variables = append(variables, recording.variables()...)
 	start := time.Now()
 	err = signals.run(call, variables, session.SweepOthers)
-	r.traceRun(call, start, err)
+	if len(call.words) > 0 {
+		r.traceRun(call, start, err)
+	}
 	r.summarize(session.File(tallyFile), call, err)
 	r.endRecording(recording, call, start, err)
 	return err
+}
+
+func (r runner) close(folder io.Closer) {
+	if err := folder.Close(); err != nil {
+		say(r.stderr, "%v", err)
+	}
+}
+
+// childPath returns PATH for the program that we start, and the links that are in front of it, if any.
+func (r runner) childPath(wantsLinks bool) (string, *install.CoreLinks, error) {
+	path := r.env.user.Getenv("PATH")
+	// An outer run's links serve once. A version manager that looks for core on PATH would come back for ever.
+	if own := install.WithoutCoreLinks(path); r.linked && own != path {
+		return own, nil, nil
+	}
+	if !wantsLinks {
+		return path, nil, nil
+	}
+	shim, err := os.Executable()
+	if err != nil {
+		return "", nil, err
+	}
+	links, err := install.LinkCores(shim, r.env.tempDir)
+	if links == nil {
+		return path, nil, err
+	}
+	return links.Before(path), links, nil
 }
 
 // session returns nil where core can run with the user's own config.
@@ -121,7 +164,7 @@ func (r runner) session(call invocation) (*install.Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	addresses, err := r.addresses(project, locked, core, r.env.records(call))
+	addresses, onlyToRecord, err := r.addresses(call, project, locked, core)
 	if err != nil || len(addresses) == 0 {
 		return nil, err
 	}
@@ -130,7 +173,14 @@ func (r runner) session(call invocation) (*install.Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	return r.env.user.Override(core, project, addresses, shim, r.env.tempDir)
+	session, err := r.env.user.Override(core, project, addresses, shim, r.env.tempDir)
+	if err != nil || !onlyToRecord {
+		return session, err
+	}
+	if err := session.KeepFromChildren(); err != nil {
+		return nil, errors.Join(err, session.Close())
+	}
+	return session, nil
 }
 
 func (r runner) warn(problems []install.Problem) {
@@ -140,18 +190,18 @@ func (r runner) warn(problems []install.Problem) {
 }
 
 // addresses lists the providers that the shim must stand in front of.
-func (r runner) addresses(project install.Project, locked []install.Locked, core install.Core, recorded bool) ([]string, error) {
+func (r runner) addresses(call invocation, project install.Project, locked []install.Locked, core install.Core) (addresses []string, onlyToRecord bool, err error) {
 	file, err := r.env.loadRules(project)
 	if err != nil {
 		if !r.env.disable {
-			return nil, err
+			return nil, false, err
 		}
 		file = nil
 	}
 	r.warn(r.env.unreadRules(project, file))
 	covered, err := cover(file, locked, core)
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	for _, address := range covered.absent {
 		if actual, ok := covered.wrongHost[address]; ok {
@@ -163,12 +213,15 @@ func (r runner) addresses(project install.Project, locked []install.Locked, core
 	// With the kill switch, a saved plan may hold envelopes from rules that no longer load.
 	case r.env.disable || r.env.trace != "":
 		covered.present = sortedSet(slices.Concat(covered.present, addressesOf(locked)))
-	case file == nil && recorded && !r.linked && len(locked) > 0:
-		covered.present = addressesOf(locked)
+	case file == nil && r.env.records(call) && !r.linked && call.isCore() && allInstalled(project, locked):
 		say(r.stderr, "there is no .tfshim.hcl in %s or above it, so nothing is repaired; the run is recorded for `tfshim explain`", project.OwnDir())
+		return addressesOf(locked), len(covered.present) == 0, nil
 	}
 	switch {
 	case len(covered.present) > 0 || r.linked:
+	case !call.isCore():
+		say(r.stderr, "%s has no provider with rules, so %s goes through the shim only where it finds terraform or tofu on PATH, and that is not a script",
+			project.OwnDir(), filepath.Base(call.path))
 	case file == nil && r.env.trace == "":
 		say(r.stderr, "there is no .tfshim.hcl in %s or above it, so %s runs without the shim", project.OwnDir(), core)
 	case len(locked) == 0:
@@ -177,7 +230,15 @@ func (r runner) addresses(project install.Project, locked []install.Locked, core
 	default:
 		say(r.stderr, "no provider that %s names is in %s, so %s runs without the shim", file.Path, project.LockFile(), core)
 	}
-	return covered.present, nil
+	return covered.present, false, nil
+}
+
+// allInstalled is false with no provider. What is missing is left for core to report.
+func allInstalled(project install.Project, locked []install.Locked) bool {
+	return len(locked) > 0 && !slices.ContainsFunc(locked, func(provider install.Locked) bool {
+		_, err := project.Installed(provider.Address, "")
+		return err != nil
+	})
 }
 
 func wrongHostMessage(named, actual string) string {

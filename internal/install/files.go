@@ -67,7 +67,12 @@ func linkPlugin(root, address, shim string) (string, error) {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return "", err
 	}
-	link, fresh := filepath.Join(dir, PluginPrefix+typeOf(address)), filepath.Join(dir, "new")
+	return dir, linkShim(dir, PluginPrefix+typeOf(address), shim)
+}
+
+// linkShim makes or renews a program in dir that is the shim under another name.
+func linkShim(dir, name, shim string) error {
+	link, fresh := filepath.Join(dir, name), filepath.Join(dir, "new")
 	_ = os.Remove(fresh)
 	err := os.Symlink(shim, fresh)
 	if runtime.GOOS == "windows" {
@@ -78,9 +83,9 @@ func linkPlugin(root, address, shim string) (string, error) {
 		}
 	}
 	if err != nil {
-		return "", err
+		return err
 	}
-	return dir, os.Rename(fresh, link)
+	return os.Rename(fresh, link)
 }
 
 // swapByRenames puts staged at path and what was there at staged. Between the two renames, path is missing.

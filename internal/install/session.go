@@ -12,7 +12,10 @@ import (
 const (
 	sessionPrefix = "tfshim-run-"
 	// chainFile, beside the plugin, names the folder of the user's own override of the same provider.
-	chainFile = "upstream"
+	chainFile  = "upstream"
+	configName = "cli.tfrc"
+	// laterConfigName is a config that takes the place of the session's once core has read that.
+	laterConfigName = "later.tfrc"
 )
 
 // Session is the temporary folder for one command of core. The CLI config in it holds the user's credentials.
@@ -20,12 +23,28 @@ type Session struct {
 	// Skipped are the user's config files that the session's leaves out. Core no longer sees them, so it cannot warn.
 	Skipped []Problem
 
-	scratch scratch
+	scratch  scratch
+	settings config
 }
 
 // ConfigFile returns the value for TF_CLI_CONFIG_FILE.
 func (s *Session) ConfigFile() string {
-	return s.File("cli.tfrc")
+	return s.File(configName)
+}
+
+// KeepFromChildren limits the overrides to the first core: the programs that it starts get the user's own settings.
+func (s *Session) KeepFromChildren() error {
+	return os.WriteFile(s.File(laterConfigName), []byte(s.settings.flatten(s.settings.overrides())), 0o600)
+}
+
+// PluginStarted is the plugin's half of KeepFromChildren. Core reads its config once, and starts every provider
+// for its schema before it runs a provisioner.
+func PluginStarted(argv0 string) {
+	// The plugin is in HOST/NAMESPACE/TYPE.
+	if dir := filepath.Join(argv0, "..", "..", "..", ".."); strings.HasPrefix(filepath.Base(dir), sessionPrefix) {
+		// Most sessions have no such file, and in the others only the first plugin finds it.
+		_ = os.Rename(filepath.Join(dir, laterConfigName), filepath.Join(dir, configName))
+	}
 }
 
 // File returns a path in the session's folder.
@@ -127,7 +146,7 @@ func newSession(tempDir string, settings config, configText func(*Session) (stri
 	if err != nil {
 		return nil, fmt.Errorf("making a temporary folder: %w", err)
 	}
-	session := &Session{Skipped: settings.skippedProblems(), scratch: folder}
+	session := &Session{Skipped: settings.skippedProblems(), scratch: folder, settings: settings}
 	text, err := configText(session)
 	if err == nil {
 		err = os.WriteFile(session.ConfigFile(), []byte(text), 0o600)

@@ -46,7 +46,7 @@ func (p Project) Upstream(argv0, address, explicit string) (Upstream, error) {
 	}
 	upstream, err := p.Installed(address, "")
 	if errors.Is(err, errNotLocked) && inSession(executable) {
-		err = fmt.Errorf("%w. A `terraform init` that a provisioner or a script starts under `tfshim run` inherits the overrides: "+
+		err = fmt.Errorf("%w. Under `tfshim run`, a `terraform init` that is started by its path or through a version manager inherits the overrides: "+
 			"write `tfshim run -- terraform init` there too", err)
 	}
 	return upstream, err

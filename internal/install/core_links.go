@@ -1,0 +1,65 @@
+package install
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// CoreLinks is a temporary folder for the front of PATH, with links to the shim that are named for the cores.
+// Through them each command of a script or a provisioner gets the overrides that it needs, and `init` none.
+type CoreLinks struct{ scratch scratch }
+
+// LinkCores returns nil if there is no core to link. A script of that name gets no link: it may look for the next
+// one on PATH, and would run twice.
+func LinkCores(shim, tempDir string) (*CoreLinks, error) {
+	var names []string
+	for _, core := range []Core{Terraform, OpenTofu} {
+		if path, err := exec.LookPath(string(core)); err == nil && !isScript(path) && !IsShim(path) {
+			names = append(names, string(core))
+		}
+	}
+	if names == nil {
+		return nil, nil
+	}
+	folder, err := newScratch(tempDir, sessionPrefix)
+	if err != nil {
+		return nil, fmt.Errorf("making a temporary folder: %w", err)
+	}
+	for _, name := range names {
+		if err := linkShim(folder.dir, name, shim); err != nil {
+			return nil, errors.Join(fmt.Errorf("linking %s to the shim: %w", filepath.Join(folder.dir, name), err), folder.remove())
+		}
+	}
+	return &CoreLinks{folder}, nil
+}
+
+func isScript(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer func() { _ = file.Close() }()
+	start, _ := io.ReadAll(io.LimitReader(file, 2))
+	return string(start) == "#!"
+}
+
+// WithoutCoreLinks returns a value of PATH less the folders of LinkCores.
+func WithoutCoreLinks(path string) string {
+	return strings.Join(slices.DeleteFunc(strings.Split(path, string(os.PathListSeparator)), inSession), string(os.PathListSeparator))
+}
+
+// Before returns a value of PATH with the links in front.
+func (l *CoreLinks) Before(path string) string {
+	return l.scratch.dir + string(os.PathListSeparator) + path
+}
+
+// Close removes the folder.
+func (l *CoreLinks) Close() error {
+	return l.scratch.remove()
+}
