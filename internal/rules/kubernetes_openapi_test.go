@@ -67,9 +67,7 @@ func (f kubeField) String() string { return f.kind + "'s " + value.PathName(f.pa
 type definitions map[string]openAPISchema
 
 func builtInKinds(t *testing.T, kube *lab.Kube) []kubeKind {
-	response, err := kube.Client.Get(kube.URL + "/openapi/v2")
-	lab.Check(t, err)
-	all := decoded[struct{ Definitions definitions }](t, response).Definitions
+	all := ask[struct{ Definitions definitions }](t, kube, http.MethodGet, "/openapi/v2", "").Definitions
 	var kinds []kubeKind
 	for _, name := range slices.Sorted(maps.Keys(all)) {
 		if root := all[name]; len(root.Kinds) == 1 && strings.HasSuffix(root.Properties["metadata"].Ref, ".ObjectMeta") {
@@ -103,7 +101,12 @@ func (d definitions) fields(f kubeField) []kubeField {
 	return fields
 }
 
-func decoded[T any](t *testing.T, response *http.Response) T {
+func ask[T any](t *testing.T, kube *lab.Kube, method, path, content string) T {
+	request, err := http.NewRequest(method, kube.URL+path, strings.NewReader(content))
+	lab.Check(t, err)
+	request.Header.Set("Content-Type", "application/json")
+	response, err := kube.Client.Do(request)
+	lab.Check(t, err)
 	defer func() { _ = response.Body.Close() }()
 	var body T
 	lab.Check(t, json.NewDecoder(response.Body).Decode(&body))

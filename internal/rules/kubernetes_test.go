@@ -184,9 +184,7 @@ func storedWhenEmpty(t *testing.T, kube *lab.Kube, kind kubeKind, f kubeField) (
 
 // post returns the message of the server's refusal.
 func post(t *testing.T, kube *lab.Kube, path, body string) string {
-	response, err := kube.Client.Post(kube.URL+path, "application/json", strings.NewReader(body))
-	lab.Check(t, err)
-	return decoded[struct{ Message string }](t, response).Message
+	return ask[struct{ Message string }](t, kube, http.MethodPost, path, body).Message
 }
 
 func quoted[T string | []byte](text T) string {
