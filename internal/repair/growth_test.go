@@ -17,6 +17,8 @@ import (
 type load struct {
 	verbs              string
 	items, text, label int
+	// document is the size, in bytes, of a JSON text that stands in for text.
+	document int
 }
 
 func (l load) value(protocol, foreign string) cty.Value {
@@ -27,7 +29,15 @@ func (l load) value(protocol, foreign string) cty.Value {
 	for i := range l.label {
 		labels[fmt.Sprint(foreign, i)] = cty.StringVal("b")
 	}
-	return cty.ObjectVal(map[string]cty.Value{"labels": cty.MapVal(labels), "rule": cty.SetVal(items), "text": cty.StringVal(strings.Repeat("x", l.text))})
+	text := []byte(strings.Repeat("x", l.text))
+	if l.document > 0 {
+		text = fmt.Appendf(nil, `[{"name": "mine", "protocol": %q}`, protocol)
+		for i := 0; len(text) < l.document; i++ {
+			text = fmt.Appendf(text, `, {"name": "n%d", "ports": [1, 2], %s}`, i, fmt.Sprintf("%-24s", map[bool]string{true: `"theirs": 1,`}[foreign == "theirs too"])+`"on": true`)
+		}
+		text = append(text, ']')
+	}
+	return cty.ObjectVal(map[string]cty.Value{"labels": cty.MapVal(labels), "rule": cty.SetVal(items), "text": cty.StringVal(string(text))})
 }
 
 // refreshAndPlan returns the shim's work on a Read and on the Plan of an update, from bytes to bytes.
@@ -58,12 +68,24 @@ func (l load) refreshAndPlan(b *testing.B) func() {
 // BenchmarkGrowth reports the time of ten times the work over that of the work, in turns. ns/op is the larger's.
 func BenchmarkGrowth(b *testing.B) {
 	const label = "ignore {\npaths = [labels]\nkeys = [\"theirs*\"]\n}\n"
+	inDocument := func(format string) string {
+		return "document \"" + format + "\" { paths = [text] }\nignore { paths = [text.theirs] }\nequivalent \"case\" { paths = [text.protocol] }"
+	}
 	for _, growth := range []struct {
 		name string
 		size int
 		load func(size int) load
 	}{
 		{"rules", 10, func(n int) load { return load{verbs: strings.Repeat(label, n), label: 1} }},
+		{"rules for as many labels", 50, func(n int) load {
+			var verbs strings.Builder
+			for i := range n {
+				fmt.Fprintf(&verbs, "ignore {\npaths = [labels]\nkeys = [\"theirs%d\", \"theirs too%[1]d\"]\n}\n", i)
+			}
+			return load{verbs: verbs.String(), label: n}
+		}},
+		{"a JSON document", 100_000, func(n int) load { return load{verbs: inDocument("json"), document: n} }},
+		{"a YAML document", 100_000, func(n int) load { return load{verbs: inDocument("yaml"), document: n} }},
 		{"foreign labels", 100, func(n int) load { return load{verbs: label, label: n} }},
 		{"text beside a label", 100_000, func(n int) load { return load{verbs: label, label: 1, text: n} }},
 		{"set items beside a label", 500, func(n int) load { return load{verbs: label, label: 1, items: n} }},

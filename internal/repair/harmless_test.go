@@ -71,10 +71,37 @@ func holdsAll(whole, part cty.Value) bool {
 	}
 }
 
+// keysKnown reports whether every item, in the lists and sets that count, has required primitives, all known, that no other item shares.
+func keysKnown(fields schema.Object, config cty.Value, counts func(list cty.Value) bool) bool {
+	for path, list := range cty.DeepValues(config) {
+		field, exact := fields.At(path)
+		seen := map[string]bool{}
+		for _, item := range value.Items(list) {
+			var key []cty.Value
+			for name, attribute := range value.Entries(item) {
+				if inner := field.Fields[name]; exact && inner != nil && inner.Required && inner.Type.IsPrimitiveType() {
+					key = append(key, cty.ObjectVal(map[string]cty.Value{name: attribute}))
+				}
+			}
+			slices.SortFunc(key, func(a, b cty.Value) int { return strings.Compare(a.GoString(), b.GoString()) })
+			whole := cty.TupleVal(key)
+			if counts(list) && (len(key) == 0 || !whole.IsWhollyKnown() || seen[whole.GoString()]) {
+				return false
+			}
+			seen[whole.GoString()] = true
+		}
+	}
+	return true
+}
+
+func anyList(list cty.Value) bool { return slices.ContainsFunc(value.Items(list), value.IsKeyed) }
+
+func holdsUnknown(list cty.Value) bool { return !list.IsWhollyKnown() }
+
 // A rule outlives the bug that it is for, and a glob puts it on types that never had the bug.
 func TestRulesDoNoHarmToAFlawlessProvider(t *testing.T) {
 	t.Parallel()
-	trials, retried := 20**seeds, uint64(0)
+	trials, retried, stopped := 20**seeds, uint64(0), uint64(0)
 	for seed := range trials {
 		g := generate.New(seed)
 		fields := withoutWriteOnly(g.Schema())
@@ -87,8 +114,12 @@ func TestRulesDoNoHarmToAFlawlessProvider(t *testing.T) {
 		verbs := anyVerbs(rand.New(rand.NewPCG(seed, 1)), fields)
 		w := newWorld(t, fields, verbs)
 		err := trial.run(w)
-		if err != nil && strings.HasPrefix(err.Error(), string(contract.InconsistentPlan)) {
-			// Items are paired by their values, so a re-plan can pair otherwise than a plan with unknowns did.
+		if err != nil && strings.Contains(err.Error(), cannotTell) && (!keysKnown(fields, trial.create, anyList) || !keysKnown(fields, trial.update.Config, anyList)) {
+			stopped++
+			continue
+		}
+		if err != nil && strings.HasPrefix(err.Error(), string(contract.InconsistentPlan)) && !keysKnown(fields, trial.update.Config, holdsUnknown) {
+			// Items that nothing known identifies can pair otherwise in the re-plan, which stops before the write.
 			retried++
 			err = w.converge(trial.update.FinalConfig, trial.update.FinalConfig)
 		}
@@ -101,7 +132,7 @@ func TestRulesDoNoHarmToAFlawlessProvider(t *testing.T) {
 			t.Errorf("seed %d: the server lacks a configured value\n%s", seed, verbs)
 		}
 	}
-	if retried > trials/200 {
-		t.Errorf("%d of %d updates had to be applied again", retried, trials)
+	if retried > trials/200 || stopped > trials/100 {
+		t.Errorf("of %d updates, %d had to be applied again and %d asked for a key", trials, retried, stopped)
 	}
 }

@@ -55,6 +55,8 @@ func TestALostWriteStillFails(t *testing.T) {
 		{"a value that became empty", `equivalent "zero" { paths = [size] }`, "size", `"big"`, `null`},
 		{"an item lost from a reordered list", `equivalent "order" { paths = [names] }`, "names", `["a", "b", "b"]`, `["b", "a", "a"]`},
 		{"a list of empty texts that became empty", `equivalent "empty" { paths = [names] }`, "names", `[""]`, `[]`},
+		{"an empty value inside the one that is named", `equivalent "omitted" { paths = [labels] }`, "labels", `{ a = "" }`, `null`},
+		{"an item beside one that is not returned", "unreturned {\npaths = [names]\nwhere = item == \"a\"\n}", "names", `["a", "b"]`, `[]`},
 		{"a block with content", `empty_blocks { paths = [option] }`, "option", `[{ on = true }]`, `[]`},
 		{"a configured key that a rule names", ignoreTheirs, "labels", `{ theirs = "mine" }`, `{}`},
 		{"a key beside a foreign one", ignoreTheirs, "labels", `{ mine = "1" }`, `{ mine = "2", theirs = "x" }`},
@@ -119,13 +121,36 @@ func TestTheLegacyFlagWaivesOnlyOurOwnEdits(t *testing.T) {
 	}
 }
 
+func TestARuleForOneKeyDoesNotWaiveItsMap(t *testing.T) {
+	for _, verbs := range []string{"computed {\npaths = [labels.stamp]\non = \"change\"\n}", `ignore { paths = [labels.stamp] }`} {
+		for planned, valid := range map[string]bool{`{ mine = "b", stamp = "2" }`: true, `{ mine = "other", stamp = "2" }`: false} {
+			fields := thing()
+			fields["labels"].Computed = strings.HasPrefix(verbs, "computed")
+			w := newWorld(t, fields, "")
+			w.mustConverge(`{ name = "a", labels = { mine = "a", stamp = "1" } }`)
+			w.use(verbs)
+			replying(wire.Plan, func(w *world, attribute string, reply wire.Reply) wire.Reply {
+				reply.State = w.object(w.setting(attribute, planned)(w.sent(reply.State)))
+				return reply
+			})(w, "labels")
+			if plan := w.plan(w.value(`{ name = "b", labels = { mine = "b" } }`)); plan.Legacy != valid {
+				t.Errorf("%s, planned as %s: the flag is %t", verbs, planned, plan.Legacy)
+			}
+		}
+	}
+}
+
 func TestAFailedUpdateDoesNotRecordAnUnreturnedValue(t *testing.T) {
-	w := newWorld(t, thing(), `unreturned { paths = [size] }`)
-	w.returned = within("size", null)
-	w.mustConverge(`{ name = "a", size = "old" }`)
-	w.failing(wire.Apply, "refused")
-	w.mustFail(`{ name = "a", size = "new" }`, "refused")
-	w.expect("state", w.state, `{ name = "a", size = "old" }`)
+	for _, returned := range []string{`null`, `""`, `"new"`} {
+		w := newWorld(t, thing(), `unreturned { paths = [size] }`)
+		w.returned = w.setting("size", `""`)
+		w.mustConverge(`{ name = "a", size = "old" }`)
+		config := w.value(`{ name = "a", size = "new" }`)
+		plan := w.plan(config)
+		w.returned = w.setting("size", returned)
+		w.failing(wire.Apply, "refused")
+		w.expect("state", w.sent(w.serve(w.applying(config, plan)).State), `{ name = "a", size = "old" }`)
+	}
 }
 
 func TestAnUpdateIsNotSentWhenTheForeignValuesCannotBeRead(t *testing.T) {

@@ -117,6 +117,24 @@ func bugs() []bug {
 			}
 			return v
 		}))},
+		{name: "omitted", verb: `equivalent "omitted" { paths = [%s] }`, attribute: "names", inject: storing(func(v cty.Value) cty.Value {
+			if v.IsNull() {
+				return cty.ListValEmpty(cty.String)
+			}
+			return v
+		})},
+		{name: "custom", verb: "equivalent \"custom\" {\npaths = [%s]\nform = trimsuffix(value, \"!\")\n}", inject: storing(inStrings(func(s string) string { return strings.TrimSuffix(s, "!") + "!" })), attribute: "labels"},
+		{name: "document", verb: `document "yaml" { paths = [%s] }`, attribute: "names", spell: func(s string) string { return `{"n": 1.0, "s": "` + s + `"}` }, inject: replacing(`"n": 1.0`, "n: 1")},
+		{name: "unreturned where", verb: "unreturned {\npaths = [%s]\nwhere = item != \"\"\n}", attribute: "names", inject: func(w *world, attribute string) {
+			w.returned = within(attribute, func(v cty.Value) cty.Value {
+				if kept := slices.DeleteFunc(value.Items(v), func(item cty.Value) bool { return value.IsPrimitive(item) && !value.IsZero(item) }); len(kept) > 0 {
+					return cty.ListVal(kept)
+				} else if !v.IsNull() {
+					return cty.ListValEmpty(cty.String)
+				}
+				return v
+			})
+		}},
 		{name: "zero", verb: `equivalent "zero" { paths = [%s] }`, inject: storing(everywhere(func(v cty.Value) cty.Value {
 			if value.IsZero(v) {
 				return null(v)

@@ -26,7 +26,7 @@ func (v *Verb) misfit(fields schema.Object, end walk.End) string {
 	case v.Name == EmptyBlocks && !itemType(ty).IsObjectType():
 		return is + `, not a block. For values, use equivalent "empty"`
 	case v.Name == Document && itemType(ty) != cty.String:
-		return is + ", and a document is a string. For every key of a map, end the path with .*"
+		return is + ", and a document is a string. For every key of a map, end the path with [*]"
 	case v.Name == TypedNulls && !ty.HasDynamicTypes():
 		return is + ", and only a dynamically typed value can hold an untyped null"
 	case v.Name == Equivalent && !holds(ty, v.Spelling.AppliesTo):
