@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"time"
 
@@ -117,6 +118,8 @@ func (r runner) tellFindings(recording runRecording, call invocation, start time
 
 // traceOrRecording opens the trace that a command was given, or with no argument the recording.
 func traceOrRecording(args []string, project install.Project) (*trace.Trace, error) {
+	// Nearly all that is read stays live, and by default the heap would grow to twice that.
+	debug.SetGCPercent(50)
 	if len(args) > 0 {
 		return trace.Open(args[0])
 	}

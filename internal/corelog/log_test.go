@@ -142,3 +142,17 @@ func FuzzRead(f *testing.F) {
 	f.Add(sample(longFault, `.a[0]: was cty.ListVal([]cty.Value{cty.Zero}), but now null`))
 	f.Fuzz(func(t *testing.T, text string) { read(t, text) })
 }
+
+// BenchmarkRead has a TF_LOG file of about 1 MB and 10 MB, with one error at its end.
+func BenchmarkRead(b *testing.B) {
+	for _, lines := range []int{15_000, 150_000} {
+		text := strings.Repeat("2030-01-01T00:00:00.000Z [INFO]  provider: received a response: id=1\n", lines) + sample(longFault)
+		b.Run(fmt.Sprint(lines), func(b *testing.B) {
+			for b.Loop() {
+				if log := read(b, text); len(log.Errors) != 1 {
+					b.Fatal(describe(log))
+				}
+			}
+		})
+	}
+}

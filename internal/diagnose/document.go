@@ -57,6 +57,7 @@ func (c Comparison) inDocument(site walk.Site, here Difference) []Difference {
 // opener opens documents to look, and not to edit.
 type opener struct{ stream bool }
 
+// Open implements walk.Opener.
 func (o opener) Open(site walk.Site) (walk.Site, func(walk.Change) walk.Change) {
 	open := func(v cty.Value) cty.Value {
 		switch opened := documentIn(v); {

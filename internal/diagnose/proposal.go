@@ -14,6 +14,7 @@ type Proposal struct {
 	Advice []string
 }
 
+// Advise adds advice once.
 func (p *Proposal) Advise(advice string) {
 	if !slices.Contains(p.Advice, advice) {
 		p.Advice = append(p.Advice, advice)

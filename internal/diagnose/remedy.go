@@ -20,7 +20,7 @@ const (
 	ChangedConfig = "The configuration changed between the plan and the apply, and no rule may hide that. Look for a file or a " +
 		"function whose result changes during the apply, or for a value from a provider that was not traced; then plan again."
 	notDeleted = "The provider says that the resource is still there after its delete. Check the server, and destroy it again."
-	NoVerb     = "No verb repairs this. Report it to the provider; `tfshim trace export` makes a file for the report."
+	NoVerb     = "No verb repairs this. Report it to the provider; `tfshim explain --markdown` writes the report."
 	OwnError   = "This is the provider's own error, which Terraform has shown. No rule is drafted to hide one."
 	CutShort   = "The provider or the shim was stopped in the middle of this call, or is still at it. If it was an apply, " +
 		"the server may hold an object that the state lacks: look for it, and import it."

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -57,7 +58,11 @@ func (t Type) textKind(a, b cty.Value) value.Spelling {
 	if t.Judge != nil {
 		judge = t.Judge
 	}
-	for _, kind := range textKinds(IsDocument(a) && IsDocument(b)) {
+	kinds := kindsForTexts()
+	if IsDocument(a) && IsDocument(b) {
+		kinds = kindsForDocuments()
+	}
+	for _, kind := range kinds {
 		canonical := func(primitive cty.Value) string { return judge.Canonical([]value.Spelling{kind}, primitive) }
 		if spelled(a, canonical) == spelled(b, canonical) {
 			return kind
@@ -65,6 +70,12 @@ func (t Type) textKind(a, b cty.Value) value.Spelling {
 	}
 	return ""
 }
+
+var (
+	kindsForTexts     = sync.OnceValue(func() []value.Spelling { return textKinds(false) })
+	kindsForDocuments = sync.OnceValue(func() []value.Spelling { return textKinds(true) })
+	foldingKinds      = sync.OnceValue(func() []value.Spelling { return value.TextSpellings()[len(value.TextSpellings())-1] })
+)
 
 // textKinds returns the kinds that read text, the narrowest first: a syntax is narrower than a fold. The layout of
 // a document is the narrowest for documents, and the widest for other texts, since nearly any is a YAML scalar.
@@ -83,10 +94,7 @@ func textKinds(forDocuments bool) []value.Spelling {
 	return kinds
 }
 
-func folds(kind value.Spelling) bool {
-	all := value.TextSpellings()
-	return slices.Contains(all[len(all)-1], kind)
-}
+func folds(kind value.Spelling) bool { return slices.Contains(foldingKinds(), kind) }
 
 // spelled writes a value out, with each primitive as spell has it and a set's items in order.
 func spelled(v cty.Value, spell func(primitive cty.Value) string) string {

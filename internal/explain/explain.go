@@ -70,7 +70,7 @@ func (s *study) explain(usePresets bool) Explanation {
 	if usePresets {
 		e.presets = suggestable()
 	}
-	e.today = s.assessAll(func(*history.Change) diagnose.Addition { return diagnose.Addition{} })
+	e.today = s.assessAll(s.assessToday)
 	for _, c := range s.Changes {
 		f := e.today[c].failure
 		if f == nil && e.today[c].lack != "" {
@@ -108,7 +108,14 @@ const breaksOthers = "The rule for this would make another resource of the type 
 
 // prove replays everything with all the drafts, and withdraws those that break what passed.
 func (e *explainer) prove() {
-	replay := func() { e.final = e.assessAll(func(c *history.Change) diagnose.Addition { return e.addedFor(c) }) }
+	replay := func() {
+		e.final = e.assessAll(func(c *history.Change) assessment {
+			if added := e.addedFor(c); !added.Empty() || len(e.producers[c]) > 0 {
+				return e.assess(c, added)
+			}
+			return e.today[c]
+		})
+	}
 	replay()
 	broken := map[ruled]bool{}
 	for _, c := range e.Changes {

@@ -18,7 +18,9 @@ func oneLine(text string) string { return strings.Join(strings.Fields(text), " "
 func TestDrafts(t *testing.T) {
 	const sized, lower, upper = `id = "1", size = 1`, `id = "1", name = "eu"`, `id = "1", name = "EU"`
 	const mirrored, changed = `manifest = {a = 1}, object = {a = 1, b = 1}`, `manifest = {a = 2}, object = {a = 2}`
+	const pod = `manifest = {containers = [{name = "app", env = [{name = "MODE"}]}]}`
 	const job = `manifest = {apiVersion = "v1", kind = "Job"}`
+	replaced := shop.Replacing("public", shop.Plan(sized+`, public = false`, `size = 2`, `id = unknown, size = 2`))
 	settled := created(`size = 1`, `id = unknown, size = 1`, sized)
 	for _, test := range []struct {
 		name   string
@@ -72,6 +74,16 @@ func TestDrafts(t *testing.T) {
 			"the layout of a document needs one sighting",
 			walks{{shop.Read(`name = "[1]"`, `name = "[ 1 ]"`), shop.Plan(`name = "[ 1 ]"`, `name = "[1]"`, `name = "[1]"`)}},
 			`equivalent "json" { paths = [name] }`, Unproven,
+		},
+		{
+			"items that a webhook adds, beside and inside the user's",
+			created(pod, pod, `manifest = {containers = [{name = "proxy"}, {name = "app", env = [{name = "AGENT"}, {name = "MODE"}]}]}`),
+			`ignore { paths = [manifest.containers] where = item.name == "proxy" } ignore { paths = [manifest.containers.env] where = item.name == "AGENT" }`, Proven,
+		},
+		{
+			"a zero that forces a replacement, beside a real change",
+			walks{{replaced}},
+			`equivalent "zero" { paths = [public] }`, Unproven,
 		},
 		{
 			"a number that the server gives its unit",

@@ -26,10 +26,10 @@ type Lookup func(address, typeName string) Installed
 const (
 	// recordIt is the next step wherever a log lacks what a safe rule needs.
 	recordIt = "A run through the shim records what it takes: run the same command after `tfshim run --`, and then `tfshim explain`."
-
-	conditionalTypes contract.Failure = "Inconsistent conditional result types"
-	logLacks                          = "the provider's replies"
+	logLacks = "the provider's replies"
 )
+
+const conditionalTypes contract.Failure = "Inconsistent conditional result types"
 
 // logExplainer holds the work of one FromLog.
 type logExplainer struct {

@@ -33,7 +33,8 @@ func suggestable() []preset {
 				}
 			}
 		}
-		if slices.Sort(p.verbs); !slices.Contains(p.verbs, rules.Unreturned) {
+		slices.Sort(p.verbs)
+		if !slices.Contains(p.verbs, rules.Unreturned) {
 			p.verbs = slices.Compact(p.verbs)
 			presets = append(presets, p)
 		}

@@ -183,12 +183,14 @@ func (s *study) assess(c *history.Change, added diagnose.Addition) assessment {
 	return a
 }
 
+func (s *study) assessToday(c *history.Change) assessment { return s.assess(c, diagnose.Addition{}) }
+
 // assessAll also spares a consumer whose producers are repaired: its plan would have had an unknown.
-func (s *study) assessAll(added func(*history.Change) diagnose.Addition) map[*history.Change]assessment {
+func (s *study) assessAll(assess func(*history.Change) assessment) map[*history.Change]assessment {
 	all := map[*history.Change]assessment{}
 	for _, c := range s.Changes {
 		// Most changes are sound, and have the zero assessment.
-		if a := s.assess(c, added(c)); a.failure != nil || a.lack != "" || len(a.unclear)+len(a.real) > 0 {
+		if a := assess(c); a.failure != nil || a.lack != "" || len(a.unclear)+len(a.real) > 0 {
 			all[c] = a
 		}
 	}

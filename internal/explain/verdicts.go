@@ -23,7 +23,7 @@ func Replay(t *trace.Trace, file *rules.File) (Verdicts, error) {
 		return Verdicts{}, err
 	}
 	var found findingList
-	all := s.assessAll(func(*history.Change) diagnose.Addition { return diagnose.Addition{} })
+	all := s.assessAll(s.assessToday)
 	for _, c := range s.Changes {
 		switch a, was := all[c], s.recordedFailure(c); {
 		case a.failure != nil:

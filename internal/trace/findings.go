@@ -90,7 +90,7 @@ func (f *finder) spellings(versions [][]leaf) {
 		return
 	}
 	tokens := slices.Sorted(maps.Keys(leaves))
-	for _, kinds := range value.TextSpellings() {
+	for _, kinds := range textSpellings() {
 		groups := map[string][]token{}
 		for _, t := range tokens {
 			canonical := value.Canonical(kinds, leaves[t])

@@ -25,6 +25,9 @@ type Known struct {
 	key key
 }
 
+// textSpellings is asked for with every value.
+var textSpellings = sync.OnceValue(value.TextSpellings)
+
 type spelling struct {
 	kinds string
 	value token
@@ -62,7 +65,7 @@ func (k *Known) AddProcess(p *Process) {
 	if k.unsought == nil {
 		k.unsought = map[string]bool{}
 	}
-	for _, kinds := range value.TextSpellings() {
+	for _, kinds := range textSpellings() {
 		if p.Command == "" && !among(sought, kinds) {
 			k.unsought[fmt.Sprint(kinds)] = true
 		}
@@ -146,7 +149,7 @@ func (j Judge) Canonical(kinds []value.Spelling, primitive cty.Value) string {
 		return value.Canonical(kinds, primitive)
 	}
 	kinds = slices.DeleteFunc(slices.Sorted(slices.Values(kinds)), func(kind value.Spelling) bool { return !kind.ReadsText() })
-	if len(kinds) > 0 && (!among(value.TextSpellings(), kinds) || j.Known.unsought[fmt.Sprint(kinds)]) {
+	if len(kinds) > 0 && (!among(textSpellings(), kinds) || j.Known.unsought[fmt.Sprint(kinds)]) {
 		j.Doubt(fmt.Sprintf("the values to compare in the spellings %v", kinds))
 	}
 	switch first := j.Known.first(fmt.Sprint(kinds), token(digest)); {

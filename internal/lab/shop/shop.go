@@ -11,8 +11,10 @@ import (
 	"github.com/tfshim/tfshim/internal/wire"
 )
 
+// Provider is the type's provider.
 const Provider = "example.com/acme/shop"
 
+// Fields returns the type's schema.
 func Fields() schema.Object {
 	return schema.Object{
 		"id":       {Type: cty.String, Computed: true},
@@ -47,10 +49,12 @@ func object(text string) wire.Object {
 	return sure(wire.NewObject(Fields(), cty.ObjectVal(values)))
 }
 
+// Read takes each object as the inside of an HCL object, or as "null". So do Plan and Apply.
 func Read(prior, state string) wire.Messages {
 	return wire.Messages{Request: wire.Request{RPC: wire.Read, Prior: object(prior)}, Reply: wire.Reply{State: object(state)}}
 }
 
+// Plan proposes the configuration.
 func Plan(prior, config, planned string) wire.Messages {
 	return wire.Messages{
 		Request: wire.Request{RPC: wire.Plan, Prior: object(prior), Config: object(config), Planned: object(config)},
@@ -58,17 +62,20 @@ func Plan(prior, config, planned string) wire.Messages {
 	}
 }
 
+// Apply has result for its reply.
 func Apply(prior, config, planned, result string) wire.Messages {
 	m := Plan(prior, config, result)
 	m.Request.RPC, m.Request.Planned = wire.Apply, object(planned)
 	return m
 }
 
+// Legacy sets legacy_type_system in the reply.
 func Legacy(m wire.Messages) wire.Messages {
 	m.Reply.Legacy = true
 	return m
 }
 
+// Replacing has an attribute force a replacement.
 func Replacing(name string, m wire.Messages) wire.Messages {
 	m.Reply.RequiresReplace = []cty.Path{cty.GetAttrPath(name)}
 	return m
