@@ -23,14 +23,22 @@ failure it drafts the narrowest rule, or takes a preset that covers it, and prov
 where it can. It drafts nothing for a lost resource, a lost write or a changed action, and then exits 1.`,
 		Example: `  tfshim explain apply.log --write
   tfshim run -- terraform apply || tfshim explain --write
-  tfshim explain trace --no-presets`,
+  tfshim explain trace --no-presets
+  tfshim explain --markdown > bug.md`,
 		Args: cobra.MaximumNArgs(1),
 	}
 	rulesFlag(cmd, &env)
 	dir, asJSON := chdirFlag(cmd), jsonFlag(cmd)
 	write := cmd.Flags().Bool("write", false, "add the drafted rules to the rules file")
 	noPresets := cmd.Flags().Bool("no-presets", false, "draft a rule even where a preset covers the failure")
+	asMarkdown := cmd.Flags().Bool("markdown", false, "print a bug report for the provider's maintainers, with no values")
+	for _, other := range []string{"json", "write"} {
+		cmd.MarkFlagsMutuallyExclusive("markdown", other)
+	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if *asMarkdown {
+			return env.printBugReport(cmd, args, *dir)
+		}
 		site, err := env.rulesSiteOf(*dir, *write)
 		if err != nil {
 			return err

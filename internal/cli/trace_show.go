@@ -114,28 +114,9 @@ type listedCall struct {
 func listCall(call *trace.Call) listedCall {
 	listed := listedCall{
 		ID: call.ID(), RPC: string(call.RPC), Type: call.Type, At: call.At.Seconds(), Took: call.Took.Seconds(),
-		Outcome: "ok", Upstream: []string{}, Repairs: call.Repairs,
+		Upstream: []string{}, Repairs: call.Repairs,
 	}
-	switch {
-	case call.Unfinished:
-		listed.Outcome = "unfinished"
-	case call.Status != nil:
-		listed.Outcome = call.Status.Code.String()
-		if text, kept := call.Status.Message.Plain(); kept {
-			listed.Messages = []string{text}
-		}
-	case call.Failed():
-		listed.Outcome = "error"
-	}
-	for _, d := range call.Reply.Diagnostics {
-		summary, kept := d.Summary.Plain()
-		if detail, keptToo := d.Detail.Plain(); kept && keptToo {
-			summary += ": " + detail
-		}
-		if kept && d.Error {
-			listed.Messages = append(listed.Messages, summary)
-		}
-	}
+	listed.Outcome, listed.Messages = call.Outcome()
 	for _, made := range call.Upstream {
 		listed.Upstream = append(listed.Upstream, string(made.RPC))
 	}
@@ -179,7 +160,7 @@ func remarks(p painter, call *trace.Call) string {
 	parts := []string{printable(call.Type)}
 	if outcome := strings.Join(append([]string{listed.Outcome}, listed.Messages...), ": "); call.Failed() || call.Unfinished {
 		parts = append(parts, p.paint(red, outcome))
-	} else if listed.Outcome != "ok" {
+	} else if listed.Outcome != trace.OK {
 		parts = append(parts, printable(listed.Outcome))
 	}
 	if len(listed.Upstream) > 1 {

@@ -58,6 +58,8 @@ type Process struct {
 	Full bool `json:"-"`
 	// ProviderUnknown says that the provider's configuration held an unknown.
 	ProviderUnknown bool `json:"-"`
+	// CoreVersion is set once Configure has been read.
+	CoreVersion string `json:"-"`
 }
 
 type end struct {
@@ -114,6 +116,8 @@ type Request struct {
 	Enveloped bool   `json:"enveloped,omitempty"`
 	// Unknown says of a configuration that is not recorded that it held an unknown.
 	Unknown bool `json:"unknown,omitempty"`
+	// CoreVersion is for Configure alone.
+	CoreVersion string `json:"core_version,omitempty"`
 }
 
 // Reply is wire.Reply as it is recorded.

@@ -3,6 +3,7 @@ package trace
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -26,6 +27,7 @@ type Trace struct {
 	// mask is set where kept values must be masked as they are read.
 	mask  bool
 	names spelled
+	only  *narrowing
 }
 
 // Visitor is told of each process and of its calls in the order that they ended. Any of its functions may be nil.
@@ -96,7 +98,7 @@ func (t *Trace) Comparable() (*Trace, error) {
 
 // Read holds one line at a time, and the schemas of one process.
 func (t *Trace) Read(visitor Visitor) error {
-	r := &reader{Trace: t, Visitor: visitor}
+	r := &reader{Trace: t, Visitor: t.only.filter(visitor)}
 	for _, name := range t.files {
 		if err := r.open(name); err != nil {
 			return err
@@ -217,6 +219,7 @@ func (r *reader) call(c *Call) error {
 	c.Process, c.Schema = r.process, r.schemas[typeName{kind, c.Type}]
 	c.names = r.names
 	r.process.ProviderUnknown = r.process.ProviderUnknown || c.RPC == wire.Configure && c.Request.Unknown
+	r.process.CoreVersion = cmp.Or(r.process.CoreVersion, c.Request.CoreVersion)
 	r.process.Took = max(r.process.Took, c.At+c.Took)
 	if r.key != nil {
 		if err := c.mask(r.key); err != nil {

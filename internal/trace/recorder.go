@@ -245,6 +245,9 @@ func (r *Recorder) withoutValues(call *Call, recorded recordedType, made []RawCa
 		request, err := r.source.Protocol.DecodeRequest(call.RPC, made[0].Request, nil)
 		call.Request.Unknown = err == nil && request.Config.HasUnknown()
 	}
+	if call.RPC == wire.Configure {
+		call.Request.CoreVersion = r.source.Protocol.CoreVersion(made[0].Request)
+	}
 	if call.Failed() && isProvider {
 		recorded.asked = r.source.Asked.ForProvider()
 	}
