@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/zclconf/go-cty/cty"
 )
@@ -41,7 +42,7 @@ type spelling struct {
 }
 
 // spellings is the one list of kinds: rules, repairs and traces all go by it.
-func spellings() []spelling {
+var spellings = sync.OnceValue(func() []spelling {
 	return []spelling{
 		{name: Empty, shapes: canBeEmpty},
 		{name: Omitted, shapes: canBeEmpty},
@@ -57,7 +58,7 @@ func spellings() []spelling {
 		// A rule brings its own form.
 		{name: Custom, shapes: cty.Type.IsPrimitiveType},
 	}
-}
+})
 
 func (s Spelling) entry() spelling {
 	if unit := s.Unit(); unit != "" {
