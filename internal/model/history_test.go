@@ -138,7 +138,7 @@ func (h *history) round(name string) {
 	h.tell("the user writes  %v", h.config)
 	// A manifest's provider would import a mask as the value, and send it back, with no shim too.
 	importsMask := h.isManifest() && h.root.contains(func(f *field) bool { return f.mask != "" })
-	if !importsMask && h.dice.may(name+" import", 4) {
+	if !importsMask && h.dice.may(name+" import", h.importPercent()) {
 		h.tell("state is lost, and the object is imported")
 		h.core.reimport()
 		h.applied, h.imported = facts{}, true
@@ -161,6 +161,14 @@ func (h *history) round(name string) {
 	if !h.isOver() && (fault == timeout || fault != "" && h.dice.may(name+" retry", 70)) {
 		h.apply(name + " retry")
 	}
+}
+
+// importPercent is higher for a manifest, as an import is how foreign values come to be in its state.
+func (h *history) importPercent() uint64 {
+	if h.isManifest() {
+		return 12
+	}
+	return 4
 }
 
 func (h *history) editServer(who actor, name string, percents ...uint64) {

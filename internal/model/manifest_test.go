@@ -56,7 +56,7 @@ func (r *manifestResource) call(_ context.Context, request wire.Request) (wire.R
 	case wire.Read:
 		return r.state(request.Prior, r.server.read(nil)), nil
 	case wire.Plan:
-		planned := plannedFields(root, r.tree(request.Planned, "manifest"), r.tree(request.Prior, "manifest"), r.tree(request.Prior, "object"), request.Prior.IsNull())
+		planned := r.plannedFields(root, r.tree(request.Planned, "manifest"), r.tree(request.Prior, "manifest"), r.tree(request.Prior, "object"), request.Prior.IsNull())
 		return r.state(request.Planned, planned), nil
 	}
 	if err := r.server.write(nil, r.tree(request.Planned, "object")); err != nil {
@@ -73,26 +73,41 @@ func (r *manifestResource) call(_ context.Context, request wire.Request) (wire.R
 
 // plannedFields plans what the manifest leaves out as it is in the prior object, or as unknown in a new object and
 // where the prior manifest had it. The real provider takes that from the item at the same index, whichever it is.
-// This one takes it only from the same item, so that a value on a wrong item is always the shim's doing.
-func plannedFields(f *field, manifest, priorManifest, prior *node, isNew bool) *node {
+// This one takes it from another item only in carryOver, so that a value on a wrong item is always the shim's fault.
+func (r *manifestResource) plannedFields(f *field, manifest, priorManifest, prior *node, isNew bool) *node {
 	planned := &node{}
 	for _, inner := range f.fields {
 		configured, was, held := manifest.get(inner.name), priorManifest.get(inner.name), prior.get(inner.name)
 		switch {
 		case inner.kind == object && !inner.isDocument():
-			configured = plannedFields(inner, configured, was, held, isNew)
+			configured = r.plannedFields(inner, configured, was, held, isNew)
 		case configured == nil && (isNew || was != nil):
 			configured = &node{unknown: true}
 		case configured == nil:
 			configured = held
 		case inner.hasItems():
-			for i, item := range configured.items {
+			for i, item := range configured.clone().items {
 				identity := inner.identity(item)
 				same := inner.find(held, identity)
-				configured.items[i] = plannedFields(inner, item, inner.find(was, identity), same, same == nil)
+				configured.items[i] = r.plannedFields(inner, item, inner.find(was, identity), same, same == nil)
+				if i < len(held.list()) && held.items[i] != same && !r.server.conditional {
+					other := inner.identity(held.items[i])
+					isForeign := inner.ignored && isMesh(other) && inner.find(configured, other) == nil && inner.find(was, other) == nil
+					carryOver(inner, configured.items[i], item, held.items[i], isForeign)
+				}
 			}
 		}
 		planned.set(inner.name, configured)
 	}
 	return planned
+}
+
+// carryOver gives a planned item, where its manifest is silent, what the rules leave to others in the prior item
+// at its index.
+func carryOver(f *field, planned, manifest, prior *node, isForeign bool) {
+	for _, inner := range f.fields {
+		if value := prior.get(inner.name); value != nil && manifest.get(inner.name) == nil && (isForeign || inner.ignored && inner.kind == scalar) {
+			planned.set(inner.name, value)
+		}
+	}
 }

@@ -17,11 +17,12 @@ import (
 )
 
 var (
-	histories = flag.Uint64("histories", quickShare, "how many histories to play")
-	firstSeed = flag.Uint64("first", 0, "the seed of the first history")
-	replay    = flag.Int64("replay", -1, "play only this seed, and print its history")
-	showCalls = flag.Bool("calls", false, "add the provider's calls to each printed history")
-	examples  = flag.Int("examples", 1, "how many histories to print for each kind of failure")
+	histories   = flag.Uint64("histories", quickShare, "how many histories to play")
+	firstSeed   = flag.Uint64("first", 0, "the seed of the first history")
+	replay      = flag.Int64("replay", -1, "play only this seed, and print its history")
+	oneProvider = flag.String("provider", "", "play only the histories whose provider's name holds this")
+	showCalls   = flag.Bool("calls", false, "add the provider's calls to each printed history")
+	examples    = flag.Int("examples", 1, "how many histories to print for each kind of failure")
 )
 
 func TestMain(m *testing.M) {
@@ -100,6 +101,9 @@ func playMany(first script, count uint64) tally {
 			for i := next.Add(1) - 1; i < count; i = next.Add(1) - 1 {
 				s := first
 				s.seed += i
+				if !strings.Contains(string(newSetting(&dice{seed: s.seed}).provider), *oneProvider) {
+					continue
+				}
 				r := judged(s)
 				lock.Lock()
 				sum.add(s.seed, r)

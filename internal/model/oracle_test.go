@@ -119,10 +119,10 @@ func (c *change) checkWrites() *violation {
 
 // isAbandoned reports whether the user removed something that a rule with resend = false then left out of a write.
 func (c *change) isAbandoned(f *fact) bool {
-	if f.item != nil && !c.config.has(f.item.path) {
-		return c.isAbandoned(f.item)
+	if f == nil || c.config.has(f.path) {
+		return false
 	}
-	return f.matched && !f.atomic && !f.field.evenIfConfigured && c.abandoned[f.path] && !c.config.has(f.path)
+	return f.matched && !f.atomic && !f.field.evenIfConfigured && c.abandoned[f.path] || c.isAbandoned(f.item)
 }
 
 // isRestored reports whether late drift was put back to what the plan showed.
