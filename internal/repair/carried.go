@@ -1,6 +1,8 @@
 package repair
 
 import (
+	"slices"
+
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfshim/tfshim/internal/rules"
@@ -11,6 +13,21 @@ import (
 
 // Core and SDKv2 fill an optional, computed attribute of a list's item from the prior item at the same index, whichever
 // item that is. The only way to stop them is a prior state that has nothing there.
+
+// priorWithoutForeignItems is for a provider such as kubernetes_manifest's, which fills all that an item of the manifest
+// leaves out in the same way. keepForeignInPlan puts the items back.
+func (c *call) priorWithoutForeignItems(prior wire.Object) wire.Object {
+	if len(c.mirrored) == 0 || prior.IsNull() {
+		return prior
+	}
+	prior, _ = c.take(prior, taking{
+		verbs:   slices.DeleteFunc(c.verbs(rules.Ignore), func(verb *rules.Verb) bool { return verb.Where == nil }),
+		beside:  beside{source: prior, config: c.request.Config},
+		pairing: c.line(walk.PriorConfig, then(walk.Config, certain), then(walk.Own, certain), then(walk.Source, aligned)),
+		wants:   func(p place) bool { return c.mirrors(p.Site) && c.unconfigured(p) }, leavesOut: func(place) bool { return true },
+	})
+	return prior
+}
 
 // priorWithoutCarried blanks the foreign values that upstream's plan has carried over onto another item.
 func (c *call) priorWithoutCarried(prior, config, planned wire.Object) (wire.Object, Repairs) {

@@ -37,6 +37,7 @@ func (c *call) plan() (wire.Reply, Repairs, error) {
 	if failures != nil {
 		return c.refusal(failures...), nil, nil
 	}
+	prior = c.priorWithoutForeignItems(prior)
 	var a attempt
 	var err error
 	attemptWith := func(prior, config wire.Object) bool {

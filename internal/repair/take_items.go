@@ -76,6 +76,10 @@ func (c *call) takeItems(list walk.Site, here stop, t taking) walk.Change {
 	if len(items) == 0 && source.IsNull() && (source != cty.NilVal || !list.Declared.IsCollectionType()) {
 		change = list.Set(source)
 	}
+	if len(items) == 0 && !t.hides && c.mirrors(list) && list.Config().IsNull() && value.IsSequence(list.Value) {
+		// The manifest has no such list, and the server will return none.
+		change = list.Set(cty.NullVal(list.Value.Type()))
+	}
 	if len(fired) == 0 && change.Made() {
 		change.Paths = nil
 	}
