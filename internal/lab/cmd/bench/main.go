@@ -40,9 +40,11 @@ func run(rounds int, only, cli string) error {
 	}
 	google := httptest.NewServer(mock.Google())
 	defer google.Close()
+	aws := httptest.NewServer(mock.AWS())
+	defer aws.Close()
 
 	fmt.Println("| Work | Baseline | With the shim | Wall | CPU | Shim's own CPU | Shim's peak memory |\n|---|--:|--:|--:|--:|--:|--:|")
-	for _, p := range projects(google.URL) {
+	for _, p := range projects(google.URL, aws.URL) {
 		p.rows = slices.DeleteFunc(p.rows, func(r row) bool { return !wanted.MatchString(r.name) })
 		if len(p.rows) == 0 {
 			continue

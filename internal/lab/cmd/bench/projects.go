@@ -31,7 +31,7 @@ type side struct {
 	before []string
 }
 
-func projects(googleURL string) []project {
+func projects(googleURL, awsURL string) []project {
 	validate, plan, apply := []string{"validate"}, []string{"plan"}, []string{"apply", "-auto-approve"}
 	bare, shim := side{}, side{shim: true}
 	cold := side{shim: true, variables: []string{"TFSHIM_CACHE=cold"}, remove: []string{"cold"}}
@@ -48,6 +48,7 @@ func projects(googleURL string) []project {
 			{"google `validate`, cold cache", validate, bare, cold},
 			{"google `plan`, cold cache", plan, bare, cold},
 		}},
+		{"aws=6.46.0", logGroup(awsURL), []row{{"aws `plan`, a new CI job", plan, bareInCI, shimInCI}}},
 		{"random", pets(100, 1), []row{{"100 resources, `plan`", plan, bare, shim}}},
 		{"random", pets(1000, 1), []row{
 			{"1,000 resources, `plan`", plan, bare, shim},
@@ -91,6 +92,31 @@ resource "google_compute_firewall" "ssh" {
 provider "hashicorp/google" {
   resource "google_compute_firewall" {
     empty_blocks { paths = [log_config] }
+  }
+}`,
+	}
+}
+
+func logGroup(url string) map[string]string {
+	return map[string]string{
+		"main.tf": fmt.Sprintf(`
+provider "aws" {
+  region                      = "eu-west-1"
+  access_key                  = "none"
+  secret_key                  = "none"
+  skip_credentials_validation = true
+  skip_metadata_api_check     = true
+  skip_requesting_account_id  = true
+  endpoints { logs = %q }
+}
+resource "aws_cloudwatch_log_group" "api" { name = "api" }`, url),
+		".tfshim.hcl": `
+provider "hashicorp/aws" {
+  resource "aws_cloudwatch_log_group" {
+    ignore {
+      paths = [tags]
+      keys  = ["cost-centre"]
+    }
   }
 }`,
 	}
