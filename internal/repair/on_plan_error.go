@@ -18,7 +18,9 @@ func (c *call) recoverPlan(request wire.Request, reply wire.Reply, err error) (a
 	if len(verbs) == 0 {
 		return attempt{}, false
 	}
-	planned := c.completed(request.Planned, func(field *schema.Field) bool { return field.Computed && request.Prior.IsNull() })
+	planned := c.completed(request.Planned, func(field *schema.Field, v cty.Value) bool {
+		return field.Computed && v.IsNull() && request.Prior.IsNull()
+	})
 	a := attempt{request: request, recovered: true, reply: wire.Reply{State: planned, Private: request.Private, Diagnostics: warningsOf(reply)}}
 	for _, rule := range c.matched {
 		for _, verb := range verbs {

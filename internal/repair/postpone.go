@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"google.golang.org/grpc/status"
 
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/schema"
+	"github.com/tfshim/tfshim/internal/value"
 	"github.com/tfshim/tfshim/internal/walk"
 	"github.com/tfshim/tfshim/internal/wire"
 )
@@ -22,9 +22,12 @@ func (c *call) postponePlan(request wire.Request, reply wire.Reply, err error) (
 	if len(verbs) == 0 {
 		return attempt{}, false
 	}
-	// SDKv2 gives defaults to attributes that its schema does not call computed. Core forgives it only under its flag.
+	// SDKv2 gives defaults to attributes that its schema does not call computed, and plans an empty value as null.
+	// Core lets us leave room for that only under its flag.
 	legacy := reply.Legacy || c.looksLegacy()
-	planned := c.completed(request.Config, func(field *schema.Field) bool { return field.Computed || legacy && field.Optional })
+	planned := c.completed(request.Config, func(field *schema.Field, v cty.Value) bool {
+		return field.Computed && v.IsNull() || legacy && !field.Block && value.IsOmitted(v)
+	})
 	a := attempt{request: request, recovered: true, postponed: true, repairs: firing(verbs), reply: wire.Reply{
 		State: c.withKept(planned, verbs, request), Private: request.Private, Legacy: legacy,
 		Diagnostics: append(warningsOf(reply), c.postponedWarning(verbs, reply, err)),
@@ -135,7 +138,7 @@ func (c *call) postponedWarning(verbs []*rules.Verb, reply wire.Reply, err error
 func Errors(reply wire.Reply, err error) []wire.Diagnostic {
 	var failures []wire.Diagnostic
 	if err != nil {
-		failures = append(failures, wire.Diagnostic{Severity: wire.Error, Summary: status.Convert(err).Message()})
+		failures = append(failures, wire.Diagnostic{Severity: wire.Error, Summary: wire.StatusText(err)})
 	}
 	for _, d := range reply.Diagnostics {
 		if d.Severity == wire.Error {

@@ -4,8 +4,6 @@ import (
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
-	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/status"
 
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/schema"
@@ -19,12 +17,12 @@ import (
 // excusing returns those of the verbs that name a failure, or none unless every failure is named.
 func (c *call) excusing(verbs []*rules.Verb, reply wire.Reply, err error) []*rules.Verb {
 	var failures [][]string
-	switch code := status.Code(err); {
-	case c.err != nil || code == codes.Unavailable || code == codes.Canceled:
+	switch {
+	case c.err != nil || wire.IsBrokenOff(err):
 		// A provider that has crashed or was interrupted has not refused to plan.
 		return nil
 	case err != nil:
-		failures = append(failures, []string{status.Convert(err).Message()})
+		failures = append(failures, []string{wire.StatusText(err)})
 	}
 	for _, d := range reply.Diagnostics {
 		if d.Severity == wire.Error {
@@ -66,9 +64,9 @@ func firing(verbs []*rules.Verb) Repairs {
 	return made
 }
 
-// completed does to a proposed state or a configuration what every provider does: write-only values go, and a null
-// that the provider may fill in is unknown.
-func (c *call) completed(planned wire.Object, mayFill func(*schema.Field) bool) wire.Object {
+// completed does to a proposed state or a configuration what every provider does: write-only values go, and
+// what the provider may fill in is unknown.
+func (c *call) completed(planned wire.Object, mayFill func(*schema.Field, cty.Value) bool) wire.Object {
 	var complete func(walk.Site) walk.Change
 	complete = func(site walk.Site) walk.Change {
 		switch field, exact := c.Schema.At(site.Path); {
@@ -76,7 +74,7 @@ func (c *call) completed(planned wire.Object, mayFill func(*schema.Field) bool) 
 			return walk.Change{}
 		case exact && field.WriteOnly:
 			return site.Set(cty.NullVal(field.Type))
-		case exact && site.Value.IsNull() && mayFill(field):
+		case exact && mayFill(field, site.Value):
 			return site.Set(cty.UnknownVal(field.Type))
 		case field.Fields == nil:
 			return walk.Change{}
