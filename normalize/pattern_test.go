@@ -63,7 +63,8 @@ func TestPatternNamesPlaces(t *testing.T) {
 			var got []string
 			pattern := parse(t, c.pattern)
 			pattern.Edit(normalize.Site{Declared: cty.DynamicPseudoType, Value: document}, normalize.Editor{At: func(site normalize.Site) normalize.Change {
-				if got = append(got, normalize.Format(site.Path)); !pattern.Covers(site.Path.GetAttr("below")) {
+				got = append(got, normalize.Format(site.Path))
+				if !pattern.Covers(site.Path.GetAttr("below")) {
 					t.Errorf("Covers disagrees about %s", normalize.Format(site.Path))
 				}
 				return normalize.Change{}

@@ -52,7 +52,8 @@ func newWorld(t testing.TB, fields schema.Object, verbs string) *world {
 }
 
 func (w *world) use(verbs string) {
-	if w.rules = nil; verbs != "" {
+	w.rules = nil
+	if verbs != "" {
 		file := ok(rules.Parse("rules.hcl", fmt.Appendf(nil, "provider \"a/b\" {\nresource \"t\" {\n%s\n}\n}\n", verbs)))
 		w.rules = file.Select("host/a/b", "").For(schema.Resource, "t", w.schema)
 	}
@@ -106,12 +107,14 @@ func (w *world) upstream(_ context.Context, request wire.Request) (wire.Reply, e
 	case wire.Plan:
 		reply.State = w.object(w.sent(request.Planned))
 	case wire.Apply:
-		if w.server = cty.UnknownAsNull(w.sent(request.Planned)); !w.server.IsNull() {
+		w.server = cty.UnknownAsNull(w.sent(request.Planned))
+		if !w.server.IsNull() {
 			w.server = w.stored(w.server)
 		}
 		fallthrough
 	default:
-		if reply.State = w.object(w.server); !w.server.IsNull() {
+		reply.State = w.object(w.server)
+		if !w.server.IsNull() {
 			reply.State = w.object(w.returned(w.server))
 		}
 	}

@@ -55,7 +55,8 @@ func (d *decoder) names(expression hclsyntax.Expression) []string {
 // check follows the names through an item's type. Like a path, it looks through a list.
 func (k KeyPart) check(item cty.Type) hcl.Diagnostics {
 	for _, name := range k.Names {
-		switch item = itemType(item); {
+		item = itemType(item)
+		switch {
 		case item == cty.DynamicPseudoType:
 			return nil
 		case item.IsMapType():

@@ -74,7 +74,8 @@ func (p Pattern) Names(path cty.Path) bool {
 func (p Pattern) Covers(path cty.Path) bool {
 	at := p.start()
 	for _, next := range path {
-		if at = p.follow(at, next); p.ends(at) {
+		at = p.follow(at, next)
+		if p.ends(at) {
 			return true
 		}
 	}

@@ -45,7 +45,8 @@ func (g *Generator) object(s schema.Object) Change {
 			continue
 		}
 		attribute := g.attribute(s[name])
-		if fields = append(fields, attribute); attribute.HCL != "" {
+		fields = append(fields, attribute)
+		if attribute.HCL != "" {
 			fmt.Fprintf(&body, "%s = %s\n", name, attribute.HCL)
 		}
 	}
@@ -215,11 +216,13 @@ func combine(ty cty.Type, keys []string, parts []Change) Change {
 	keyed := ty.IsObjectType() || ty.IsMapType()
 	texts := make([]string, len(parts))
 	for i, p := range parts {
-		if texts[i] = p.HCL; keyed {
+		texts[i] = p.HCL
+		if keyed {
 			texts[i] = keys[i] + " = " + p.HCL
 		}
 	}
-	if whole.HCL = "[" + strings.Join(texts, ", ") + "]"; keyed {
+	whole.HCL = "[" + strings.Join(texts, ", ") + "]"
+	if keyed {
 		whole.HCL = "{" + strings.Join(texts, ", ") + "}"
 	}
 	return whole

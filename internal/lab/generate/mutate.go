@@ -26,7 +26,8 @@ func (g *Generator) Path(value cty.Value) cty.Path {
 			return path
 		}
 		at := g.rand.IntN(len(parts))
-		switch value = parts[at].value; {
+		value = parts[at].value
+		switch {
 		case ty.IsObjectType():
 			path = path.GetAttr(parts[at].key)
 		case ty.IsMapType():
