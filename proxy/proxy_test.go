@@ -53,7 +53,8 @@ func echo(call *Call) error {
 		if errors.Is(err, io.EOF) {
 			return nil
 		}
-		if err = errors.Join(err, call.Reply(request)); err != nil {
+		err = errors.Join(err, call.Reply(request))
+		if err != nil {
 			return err
 		}
 	}

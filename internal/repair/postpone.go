@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfshim/tfshim/internal/rules"
