@@ -18,15 +18,16 @@ import (
 func noRoundTrip() map[string]string {
 	const lostWrite = "the write may have been lost"
 	return map[string]string{
-		"align":                "align {}",
-		"google-conditional":   "align {}",
-		"combined-recovery":    lostWrite,
-		"combined-replacement": lostWrite,
-		"kubernetes-manifest":  lostWrite,
-		"unreturned":           lostWrite,
-		"empty-blocks":         "If the two mean the same there, add: empty_blocks { paths = [backup] }",
-		"kubernetes-sidecar":   onlyDrift,
-		"on-plan-error":        "own error",
+		"align":                  "align {}",
+		"google-conditional":     "align {}",
+		"combined-recovery":      lostWrite,
+		"combined-replacement":   lostWrite,
+		"kubernetes-manifest":    lostWrite,
+		"unreturned":             lostWrite,
+		"empty-blocks":           "If the two mean the same there, add: empty_blocks { paths = [backup] }",
+		"kubernetes-sidecar":     onlyDrift,
+		"kubernetes-shared-data": "which is sensitive, so they are not named here",
+		"on-plan-error":          "own error",
 	}
 }
 
