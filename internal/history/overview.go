@@ -64,11 +64,16 @@ func (c *Change) Calls() []string {
 	return ids
 }
 
-// IsAt reports whether the row is at one of the paths, or inside one. A set's item is [*] in a path, and has a number in a row.
+// IsAt reports whether the row is at one of the paths, inside one, or a document that holds one.
 func (r Row) IsAt(paths []string) bool {
 	return slices.ContainsFunc(paths, func(path string) bool {
+		// A set's item is [*] in a path, and has a number in a row.
 		path, _, _ = strings.Cut(path, "[*]")
-		rest, inside := strings.CutPrefix(r.Path, path)
-		return path != "" && inside && (rest == "" || rest[0] == '.' || rest[0] == '[')
+		return path != "" && isWithin(r.Path, path) || isWithin(path, r.Path)
 	})
+}
+
+func isWithin(path, outer string) bool {
+	rest, ok := strings.CutPrefix(path, outer)
+	return ok && (rest == "" || rest[0] == '.' || rest[0] == '[')
 }
