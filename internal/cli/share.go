@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"slices"
 
 	"github.com/natefinch/atomic"
 	"github.com/spf13/cobra"
@@ -27,6 +28,9 @@ is left out. Types, attribute names, map keys, booleans and the shape of each va
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if cmd.Flags().Changed("type") && len(*types) == 0 {
 			return usageError("--type is empty; leave it out to export every type")
+		}
+		if len(*types) > 0 && isInput(*output, args) {
+			return errReplacesTrace
 		}
 		project, err := env.project(*dir)
 		if err != nil {
@@ -57,6 +61,9 @@ a trace, or the recording of the last plan and apply. The page holds values only
 	rulesFlag(cmd, &env)
 	dir, output := chdirFlag(cmd), outputFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if isInput(*output, args) {
+			return errReplacesTrace
+		}
 		site, err := env.rulesSiteOf(*dir, false)
 		if err != nil {
 			return err
@@ -85,6 +92,16 @@ func outputFlag(cmd *cobra.Command) *string {
 	output := cmd.Flags().StringP("output", "o", "", "the `FILE` to write, or - for standard output")
 	_ = cmd.MarkFlagRequired("output")
 	return output
+}
+
+const errReplacesTrace = usageError("-o names the trace itself, which would be lost")
+
+func isInput(output string, args []string) bool {
+	existing, err := os.Stat(output)
+	return err == nil && slices.ContainsFunc(args, func(arg string) bool {
+		input, err := os.Stat(arg)
+		return err == nil && os.SameFile(existing, input)
+	})
 }
 
 // writeOutput makes the file appear only when it is whole.
