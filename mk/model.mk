@@ -1,7 +1,15 @@
 MODEL_HISTORIES ?= 100000
 MODEL_FIRST ?= 0
 
-.PHONY: test-model
+.PHONY: test-model test-model-share
+
+# Under the race detector the unit tests play only a few histories.
+ifneq ($(RACE),)
+test: test-model-share
+endif
+
+test-model-share:
+	go test ./internal/model
 
 # See docs/testing.md, "The model test".
 test-model:

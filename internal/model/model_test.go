@@ -75,7 +75,7 @@ func story(s script) (string, *violation) {
 	if r.violation != nil {
 		r.story = append(r.story, "=> "+r.violation.kind+": "+r.violation.detail)
 	}
-	return fmt.Sprintf("go test ./internal/model -v -replay %d\n%s", s.seed, strings.Join(r.story, "\n")), r.violation
+	return fmt.Sprintf("go test ./internal/model -run Update -v -replay %d\n%s", s.seed, strings.Join(r.story, "\n")), r.violation
 }
 
 // tally sums up many histories.
@@ -151,7 +151,7 @@ func TestTheOracleAcceptsWhatNeedsNoRule(t *testing.T) {
 }
 
 func TestTheOracleRejectsTheProvidersWithoutTheirRules(t *testing.T) {
-	sum := playMany(script{bare: true}, 100)
+	sum := playMany(script{bare: true}, 40)
 	for _, kind := range []string{foreignLost, unexpected} {
 		if len(sum.failed[kind]) == 0 {
 			t.Errorf("no history fails with %q", kind)

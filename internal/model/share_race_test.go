@@ -2,5 +2,5 @@
 
 package model
 
-// The race detector makes a history about ten times slower.
-const quickShare = 200
+// The race detector makes a history about ten times slower. `make test RACE=-race` plays the full share without it too.
+const quickShare = 30

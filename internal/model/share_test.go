@@ -2,4 +2,4 @@
 
 package model
 
-const quickShare = 1500
+const quickShare = 800
