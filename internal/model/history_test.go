@@ -235,6 +235,10 @@ func (h *history) apply(name string) {
 		h.tell("  Error: %v", failure)
 	}
 	h.tell("  server      %v", h.server.object)
+	if h.server.fault == denial && plan.failure == nil {
+		h.violation = violated(errorHidden, "the plan passed")
+		return
+	}
 	h.judge(c, failure, h.server.writes > writes, keyUnknown)
 }
 

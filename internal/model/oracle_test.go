@@ -16,7 +16,7 @@ const (
 	notRemoved   = "what was removed is still on the server"
 	coOwned      = "Terraform came to own a foreign value"
 	stateLags    = "state does not follow the server under even_if_configured"
-	errorHidden  = "an apply went on after the provider's error"
+	errorHidden  = "a plan or an apply went on after the provider's error"
 	unsettled    = "the next plan is not empty"
 	unexpected   = "an error that nothing in the history explains"
 	orderOfRules = "the order of rules made a difference"
