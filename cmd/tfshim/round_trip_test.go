@@ -42,6 +42,9 @@ func repairedFromLog() []string {
 // onlyDrift is the one reason that is no failure, and so goes with exit code 0.
 const onlyDrift = "One plan cannot tell a real change from a diff that never ends"
 
+// onlyByPreset is the scenario whose one plan looks like drift to replay, which tries no presets.
+const onlyByPreset = "document-aws-auth"
+
 // needsValues is the scenario whose rule must quote a value.
 const needsValues = "ignore-items"
 
@@ -62,6 +65,9 @@ func TestRoundTrips(t *testing.T) {
 		}
 		if delete(unseen, name); name == needsValues {
 			script = "env TFSHIM_TRACE_VALUES=1\n" + script
+		}
+		if name == onlyByPreset {
+			script = strings.Replace(script, "! exec tfshim replay trace", "exec tfshim replay trace", 1)
 		}
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
