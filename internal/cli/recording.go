@@ -105,6 +105,10 @@ func (r runner) tellFindings(recording runRecording, call invocation, start time
 	if drafted {
 		command += " --write"
 	}
+	if r.env.trace != "" && r.env.traceValues {
+		// The recording is masked, and could only ask for the values again.
+		command += " DIR   (the folder of this run's --trace)"
+	}
 	if call.dir != "" || r.env.rules != "" {
 		command += "   (with this run's --chdir and --rules)"
 	}

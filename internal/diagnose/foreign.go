@@ -33,7 +33,7 @@ func (r Drafter) foreign(found Remedy, d Difference, s server) Remedy {
 		found.Advice = fmt.Sprintf("The server adds items to %s, and a rule must tell them from yours by a value. %s an ignore for it "+
 			"with a where, such as: where = item.name == \"sidecar\"", value.PathName(path), r.withValuesOr("write"))
 	case d.Written && (!IsEmpty(own) || !isMap):
-		found.Advice, found.Forbids = LostWrite, true
+		found.Advice, found.Forbids = LostWrite+r.ifSensitiveDocument(d), true
 	case live.IsNull() || !IsEmpty(own) || value.IsItemStep(last):
 		found.Advice = NoVerb
 	case !r.HasValues && r.Fields.InSensitive(d.Path) && (isMap || len(r.Fields.Showable(d.Path)) < len(d.Path)):
@@ -69,12 +69,24 @@ func (r Drafter) foreign(found Remedy, d Difference, s server) Remedy {
 	return found
 }
 
+// ifSensitiveDocument has a further sentence for two sensitive texts, since no trace shows what is inside those.
+func (r Drafter) ifSensitiveDocument(d Difference) string {
+	isText := func(v cty.Value) bool { return value.Filled(v) && v.Type() == cty.String && !IsEmpty(v) }
+	if !r.isField(d.Path) || !r.Fields.InSensitive(d.Path) || !isText(d.Before) || !isText(d.After) {
+		return ""
+	}
+	return fmt.Sprintf(" %[1]s is sensitive, so tfshim does not show what differs inside it. If it holds JSON and the server only adds keys, "+
+		`add: document "json" { paths = [%[1]s] }, and ignore with paths = [%[1]s] and keys = ["*"], or better just those keys. `+
+		"Where the server keeps keys that an update leaves out, also set resend = false. What you set stays managed, but a key that you remove stays on the server.",
+		value.PathName(r.rulePath(d.Path)))
+}
+
 // withValuesOr starts a sentence. It does not ask for a trace with values if this is one.
 func (r Drafter) withValuesOr(verb string) string {
 	if r.HasValues {
 		return strings.ToUpper(verb[:1]) + verb[1:]
 	}
-	return "Record a new trace with --trace DIR --trace-values, or " + verb
+	return "Record a new trace with --trace DIR --trace-values and run `tfshim explain DIR`, or " + verb
 }
 
 // labelsOf returns what may name an item, the likeliest first: the item itself, and then its attributes.

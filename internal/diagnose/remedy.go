@@ -1,12 +1,14 @@
 package diagnose
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfshim/tfshim/internal/contract"
 	"github.com/tfshim/tfshim/internal/rules"
+	"github.com/tfshim/tfshim/internal/value"
 )
 
 // What to do where there is no rule.
@@ -18,13 +20,21 @@ const (
 	ChangedAction = "The provider changed the planned action, and no rule may apply an action that nobody reviewed. " +
 		"Plan again: the inputs that were unknown are known now, and the plan will show whether the resource is replaced."
 	ChangedConfig = "The configuration changed between the plan and the apply, and no rule may hide that. Look for a file or a " +
-		"function whose result changes during the apply, or for a value from a provider that was not traced; then plan again."
+		"function whose result changes during the apply, for a data source that is read during the apply and returns other values than its arguments had, " +
+		"or for a value from a provider that was not traced; then plan again."
 	notDeleted = "The provider says that the resource is still there after its delete. Check the server, and destroy it again."
 	NoVerb     = "No verb repairs this. Report it to the provider; `tfshim explain --markdown` writes the report."
 	OwnError   = "This is the provider's own error, which Terraform has shown. No rule is drafted to hide one."
 	CutShort   = "The provider or the shim was stopped in the middle of this call, or is still at it. If it was an apply, " +
 		"the server may hold an object that the state lacks: look for it, and import it."
 )
+
+// MadeUp is for a value that stable does not settle, since the provider plans it as known. The wider rule is the user's to choose.
+func MadeUp(stable Draft) string {
+	return fmt.Sprintf("The provider plans another %[1]s although nothing in the configuration changes. If it makes that up anew in every plan, as from a "+
+		"random number or the time, add: stable with paths = [%[1]s] and even_if_known = true. That also hides every real change that shows only there, "+
+		"so it is not drafted.", value.PathName(stable.Path))
+}
 
 // Remedy is what to make of one difference.
 type Remedy struct {

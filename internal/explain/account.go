@@ -3,12 +3,14 @@ package explain
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfshim/tfshim/internal/contract"
 	"github.com/tfshim/tfshim/internal/diagnose"
 	"github.com/tfshim/tfshim/internal/history"
+	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/value"
 	"github.com/tfshim/tfshim/internal/wire"
 )
@@ -101,9 +103,28 @@ func (e *explainer) unclearNote(c *history.Change, unclear []diagnose.Difference
 		return !d.After.IsKnown() || diagnose.IsEmpty(d.Before) || !diagnose.IsEmpty(d.After) && len(d.OnlyBefore) == 0
 	})
 	if len(removals) > 0 {
-		return note + fmt.Sprintf(" Mind that the apply removes from the server what it has extra at %s.", some(e.pathsOf(c, removals)))
+		return note + fmt.Sprintf(" Mind that the apply removes from the server what it has extra at %s.", some(e.pathsOf(c, removals))) +
+			e.insteadOfRemoving(c, removals)
 	}
 	return note + " The apply overwrites what the server has there."
+}
+
+// insteadOfRemoving offers the rules that leave on the server what Terraform never wrote there. Where two resources
+// manage one value, each apply undoes the last, and no two plans in a row are alike.
+func (e *explainer) insteadOfRemoving(c *history.Change, removals []diagnose.Difference) string {
+	endless := &diagnose.Failure{Verdict: contract.Verdict{Failure: diagnose.EndlessDiff}, Stage: diagnose.Planning}
+	var hints []string
+	for _, d := range removals {
+		found := e.drafter(c).Remedy(endless, d)
+		if found.Advice == "" && len(found.Drafts) > 0 && !slices.ContainsFunc(found.Drafts, func(d diagnose.Draft) bool { return d.Verb != rules.Ignore }) {
+			hints = append(hints, diagnose.Hint(found.Drafts))
+		}
+	}
+	if len(hints) == 0 {
+		return ""
+	}
+	slices.Sort(hints)
+	return " If another resource or a controller puts it there, do not apply, but add: " + strings.Join(slices.Compact(hints), "; ")
 }
 
 func (s *study) pathsOf(c *history.Change, differences []diagnose.Difference) []string {

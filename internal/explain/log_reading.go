@@ -253,10 +253,18 @@ func (r logReading) changed(path cty.Path, before, after cty.Value) diagnose.Rem
 		found.Advice = "The document here is not the one that was written. A rule can reach inside it if the server only adds to it or respells parts of it. " +
 			"To see that, run the same command after `tfshim run --trace DIR --trace-values --`, and then `tfshim explain DIR`."
 	case found.Forbids && field.Computed && field.Optional && d.From == "":
-		found.Advice = fmt.Sprintf("If you configured %s, the write may have been lost: see what the server holds. If you did not, add: %s",
-			value.PathName(fields.Showable(path)), diagnose.Hint([]diagnose.Draft{{Verb: rules.Computed, Path: diagnose.WithoutItems(fields.Showable(path)), OnChange: true}}))
+		found.Advice = unlessConfigured(fields.Showable(path), fields.Showable(path))
+	case found.Forbids && d.From != "" && value.IsPrimitive(before) && value.IsPrimitive(after):
+		// A mirror's plan also holds what the server put there before.
+		shown := fields.Showable(path)
+		found.Advice = unlessConfigured(append(cty.GetAttrPath(d.From), shown[1:]...), shown)
 	}
 	return found
+}
+
+func unlessConfigured(argument, changed cty.Path) string {
+	return fmt.Sprintf("If you configured %s, the write may have been lost: see what the server holds. If you did not, add: %s",
+		value.PathName(argument), diagnose.Hint([]diagnose.Draft{{Verb: rules.Computed, Path: diagnose.WithoutItems(changed), OnChange: true}}))
 }
 
 const changedInput = "This is an argument of yours, so the configuration changed between the plan and the apply, and no rule on this resource may hide that. " +

@@ -33,13 +33,27 @@ func (s *study) propose(c *history.Change, f *diagnose.Failure, today assessment
 			return p
 		case (stuck || now.failure == nil) && slices.Contains(p.Advice, diagnose.NoVerb), stuck && now.failure != nil && len(p.Advice) == 0:
 			// Part of a repair is worth having only if the user can supply the rest.
-			return diagnose.Proposal{Advice: []string{diagnose.NoVerb}}
+			return givenUp(p)
 		case stuck || now.failure == nil:
 			return p
 		}
 		f = now.failure
 	}
 	return diagnose.Proposal{Advice: []string{diagnose.NoVerb}}
+}
+
+// givenUp withdraws drafts that do not repair the failure.
+func givenUp(tried diagnose.Proposal) diagnose.Proposal {
+	var p diagnose.Proposal
+	for _, d := range tried.Drafts {
+		if d.Verb == rules.Stable && len(tried.Advice) == 0 {
+			p.Advise(diagnose.MadeUp(d))
+		}
+	}
+	if len(p.Advice) == 0 {
+		p.Advise(diagnose.NoVerb)
+	}
+	return p
 }
 
 // extend adds a preset or a draft for each difference.
