@@ -1,6 +1,8 @@
 package repair
 
 import (
+	"slices"
+
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/wire"
 )
@@ -34,6 +36,10 @@ func (c *call) apply(envelope wire.Envelope) (wire.Reply, Repairs, error) {
 		state = made.keep(c.keepPriorUnreturned(state))
 	} else {
 		state = made.keep(c.keepWritten(state, c.request.Planned))
+		if slices.ContainsFunc(made, func(repair Repair) bool { return repair.Verb.Name == rules.Unreturned && repair.Verb.Where != nil }) {
+			// Foreign items went to their planned indexes in a list that lacked these.
+			state = made.keep(c.keepPlannedForeign(state, intended, false))
+		}
 	}
 	reply.State = made.keep(c.respellReply(state, c.request.Planned))
 	return reply, made, nil
