@@ -103,6 +103,9 @@ func (e editor) newName(f *field, salt string) string {
 	case e.actor == user && f.keyless && f.ignored && e.may(name+" matches", 10):
 		// With no key, the user's item would be another one beside the controller's of the same name.
 		return pick(e.dice, name, "meshA", "meshB")
+	case f.kind == dictionary && e.sendsAllLabels && e.actor == user && e.may(name+" matches too", 50):
+		// In the computed copy nothing looks configured, so the user's own keys are at risk if the rule names them.
+		return pick(e.dice, name, "meshA", "meshB")
 	case e.actor == controller || f.ignored && !f.keyless && e.may(name+" matches", 10):
 		return pick(e.dice, name, "mesh1", "mesh2", "mesh3")
 	default:
@@ -134,10 +137,10 @@ func (e editor) edit(tree *node) {
 		return
 	}
 	p := slices.MinFunc(allowed, func(a, b place) int { return cmp.Compare(e.rank(a), e.rank(b)) })
-	switch {
-	case p.field.kind == scalar:
+	switch p.field.kind {
+	case scalar:
 		e.editScalar(p)
-	case p.field.kind == dictionary:
+	case dictionary:
 		p.parent.set(p.field.name, e.editKeys(p.field, p.value()))
 	default:
 		p.parent.set(p.field.name, &node{items: e.editItems(p)})

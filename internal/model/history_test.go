@@ -245,9 +245,10 @@ func (h *history) apply(name string) {
 // inAnyOrder sorts the sets of a tree.
 func inAnyOrder(f *field, n *node) *node {
 	for _, inner := range f.fields {
-		if inner.kind == set {
+		switch inner.kind {
+		case set:
 			slices.SortFunc(n.get(inner.name).list(), func(a, b *node) int { return strings.Compare(inner.identity(a), inner.identity(b)) })
-		} else if inner.kind == object {
+		case object:
 			inAnyOrder(inner, n.get(inner.name))
 		}
 	}

@@ -212,6 +212,11 @@ func (p parts) containers() []*field {
 	deployed := p.may("ignore image", 30)
 	// With no shim too, a provider sends back what it has computed, and under server-side apply comes to own it.
 	filledIn := p.provider == sdkProvider && p.server != applying && p.may("pull is computed", 50)
+	mountsPercent := uint64(15)
+	if p.provider == builtInManifest {
+		// Only these have a built-in key.
+		mountsPercent = 50
+	}
 	mountPath := p.spell("mount_path", "mountPath")
 	fields := slices.Concat(
 		[]*field{{name: "name", required: true}, {name: "image", required: true, ignored: deployed, evenIfConfigured: deployed}},
@@ -223,7 +228,7 @@ func (p parts) containers() []*field {
 		}}),
 		p.document("settings", 6),
 		// A mount has a name, which is not its key.
-		p.some(15, field{name: p.spell("mounts", "volumeMounts"), kind: list, key: []string{mountPath}, declared: p.provider != builtInManifest, fields: []*field{
+		p.some(mountsPercent, field{name: p.spell("mounts", "volumeMounts"), kind: list, key: []string{mountPath}, declared: p.provider != builtInManifest, fields: []*field{
 			{name: mountPath, required: true}, {name: "name", required: true}, {name: p.spell("sub_path", "subPath"), ignored: true},
 		}}),
 	)
