@@ -211,7 +211,8 @@ func (p parts) containers() []*field {
 	}
 	deployed := p.may("ignore image", 30)
 	// With no shim too, a provider sends back what it has computed, and under server-side apply comes to own it.
-	filledIn := p.provider == sdkProvider && p.server != applying && p.may("pull is computed", 50)
+	// And while a when does not hold, nothing stops SDKv2 from moving it to another item.
+	filledIn := p.provider == sdkProvider && p.server != applying && !p.conditional && p.may("pull is computed", 50)
 	mountsPercent := uint64(15)
 	if p.provider == builtInManifest {
 		// Only these have a built-in key.
