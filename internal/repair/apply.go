@@ -71,5 +71,5 @@ func (c *call) intended(planned wire.Object) wire.Object {
 	}
 	planned, _ = c.respellAsPrior(planned)
 	planned, _, _ = c.keepForeignInPlan(planned)
-	return planned
+	return c.withRaw(planned, nulls(c.unknownCopies(planned)))
 }

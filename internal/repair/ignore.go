@@ -149,14 +149,3 @@ func (c *call) priorWithLiveValues() (wire.Object, Repairs, []wire.Diagnostic) {
 	prior, made := taking(live, hidden)
 	return prior, made, nil
 }
-
-// configAsMirrored returns the configuration with, in an attribute such as object, what the user wrote for it.
-func (c *call) configAsMirrored() wire.Object {
-	config := c.request.Config
-	for name, from := range c.mirrored {
-		if config.Lacks(name) && c.Schema[name].Type.Equals(c.Schema[from].Type) {
-			config = c.withRaw(config, map[string][]byte{name: config.Raw(from)})
-		}
-	}
-	return config
-}

@@ -4,9 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/vmihailenco/msgpack/v5/msgpcode"
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/convert"
 
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/value"
@@ -30,7 +28,7 @@ func (c *call) resendForeign(request wire.Request, intended wire.Object) (wire.R
 	}
 
 	before, opened := request, c.unknownCopies(request.Planned)
-	request.Planned, intended = c.withRaw(request.Planned, nulls(opened)), c.withRaw(intended, nulls(opened))
+	request.Planned = c.withRaw(request.Planned, nulls(opened))
 	t := taking{
 		beside:  beside{source: live, prior: c.request.Prior, config: c.request.Config, planned: intended},
 		anchors: true, wants: c.leftToOthers,
@@ -65,69 +63,6 @@ func (c *call) resendForeign(request wire.Request, intended wire.Object) (wire.R
 	return request, made, failures
 }
 
-// unknownCopies names the maps such as tags_all, which SDKv2 works out from one that the user sets, where they are
-// planned unknown. The provider reads that as empty and deletes every key, so the foreign ones must go in.
-func (c *call) unknownCopies(planned wire.Object) []string {
-	var copies []string
-	var hasOriginal bool
-	for name := range reaches(slices.DeleteFunc(c.verbs(rules.Ignore), func(verb *rules.Verb) bool { return !verb.HasKeys() }), true) {
-		switch field := c.Schema[name]; {
-		case !field.Type.IsMapType() || !field.Optional:
-		case !field.Computed:
-			hasOriginal = true
-		case planned.IsUnknown(name):
-			copies = append(copies, name)
-		}
-	}
-	if !hasOriginal || !c.looksLegacy() {
-		return nil
-	}
-	return copies
-}
-
-func nulls(names []string) map[string][]byte {
-	raw := map[string][]byte{}
-	for _, name := range names {
-		raw[name] = []byte{msgpcode.Nil}
-	}
-	return raw
-}
-
-// withMirrorsFilled does for a provider such as kubernetes_manifest's what its Apply will do: an unknown in object becomes
-// what manifest has there, or null. Foreign values can then go into it. Of a type that only a rule's from describes,
-// we know just the second.
-func (c *call) withMirrorsFilled(planned wire.Object) wire.Object {
-	filled := reaches(c.verbs(rules.Mirror), true)
-	fill := func(site walk.Site) walk.Change {
-		config := site.Config()
-		switch {
-		case !c.mirrors(site) || !config.IsWhollyKnown():
-			return walk.Change{}
-		case config.IsNull():
-			return site.Set(cty.NullVal(site.Value.Type()))
-		case filled[value.TopLevel(site.Path)] == nil:
-			return walk.Change{}
-		}
-		if converted, err := convert.Convert(config, site.Value.Type()); err == nil {
-			config = converted
-		}
-		return site.Set(config)
-	}
-	if len(c.mirrored) == 0 || c.request.Prior.IsNull() || !planned.HasUnknown() {
-		return planned
-	}
-	planned, _ = c.edit(planned, edit{
-		verbs: c.verbs(rules.Ignore), beside: beside{config: c.request.Config}, mirrors: true, unknown: fill,
-		atStop: func(site walk.Site, here stop) walk.Change {
-			if site.Value.IsKnown() {
-				return here.Below(site)
-			}
-			return fill(site)
-		},
-	})
-	return planned
-}
-
 // leftToOthers reports whether an update must leave a place as the server has it.
 func (c *call) leftToOthers(p place) bool {
 	switch {
@@ -140,7 +75,7 @@ func (c *call) leftToOthers(p place) bool {
 	case p.followsServer(walk.Prior) && !p.isNewTo(walk.Source):
 		return c.unchanged(p)
 	default:
-		return c.unset(p.Path, p.Config()) && (c.unchanged(p) || c.defaulted(p))
+		return c.unset(p.Path, p.Config()) && (c.unchanged(p) || c.defaulted(p)) && !c.copiesConfigured(p)
 	}
 }
 

@@ -6,7 +6,6 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfshim/tfshim/internal/rules"
-	"github.com/tfshim/tfshim/internal/value"
 	"github.com/tfshim/tfshim/internal/walk"
 	"github.com/tfshim/tfshim/internal/wire"
 )
@@ -111,10 +110,4 @@ func (p place) isNewTo(role walk.Role) bool {
 		holder = holder.Holder
 	}
 	return holder.Of(role).IsNull()
-}
-
-// mirrors reports whether the configuration at a site is that of another attribute.
-func (c *call) mirrors(site walk.Site) bool {
-	name := value.TopLevel(site.Path)
-	return c.mirrored[name] != "" && c.request.Config.Lacks(name)
 }
