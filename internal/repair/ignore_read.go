@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"crypto/rand"
 	"maps"
+	"slices"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -21,7 +22,7 @@ type probe struct {
 	*call
 	verbs    []*rules.Verb
 	sentinel cty.Value
-	// doubtful are the keys, by map, that came back as the decoy did, and not as they were put in.
+	// doubtful are the keys, by map, that were put in and came back as the decoy did.
 	doubtful map[[2]string]bool
 }
 
@@ -52,18 +53,28 @@ func (p probe) seed(site walk.Site, here stop) walk.Change {
 	if site.Value == cty.NilVal || !site.Value.Type().Equals(cty.Map(cty.String)) {
 		return here.Below(site)
 	}
-	own, entries := value.Entries(site.Value), map[string]cty.Value{}
+	entries := map[string]cty.Value{}
+	maps.Copy(entries, value.Entries(site.Value))
 	for _, verb := range here.verbs {
 		for _, key := range verb.Keys {
-			if _, has := own[string(key)]; !has && key.IsLiteral() && !p.doubtful[[2]string{ruleName(site.Path), string(key)}] {
-				entries[string(key)], entries[decoy] = p.sentinel, p.sentinel
+			if _, has := entries[string(key)]; !has && key.IsLiteral() {
+				entries[string(key)] = p.sentinel
 			}
 		}
 	}
-	if len(entries) == 0 {
+	asked := false
+	for key := range entries {
+		if slices.ContainsFunc(here.verbs, func(verb *rules.Verb) bool { return verb.AcceptsKey(key) }) {
+			asked = true
+			if p.doubtful[[2]string{ruleName(site.Path), key}] {
+				delete(entries, key)
+			}
+		}
+	}
+	if !asked {
 		return walk.Change{}
 	}
-	maps.Copy(entries, own)
+	entries[decoy] = p.sentinel
 	return site.Set(cty.MapVal(entries))
 }
 
@@ -76,7 +87,7 @@ func (p probe) clean(site walk.Site) walk.Change {
 	if key == decoy || value.Same(site.Value, p.sentinel) {
 		return site.Set(cty.NilVal)
 	}
-	if value.Same(site.Source(), p.sentinel) && value.Same(site.Value, value.At(site.Holder.Value, cty.IndexStringPath(decoy))) {
+	if site.Source() != cty.NilVal && site.Holder.Value.Type().IsMapType() && value.Same(site.Value, value.At(site.Holder.Value, cty.IndexStringPath(decoy))) {
 		p.doubtful[[2]string{ruleName(site.Holder.Path), key}] = true
 		return site.Set(cty.NilVal)
 	}

@@ -33,6 +33,8 @@ type taking struct {
 	// anchors keeps a taken item where the subject has it, or else behind the item that it follows in the source.
 	// Without it the item goes to its index in the source, which does not depend on what an unknown turns out to be.
 	anchors bool
+	// asConfigured puts a taken item at its index in the configuration, which stays while the server's list changes.
+	asConfigured bool
 	// settles takes an item that holds unknowns too, with null for them.
 	settles bool
 	shut    *[]cty.Path

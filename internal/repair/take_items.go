@@ -45,7 +45,7 @@ func (c *call) takeItems(list walk.Site, here stop, t taking) walk.Change {
 		case t.leavesOut != nil && t.leavesOut(p):
 			theirs.Value = cty.NilVal
 		case t.settles:
-			theirs.Value = cty.UnknownAsNull(theirs.Value)
+			theirs.Value = c.asRead(cty.UnknownAsNull(theirs.Value))
 		case !theirs.Value.IsWhollyKnown():
 			theirs.Value = own
 		}
@@ -54,6 +54,8 @@ func (c *call) takeItems(list walk.Site, here stop, t taking) walk.Change {
 		}
 		switch {
 		case theirs.Value == cty.NilVal:
+		case t.asConfigured:
+			taken = append(taken, slot{theirs.Value, row.Of(walk.Config).Index})
 		case t.anchors && own != cty.NilVal:
 			staying = append(staying, slot{theirs.Value, theirs.Index})
 		default:

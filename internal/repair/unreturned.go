@@ -46,6 +46,22 @@ func (c *call) keepWritten(state, written wire.Object) (wire.Object, Repairs) {
 	return state, made
 }
 
+// asRead spells an item as a Read would have. SDKv2's has zero values for null, and without them its plan of an update
+// differs from its plan of none.
+func (c *call) asRead(item cty.Value) cty.Value {
+	if item == cty.NilVal || c.request.RPC != wire.Read || !c.looksLegacy() {
+		return item
+	}
+	zeros := map[cty.Type]cty.Value{cty.String: cty.StringVal(""), cty.Number: cty.Zero, cty.Bool: cty.False}
+	item, _ = cty.Transform(item, func(_ cty.Path, v cty.Value) (cty.Value, error) {
+		if v.IsNull() && v.Type().IsPrimitiveType() {
+			return zeros[v.Type()], nil
+		}
+		return v, nil
+	})
+	return item
+}
+
 // unreturnedVerbs returns those for values, and those with where.
 func (c *call) unreturnedVerbs() (values, items []*rules.Verb) {
 	for _, verb := range c.byName[rules.Unreturned] {

@@ -66,7 +66,7 @@ func (s Stop) below(site Site) Change {
 	change := site.editChildren(route)
 	if s.editor.Prune && change.Made() && len(site.Path) > 0 && value.IsHollow(change.Value) {
 		source := site.Source()
-		if !source.IsKnown() && site.Config().IsNull() && change.Value.Type().IsMapType() {
+		if !source.IsKnown() && site.Config().IsNull() && change.Value.Type().IsMapType() && site.Declared == cty.DynamicPseudoType {
 			source = cty.NullVal(change.Value.Type())
 		}
 		if source.IsNull() || value.IsHollow(source) {
