@@ -256,7 +256,8 @@ func inAnyOrder(f *field, n *node) *node {
 }
 
 func (h *history) judge(c *change, failure *failure, wrote, keyUnknown bool) {
-	if h.violation = c.checkWrites(); h.violation == nil {
+	h.violation = c.checkWrites()
+	if h.violation == nil {
 		h.violation = c.checkState()
 	}
 	hasNoKey := keyUnknown || h.root.contains(func(f *field) bool { return f.keyless })

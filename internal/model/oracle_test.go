@@ -95,6 +95,8 @@ func (c *change) checkWrites() *violation {
 		switch {
 		case now == absent && c.isAbandoned(f):
 		case now == absent && f.isUnreturned() && c.imported && !c.prior.has(f.path) && !c.config.has(f.path):
+		case was == absent && f.isUnreturned() && isConfigured:
+			// The manual says that all drift in it is hidden, so no plan can show that it is put back.
 		case c.before.has(f.path) && c.isProtected(f):
 			return violated(foreignLost, "%s was %s and is %s", f.path, was, now)
 		case c.after.has(f.path) && !isConfigured && !c.isRestored(f) && !c.isKeylessRename(f):

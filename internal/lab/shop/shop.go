@@ -37,12 +37,14 @@ func object(text string) wire.Object {
 	}
 	expression, diagnostics := hclsyntax.ParseExpression([]byte("{"+text+"}"), "", hcl.InitialPos)
 	given, more := expression.Value(&hcl.EvalContext{Variables: map[string]cty.Value{"unknown": cty.DynamicVal}})
-	if diagnostics = append(diagnostics, more...); diagnostics.HasErrors() {
+	diagnostics = append(diagnostics, more...)
+	if diagnostics.HasErrors() {
 		panic(diagnostics)
 	}
 	values := map[string]cty.Value{}
 	for name, field := range Fields() {
-		if values[name] = cty.NullVal(field.Type); given.Type().HasAttribute(name) {
+		values[name] = cty.NullVal(field.Type)
+		if given.Type().HasAttribute(name) {
 			values[name] = sure(convert.Convert(given.GetAttr(name), field.Type))
 		}
 	}
