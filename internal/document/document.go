@@ -3,6 +3,7 @@ package document
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
@@ -49,6 +50,7 @@ type Document struct {
 }
 
 // Parse reads a text. One that holds nothing is null, and several YAML documents are a list.
+// YAML that is no object or array is a string of the whole text.
 func Parse(format Format, text string) (*Document, error) {
 	if len(text) > maxBytes {
 		return nil, ErrTooLarge
@@ -67,7 +69,18 @@ func Parse(format Format, text string) (*Document, error) {
 	if err != nil {
 		return nil, err
 	}
+	if format == YAML && d.isProse() {
+		d.root, d.stream = newScalar(cty.StringVal(text)), false
+	}
 	return d, nil
+}
+
+// isProse finds a script or a password. Nearly any text is a YAML scalar, in which # starts a comment and a line end is a space.
+func (d *Document) isProse() bool {
+	if d.stream {
+		return slices.ContainsFunc(d.root.children, func(n *node) bool { return n.kind == scalar })
+	}
+	return d.root.kind == scalar && !d.root.value.IsNull()
 }
 
 // Detect reads a text that holds an object or an array, in whichever format. It returns nil for any other.
@@ -130,8 +143,8 @@ func (d *Document) With(v cty.Value, donors ...*Document) (string, error) {
 		return d.dressed(writeJSON(merged, d.text)), nil
 	}
 	// An alias shows what became of its anchor, so a text that keeps them may say something else.
-	for _, expand := range []bool{false, true} {
-		text, err := writeYAML(merged, stream, expand)
+	for _, how := range []manner{asWritten, withoutAliases, inBlocks} {
+		text, err := writeYAML(merged, stream, how)
 		if err != nil {
 			continue
 		}

@@ -39,6 +39,8 @@ func TestLayoutIsNoDifferenceAndAllElseIs(t *testing.T) {
 		{YAML, "a: &x {k: 1}\nb: *x\nc: {<<: *x, j: 2}\nd: {k: 3, <<: [*x]}", "{a: {k: 1}, b: {k: 1}, c: {j: 2, k: 1}, d: {k: 3}}", true},
 		{YAML, "a: |\n  größe\n", `a: "größe\n"`, true},
 		{YAML, "# nothing\n", "", true},
+		{YAML, "#!/bin/sh\necho a\necho b\n", "#!/bin/bash\necho a echo b\n", false},
+		{YAML, "a: 1\n---\npass #1", "a: 1\n---\npass #2", false},
 		{YAML, "a: on", `a: "on"`, false},
 		{YAML, "a: 012345678901", `a: 12345678901`, false},
 		{YAML, "a: 1:30", `a: "1:30"`, false},
@@ -107,6 +109,9 @@ func TestWithKeepsWhatEachTextWrote(t *testing.T) {
 		{"an anchor that changes", YAML, "a: &x {k: 1}\nb: *x\n", "a: {j: 2}", "{a: {k: 1, j: 2}, b: {k: 1}}", "a: {k: 1, j: 2}\nb: {k: 1}\n"},
 		{"a donor's alias", YAML, "a: 1\n", "b: &x [2]\nc: *x\n", "{a: 1, c: [2]}", "a: 1\nc: [2]\n"},
 		{"several documents", YAML, "a: 1\n---\nb: 2\n", "c: 3\n---\nd: 4", "[{a: 1}, {b: 2}, {c: 3}]", "a: 1\n---\nb: 2\n---\nc: 3\n"},
+		{"what brackets cannot hold", YAML, "{a: 1}", "b:\nc: 2030-01-02T03:00:00Z\nd: 1", "a: 1\nb:\nc: 2030-01-02T03:00:00Z\n", "a: 1\nb:\nc: 2030-01-02T03:00:00Z\n"},
+		{"a comment on a value that changes", YAML, "a: 1 # why\nb: 1\n", "a: 7", "{a: 7, b: 1}", "a: 7 # why\nb: 1\n"},
+		{"a donor's block scalar", YAML, "a: 1\n", "b: |\n  x\n  y\n", `{a: 1, b: "x\ny\n"}`, "a: 1\nb: |\n  x\n  y\n"},
 		{"an empty list", YAML, "[]\n", "- a: 1\n- b: 2", "[{a: 1}]", "- a: 1\n"},
 	} {
 		t.Run(c.name, func(t *testing.T) {

@@ -54,7 +54,7 @@ func (m merger) merge(wanted, own *node, place string) *node {
 	}
 	if own == nil || own.kind != wanted.kind || own.kind == scalar {
 		if donated := m.donated[donation{place, wanted.digest}]; donated != nil {
-			return asDonated(donated)
+			return withCommentOf(own, asDonated(donated))
 		}
 		own = &node{}
 	}
@@ -67,6 +67,14 @@ func (m merger) merge(wanted, own *node, place string) *node {
 		merged.children = m.mergeItems(wanted, own, place)
 	}
 	return &merged
+}
+
+// withCommentOf keeps the comment behind a scalar that takes another value. own may be nil.
+func withCommentOf(own, donated *node) *node {
+	if own != nil && own.yaml != nil && own.yaml.LineComment != "" && donated.yaml != nil && donated.kind == scalar {
+		donated.yaml.LineComment = own.yaml.LineComment
+	}
+	return donated
 }
 
 // asDonated marks a container as edited all the way down, since its aliases lead into another text.

@@ -66,6 +66,22 @@ func newScalar(v cty.Value) *node {
 
 func newOpaque(text string) *node { return newScalar(cty.StringVal(opaqueMark + text)) }
 
+// AsWritten gives a bare scalar that equals only itself, such as a date, as its text, and null for one with a tag.
+// Any other value, null and unknown too, stays as it is.
+func AsWritten(v cty.Value) cty.Value {
+	if v.IsNull() || !v.IsKnown() || v.Type() != cty.String {
+		return v
+	}
+	switch text, opaque := strings.CutPrefix(v.AsString(), opaqueMark); {
+	case !opaque:
+		return v
+	case strings.HasPrefix(text, "!") || strings.HasPrefix(text, "tag:"):
+		return cty.NullVal(cty.String)
+	default:
+		return cty.StringVal(text)
+	}
+}
+
 // newNumber takes JSON's syntax. cty keeps about 150 digits, and would take long to write out a large exponent.
 func newNumber(text string) *node {
 	digits, exponent, _ := strings.Cut(strings.ToLower(text), "e")

@@ -8,8 +8,17 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// writeYAML keeps anchors and aliases unless told to expand them.
-func writeYAML(root *node, stream, expand bool) (string, error) {
+// manner is how much of a text's own form is given up so that it says the right thing.
+type manner int
+
+const (
+	asWritten manner = iota
+	withoutAliases
+	// inBlocks is for an empty value or a bare time, which the library quotes between brackets.
+	inBlocks
+)
+
+func writeYAML(root *node, stream bool, how manner) (string, error) {
 	documents := []*node{root}
 	if stream && root.kind == array {
 		documents = root.children
@@ -22,7 +31,7 @@ func writeYAML(root *node, stream, expand bool) (string, error) {
 	encoder.SetIndent(2)
 	encoder.CompactSeqIndent()
 	for _, document := range documents {
-		if err := encoder.Encode(toYAML(document, expand)); err != nil {
+		if err := encoder.Encode(toYAML(document, how)); err != nil {
 			return "", err
 		}
 	}
@@ -30,8 +39,8 @@ func writeYAML(root *node, stream, expand bool) (string, error) {
 	return text.String(), err
 }
 
-func toYAML(n *node, expand bool) *yaml.Node {
-	if n.yaml != nil && !n.edited && !expand {
+func toYAML(n *node, how manner) *yaml.Node {
+	if n.yaml != nil && !n.edited && how == asWritten {
 		return n.yaml
 	}
 	out := expanded(n.yaml)
@@ -41,16 +50,18 @@ func toYAML(n *node, expand bool) *yaml.Node {
 			return newYAMLScalar(n.value)
 		case out.Style&(yaml.FoldedStyle|yaml.LiteralStyle) != 0:
 			// The library does not write every block scalar so that it reads back the same.
-			out.Style = out.Style&yaml.TaggedStyle | yaml.DoubleQuotedStyle
+			if !readsBack(out) || how == inBlocks {
+				out.Style = out.Style&yaml.TaggedStyle | yaml.DoubleQuotedStyle
+			}
 		}
 		return out
 	}
 	if out == nil {
 		out = &yaml.Node{Kind: map[kind]yaml.Kind{object: yaml.MappingNode, array: yaml.SequenceNode}[n.kind]}
-	} else if !expand {
+	} else if how == asWritten {
 		out.Anchor = n.yaml.Anchor
 	}
-	if len(out.Content) == 0 {
+	if len(out.Content) == 0 || how == inBlocks {
 		// There is no other way to write [] and {}, so their brackets are not a choice of style.
 		out.Style = 0
 	}
@@ -63,9 +74,15 @@ func toYAML(n *node, expand bool) *yaml.Node {
 			}
 			out.Content = append(out.Content, name)
 		}
-		out.Content = append(out.Content, toYAML(child, expand))
+		out.Content = append(out.Content, toYAML(child, how))
 	}
 	return out
+}
+
+func readsBack(scalar *yaml.Node) bool {
+	var read []string
+	text, err := yaml.Marshal([]*yaml.Node{scalar})
+	return err == nil && yaml.Unmarshal(text, &read) == nil && len(read) == 1 && read[0] == scalar.Value
 }
 
 // expanded returns a copy of the node that an alias leads to, or of any other, without its anchor.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfshim/tfshim/internal/contract"
 	"github.com/tfshim/tfshim/internal/schema"
 	"github.com/tfshim/tfshim/internal/wire"
 )
@@ -177,5 +178,45 @@ func TestAValuePlannedAsNullIsShownOnlyWhereCoreWouldRejectThat(t *testing.T) {
 			w.mustConverge(withBody("1", "x"))
 			w.expect("the server", w.server, `{step = "1"}`)
 		}
+	}
+}
+
+func TestKindsReadTheBareScalarsOfADocument(t *testing.T) {
+	const day = "equivalent \"custom\" {\npaths = [body.v]\nform = substr(value, 0, 10)\n}"
+	for _, test := range []struct {
+		verbs, written, stored string
+		same                   bool
+	}{
+		{day, "2030-01-02", "2030-01-02T00:00:00Z", true},
+		{day, "2030-01-02", "2031-05-05", false},
+		{day, "!ImportValue a", "!ImportValue b", false},
+		{`equivalent "timestamp" { paths = [body.v] }`, "2030-01-02T03:00:00Z", "2030-01-02T04:00:00+01:00", true},
+		{`equivalent "timestamp" { paths = [body.v] }`, "2030-01-02T03:00:00Z", "2030-01-02T04:00:00Z", false},
+		{"equivalent \"duration\" {\npaths = [body.v]\nunit = \"s\"\n}", "720h", "2592000", true},
+	} {
+		w := newWorld(t, texts(), yamlBody+test.verbs)
+		w.stored = w.setting("body", fmt.Sprintf("%q", "v: "+test.stored))
+		config := w.value(withBody("1", "v: "+test.written))
+		if err := w.converge(config, config); (err == nil) != test.same {
+			t.Errorf("%s on %s and %s: %v", test.verbs, test.written, test.stored, err)
+		}
+	}
+}
+
+func TestStableSettlesWhatIsMadeUpAndNoRemoval(t *testing.T) {
+	fields := texts()
+	fields["files"].Computed = true
+	fields["token"] = &schema.Field{Type: cty.String, Computed: true}
+	w := newWorld(t, fields, "stable {\npaths = [body, files, token]\neven_if_known = true\n}")
+	for _, config := range []string{`{step = "1", body = "x", files = {a = 1, b = 1}}`, `{step = "1", body = "x", files = {a = 1}}`, `{step = "1", files = {a = 1}}`} {
+		w.mustConverge(config)
+		w.expect("the server", w.server, config)
+	}
+	w.replied = func(_ wire.Request, reply wire.Reply) (wire.Reply, error) {
+		reply.State = w.object(w.setting("token", `"new"`)(w.sent(reply.State)))
+		return reply, nil
+	}
+	if action := w.action(w.plan(w.value(`{step = "1", files = {a = 1}}`))); action != contract.NoOp {
+		t.Errorf("a value that is made up plans %v", action)
 	}
 }

@@ -23,7 +23,7 @@ func (c *call) stabilize(planned wire.Object, a attempt) (wire.Object, Repairs) 
 			switch unset := c.unset(site.Path, site.Config()); {
 			case unset && !site.Value.IsKnown():
 				return fillUnknowns(site)
-			case unset && verb.EvenIfKnown:
+			case unset && verb.EvenIfKnown && c.leftToProvider(site):
 				return site.Set(site.Source())
 			default:
 				return site.Children(settle)
@@ -37,4 +37,14 @@ func (c *call) stabilize(planned wire.Object, a attempt) (wire.Object, Repairs) 
 		return planned, nil
 	}
 	return settled, made
+}
+
+// leftToProvider is false where an unset value can be one that the user has just removed.
+func (c *call) leftToProvider(site walk.Site) bool {
+	for s := &site; s != nil; s = s.Holder {
+		if field, exact := c.Schema.At(s.Path); exact && field.Computed && s.Config().IsNull() {
+			return true
+		}
+	}
+	return c.mirrors(site)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfshim/tfshim/internal/document"
 	"github.com/tfshim/tfshim/internal/value"
 )
 
@@ -56,8 +57,9 @@ func (d *decoder) checkForm(form *Condition) {
 
 // Form returns what a form makes of a primitive: null if it fails.
 func (c *Condition) Form(primitive cty.Value) cty.Value {
-	formed, diagnostics := c.evaluate(primitive)
-	if diagnostics.HasErrors() || !formed.IsWhollyKnown() {
+	written := document.AsWritten(primitive)
+	formed, diagnostics := c.evaluate(written)
+	if written.IsNull() || diagnostics.HasErrors() || !formed.IsWhollyKnown() {
 		return cty.NullVal(cty.DynamicPseudoType)
 	}
 	return formed

@@ -12,6 +12,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/zclconf/go-cty/cty"
+
 	"github.com/tfshim/tfshim/internal/document"
 )
 
@@ -113,6 +115,9 @@ func canonicalDurationIn(unit, text string) (string, bool) {
 
 // canonicalTimestamp keeps the fraction of a second as text, since Go would cut it at nine digits.
 func canonicalTimestamp(text string) (string, bool) {
+	if written := document.AsWritten(cty.StringVal(text)); !written.IsNull() {
+		text = written.AsString()
+	}
 	const seconds = len("2006-01-02T15:04:05")
 	if len(text) <= seconds || text[4] != '-' {
 		return "", false

@@ -143,7 +143,7 @@ func Canonical(kinds []Spelling, primitive cty.Value) string {
 	case cty.String:
 		text, mark = primitive.AsString(), "text "
 	case cty.Number:
-		text, mark = primitive.AsBigFloat().Text('g', -1), "number "
+		text, mark = numberText(primitive), "number "
 	default:
 		return strconv.FormatBool(primitive.True())
 	}
