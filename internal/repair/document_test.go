@@ -220,3 +220,34 @@ func TestStableSettlesWhatIsMadeUpAndNoRemoval(t *testing.T) {
 		t.Errorf("a value that is made up plans %v", action)
 	}
 }
+
+func TestAnotherShapeIsNotWrittenOverHiddenValues(t *testing.T) {
+	for _, test := range []struct{ verbs, created, onServer, updated string }{
+		{"ignore {\npaths = [body.s]\nwhere = item.kind == \"node\"\n}", `{"s":[{"kind":"user"}]}`, `{"s":[{"kind":"user"},{"kind":"node"}]}`, `{"s":{"kind":"user"}}`},
+		{"ignore { paths = [body.log.op] }", `{"log":{"a":1}}`, `{"log":{"a":1,"op":1}}`, `{"log":"off"}`},
+		{ignoreOp, `{"a":1}`, `{"a":1,"op":1}`, `[]`},
+	} {
+		w := newWorld(t, texts(), jsonBody+test.verbs)
+		w.mustConverge(withBody("1", test.created))
+		w.server = w.value(withBody("1", test.onServer))
+		w.mustFail(withBody("1", test.updated), "would delete what others own")
+		w.expect("the server", w.server, withBody("1", test.onServer))
+
+		w.server = w.value(withBody("1", test.created))
+		w.mustConverge(withBody("1", test.updated))
+	}
+}
+
+func TestNoKeyInsideADocumentIsShown(t *testing.T) {
+	w := newWorld(t, texts(), jsonBody+ignoreOp)
+	w.server = w.value(withBody("1", `{"a":1,"opcanary":1}`))
+	w.state = w.server
+	w.served = func(_ wire.Request, outcome Outcome) {
+		if got := fmt.Sprint(outcome.Repairs); strings.Contains(got, "canary") {
+			t.Error(got)
+		}
+	}
+	if got := w.warnings(withBody("1", `{"a":2}`)); !strings.Contains(got, "on t: body") || strings.Contains(got, "canary") {
+		t.Error(got)
+	}
+}

@@ -46,7 +46,7 @@ func (c *call) resendForeign(request wire.Request, intended wire.Object) (wire.R
 	planned, made := c.takeForeign(request.Planned, t)
 	if len(*t.shut) > 0 {
 		return request, nil, []wire.Diagnostic{notSent(fmt.Sprintf(
-			"The server has changed the document in %s, and either its text or yours does not parse or is past a limit. The update would delete what others own in it, so nothing was changed.", c.some(*t.shut)))}
+			"The server has changed the document in %s, and yours has another shape there, or one of the two does not parse or is past a limit. The update would delete what others own in it, so nothing was changed.", c.some(*t.shut)))}
 	}
 	if refusals := t.pairing.refusals(); refusals != nil {
 		return request, nil, refusals
@@ -99,18 +99,13 @@ func (c *call) resends(verb *rules.Verb, path cty.Path) bool {
 
 // survivesOmission reports whether the facts say that the server keeps what is at path when a write leaves it out.
 func (c *call) survivesOmission(path cty.Path) bool {
-	fact := func(name rules.Name, path cty.Path) bool {
-		return slices.ContainsFunc(c.byName[name], func(verb *rules.Verb) bool {
-			return slices.ContainsFunc(verb.Paths, func(p rules.Path) bool { return p.Names(path) })
-		})
-	}
 	for i := 1; i < len(path); i++ {
 		// A document is one string to the server.
-		if holder := path[:i]; fact(rules.Atomic, holder) || fact(rules.Document, holder) || value.IsItemStep(path[i]) && !fact(rules.Merged, holder) {
+		if holder := path[:i]; c.named(rules.Atomic, holder) || c.named(rules.Document, holder) || value.IsItemStep(path[i]) && !c.named(rules.Merged, holder) {
 			return false
 		}
 	}
-	return len(path) > 1 && fact(rules.Merged, path[:1])
+	return len(path) > 1 && c.named(rules.Merged, path[:1])
 }
 
 // resending returns the verbs that may have something to send in an update to planned.

@@ -65,6 +65,13 @@ func (s *selection) verbs(names ...rules.Name) []*rules.Verb {
 	return verbs
 }
 
+// named reports whether a verb of this kind names the very place.
+func (s *selection) named(name rules.Name, path cty.Path) bool {
+	return slices.ContainsFunc(s.byName[name], func(verb *rules.Verb) bool {
+		return slices.ContainsFunc(verb.Paths, func(p rules.Path) bool { return p.Names(path) })
+	})
+}
+
 // holds counts an unknown as true, as it may turn out so.
 func (c *call) holds(rule *rules.Rule, subject wire.Object) bool {
 	return rule.When == nil || !value.Same(c.Judge.Holds(rule.When, c.part(subject, rule.When.Names).AsValueMap()), cty.False)

@@ -6,7 +6,6 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfshim/tfshim/internal/rules"
-	"github.com/tfshim/tfshim/internal/schema"
 	"github.com/tfshim/tfshim/internal/value"
 	"github.com/tfshim/tfshim/internal/wire"
 )
@@ -51,26 +50,34 @@ func (r Repairs) within(changed []cty.Path) Repairs {
 	return slices.DeleteFunc(r, func(repair Repair) bool { return !names[value.PathName(repair.Paths[0])] })
 }
 
-// showable has each verb once, and paths that are fit to print.
-func (r Repairs) showable(fields schema.Object) []Repair {
+// merged has each verb once, and paths that are fit to print.
+func (c *call) merged(made Repairs) []Repair {
 	var merged []Repair
 	at := map[*rules.Verb]int{}
-	for _, repair := range r {
+	for _, repair := range made {
 		i, seen := at[repair.Verb]
 		if !seen {
 			i = len(merged)
 			at[repair.Verb], merged = i, append(merged, Repair{Verb: repair.Verb})
 		}
-		merged[i].Paths = append(merged[i].Paths, showable(fields, repair.Paths)...)
-		merged[i].Kept = append(merged[i].Kept, showable(fields, repair.Kept)...)
+		merged[i].Paths = append(merged[i].Paths, c.showable(repair.Paths...)...)
+		merged[i].Kept = append(merged[i].Kept, c.showable(repair.Kept...)...)
 	}
 	return merged
 }
 
-func showable(fields schema.Object, paths []cty.Path) []cty.Path {
+// showable cuts paths at a sensitive attribute and at a document, whose keys are part of a value.
+func (c *call) showable(paths ...cty.Path) []cty.Path {
 	var cut []cty.Path
 	for _, path := range paths {
-		cut = append(cut, fields.Showable(path))
+		path = c.Schema.Showable(path)
+		for i := range path {
+			if c.named(rules.Document, path[:i]) {
+				path = path[:i]
+				break
+			}
+		}
+		cut = append(cut, path)
 	}
 	return cut
 }

@@ -78,7 +78,7 @@ func (r Resource) Serve(ctx context.Context, request wire.Request) (Outcome, err
 	reply, made, err := c.serve()
 	switch {
 	case c.err == nil:
-		return Outcome{Reply: reply, Matched: c.matched, Repairs: made.showable(c.Schema)}, err
+		return Outcome{Reply: reply, Matched: c.matched, Repairs: c.merged(made)}, err
 	case c.applied != nil:
 		return Outcome{Reply: Unrepaired(*c.applied, c.err), Matched: c.matched}, nil
 	default:

@@ -6,6 +6,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfshim/tfshim/internal/rules"
+	"github.com/tfshim/tfshim/internal/value"
 	"github.com/tfshim/tfshim/internal/walk"
 	"github.com/tfshim/tfshim/internal/wire"
 )
@@ -37,7 +38,8 @@ type taking struct {
 	asConfigured bool
 	// settles takes an item that holds unknowns too, with null for them.
 	settles bool
-	shut    *[]cty.Path
+	// shut, if not nil, gets the documents in which the source has something new that the subject has no room for.
+	shut *[]cty.Path
 }
 
 func (c *call) take(subject wire.Object, t taking) (wire.Object, Repairs) {
@@ -45,6 +47,7 @@ func (c *call) take(subject wire.Object, t taking) (wire.Object, Repairs) {
 		return !t.configures || !c.Schema.InComputed(site.Path) || site.IsInDocument()
 	}
 	return c.edit(subject, edit{
+		enter:  t.watchShape,
 		beside: t.beside, verbs: t.verbs, pairing: t.pairing, grow: mayGrow, prune: t.hides, mirrors: true, copies: t.leavesOut == nil, shut: t.shut,
 		atStop: func(site walk.Site, here stop) walk.Change {
 			whole := slices.DeleteFunc(slices.Clone(here.verbs), func(verb *rules.Verb) bool { return verb.Where != nil })
@@ -59,6 +62,16 @@ func (c *call) take(subject wire.Object, t taking) (wire.Object, Repairs) {
 			return site.Inside(func(list walk.Site) walk.Change { return c.takeItems(list, here, t) })
 		},
 	})
+}
+
+// watchShape notes a part of a document that is a list on one side and not on the other, or likewise an object.
+func (t taking) watchShape(site walk.Site) bool {
+	own, source := site.Value, site.Source()
+	reshaped := value.Filled(own) && value.IsContainer(source) && (value.IsKeyed(own) != value.IsKeyed(source) || !value.IsContainer(own))
+	if t.shut != nil && reshaped && (site.IsDocument() || site.IsInDocument()) && !value.Identical(source, site.Prior()) {
+		*t.shut = append(*t.shut, site.Path)
+	}
+	return true
 }
 
 func (c *call) takeValue(p place, t taking) walk.Change {

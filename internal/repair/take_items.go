@@ -21,6 +21,7 @@ type slot struct {
 func (c *call) takeItems(list walk.Site, here stop, t taking) walk.Change {
 	source := list.Source()
 	if !value.IsSequence(list.Value) && (!list.Value.IsNull() || !value.IsSequence(source)) {
+		t.watchShape(list)
 		return here.Below(list)
 	}
 	var staying, taken []slot

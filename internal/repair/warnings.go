@@ -93,7 +93,7 @@ func (c *call) listsWithRenames(planned wire.Object) []cty.Path {
 
 // some names the first few paths.
 func (c *call) some(paths []cty.Path) string {
-	return firstOf(value.PathNames(showable(c.Schema, paths)))
+	return firstOf(value.PathNames(c.showable(paths...)))
 }
 
 func firstOf(names []string) string {

@@ -177,19 +177,6 @@ func IsMaskedDocument(v cty.Value) bool {
 	return ok
 }
 
-// outsideDocuments cuts a path at the first string on it that a rule calls a document.
-func outsideDocuments(path cty.Path, bound []*rules.Rule) cty.Path {
-	for _, declared := range documentPaths(bound) {
-		for i := range path {
-			if declared.Names(path[:i]) {
-				path = path[:i]
-				break
-			}
-		}
-	}
-	return path
-}
-
 func documentPaths(bound []*rules.Rule) []rules.Path {
 	var paths []rules.Path
 	for _, rule := range bound {

@@ -10,8 +10,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/zclconf/go-cty/cty"
-
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/schema"
 	"github.com/tfshim/tfshim/internal/value"
@@ -132,11 +130,7 @@ func (r *Recorder) finish(call Call, request []byte, record Record) {
 	kind, hasValues := kindOf(call.RPC)
 	recorded, err := r.recordType(typeName{kind, call.Type})
 	for _, repair := range record.Repairs {
-		paths := make([]cty.Path, len(repair.Paths))
-		for i, path := range repair.Paths {
-			paths[i] = outsideDocuments(recorded.fields.Showable(path), recorded.asked)
-		}
-		call.Repairs = append(call.Repairs, Repair{repair.Verb.Origin, string(repair.Verb.Name), value.PathNames(paths)})
+		call.Repairs = append(call.Repairs, Repair{repair.Verb.Origin, string(repair.Verb.Name), value.PathNames(repair.Paths)})
 	}
 	// Core's own call comes first.
 	made := []RawCall{{RPC: call.RPC, Request: request, Reply: record.Reply, Err: record.Err}}
