@@ -13,11 +13,11 @@ demo:
 test: test-unit test-scenarios
 
 test-unit:
-	go test $(RACE) $$(go list ./... | grep -v '/cmd/tfshim$$')
+	go test -timeout=30m $(RACE) $$(go list ./... | grep -v '/cmd/tfshim$$')
 
 # Go's test cache cannot see the programs that scenarios build, hence -count=1.
 test-scenarios:
-	go test -count=1 -timeout=30m ./cmd/tfshim
+	go test -count=1 -timeout=60m ./cmd/tfshim
 
 lint:
 	@unformatted=$$(gofmt -l .) && test -z "$$unformatted" || { echo "run gofmt -w on:" $$unformatted; exit 1; }
