@@ -225,8 +225,10 @@ func (h *history) apply(name string) {
 		failure = h.core.apply(plan, h.core.config(h.config), again)
 	}
 	c.after = h.onServer()
-	if !h.isManifest() || h.imported {
-		c.abandoned = owned
+	c.abandoned = maps.Clone(owned)
+	if h.isManifest() && !h.imported {
+		// State shows what the user had set. What else Terraform owns, the provider wrote while the rule was off.
+		maps.DeleteFunc(c.abandoned, func(path string, _ bool) bool { return !h.conditional || c.applied.has(path) })
 	}
 	c.gained = keep(slices.Sorted(maps.Keys(h.server.terraforms)), func(path string) bool { return !owned[path] })
 	c.ruled = !h.conditional || !slices.ContainsFunc([]facts{c.remembered, c.prior, c.config, c.before}, func(all facts) bool { return all.value("mode") != modeOn })

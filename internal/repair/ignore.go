@@ -114,7 +114,7 @@ func (c *call) keepForeignInPlan(planned wire.Object) (wire.Object, Repairs, *pa
 	planned, made := c.takeForeign(planned, taking{
 		beside: beside{source: c.request.Prior, config: c.request.Config}, pairing: pairs,
 		wants: func(p place) bool {
-			leftToOthers := c.unset(p.Path, p.Value) || c.mirrors(p.Site) || c.configTells(p) && !p.isNewTo(walk.Source)
+			leftToOthers := c.unset(p.Path, p.Value) || c.mirrors(p.Site) || (c.configTells(p) || value.IsZero(p.Value) && p.Source().IsNull()) && !p.isNewTo(walk.Source)
 			return p.Value.IsKnown() && (p.followsServer(walk.Source) || c.unconfigured(p) && leftToOthers)
 		},
 	})

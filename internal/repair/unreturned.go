@@ -18,7 +18,9 @@ func (c *call) keepWritten(state, written wire.Object) (wire.Object, Repairs) {
 	values, items := c.unreturnedVerbs()
 	state, made := c.take(state, taking{
 		verbs: items, beside: beside{source: written}, pairing: c.pairing(likely), settles: true,
-		wants: func(p place) bool { return p.Value == cty.NilVal && p.Source().IsKnown() },
+		// The state may still hold foreign items, which an index would not count.
+		anchors: true,
+		wants:   func(p place) bool { return p.Value == cty.NilVal && p.Source().IsKnown() },
 	})
 	for _, verb := range values {
 		var keep func(walk.Site) walk.Change
