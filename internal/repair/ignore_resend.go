@@ -57,6 +57,8 @@ func (c *call) resendForeign(request wire.Request, intended wire.Object) (wire.R
 	t.pairing = c.line(walk.PriorConfig, toConfig, toPlanned, toPrior, own, toLive)
 	request.Prior = made.keep(c.takeForeign(request.Prior, t))
 	t.pairing, t.configures = c.line(walk.Own, then(walk.Config, aligned), toPlanned, toPrior, toLive), true
+	// It takes from the plan, since a provider that goes by index needs the items of both in one order.
+	t.source, t.anchors = planned, false
 	request.Config, _ = c.takeForeign(request.Config, t)
 
 	request, failures := c.withFittingPrivate(request, before, made)

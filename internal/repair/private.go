@@ -88,6 +88,11 @@ func (c *call) proposedAsPlanned(proposed, replanned, planned wire.Object) (wire
 		case !got.IsKnown() || !want.IsKnown() || value.OnlyZeros(got) && value.OnlyZeros(want) || value.Identical(got, want) || c.sameDocument(c.formatAt(site), got, want):
 			return walk.Change{}
 		case inStep(got) && inStep(site.Value):
+			// Private data goes by index, so a list must agree by index.
+			site.Pairing = nil
+			if value.IsSet(site.Value) {
+				site.Pairing = c.pairing(aligned)
+			}
 			return site.Children(follow)
 		case value.CanBecome(want, got) || value.CanBecome(got, want):
 			return walk.Change{}
