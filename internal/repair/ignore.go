@@ -126,7 +126,9 @@ func (c *call) keepForeignInPlan(planned wire.Object) (wire.Object, Repairs, *pa
 func (c *call) priorWithLiveValues() (wire.Object, Repairs, []wire.Diagnostic) {
 	prior, config := c.request.Prior, c.request.Config
 	hidden := func(p place) bool {
-		return !p.evenIfConfigured() && c.unset(p.Path, p.Value) && p.Config().IsKnown() && !c.unset(p.Path, p.Config())
+		// The provider would carry a value in an item of object over to the next item at that index.
+		carried := c.mirrors(p.Site) && slices.ContainsFunc(p.Holder.Path, value.IsItemStep)
+		return !carried && !p.evenIfConfigured() && c.unset(p.Path, p.Value) && p.Config().IsKnown() && !c.unset(p.Path, p.Config())
 	}
 	taking := func(source wire.Object, wants func(place) bool) (wire.Object, Repairs) {
 		pairs := c.line(walk.Config, then(walk.Own, certain), then(walk.Source, certain))
