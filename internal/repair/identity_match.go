@@ -90,7 +90,9 @@ func (m *matching) byFit() {
 	if len(m.left) == 0 || len(m.right) == 0 {
 		return
 	}
-	m.mutually((*entry).keyLeaves, keysFit)
+	if slices.ContainsFunc(m.left, func(e *entry) bool { return len(e.keyLeaves()) > 0 }) {
+		m.mutually((*entry).keyLeaves, keysFit)
+	}
 	m.mutually(func(e *entry) []leaf { return e.sketch().leaves }, func(a, b *entry) bool {
 		return !a.hasUnknownKey() && !b.hasUnknownKey() && !keysDiffer(a, b) && contentsFit(a, b)
 	})
