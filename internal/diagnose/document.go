@@ -98,7 +98,7 @@ func (r Drafter) canQuote(text string) bool {
 
 // declaring adds the document to the drafts that reach inside it, or withdraws them if they would need a key that is masked.
 func (r Drafter) declaring(found Remedy, d Difference) Remedy {
-	declared := Draft{Verb: rules.Document, Path: WithoutItems(d.Document.Path), Format: d.Document.Format}
+	declared := Draft{Verb: rules.Document, Path: value.WithoutItems(d.Document.Path), Format: d.Document.Format}
 	switch {
 	case found.Forbids || found.Advice == NoVerb:
 	case len(r.Shown(d)) < len(d.Path):

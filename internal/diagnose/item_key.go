@@ -23,7 +23,7 @@ func (t Type) ambiguousItems(plan wire.Messages, at Stage) *Failure {
 		}
 		config, _ := plan.Request.Config.Value() // What does not decode has no lists.
 		for path, list := range cty.DeepValues(config) {
-			name := value.PathName(WithoutItems(path))
+			name := value.PathName(value.WithoutItems(path))
 			if value.IsSequence(list) && list.LengthInt() > 0 && strings.Contains(diagnostic.Detail, "paths = ["+name+"]") {
 				f.Differences = append(f.Differences, Difference{Path: path.Copy(), Before: counterpart(plan.Request.Prior, path), After: list})
 			}
@@ -39,7 +39,7 @@ func counterpart(object wire.Object, path cty.Path) cty.Value {
 	if found := value.At(attributeOf(object, value.TopLevel(path)), path[1:]); value.IsSequence(found) {
 		return found
 	}
-	return firstAt(object, WithoutItems(path))
+	return firstAt(object, value.WithoutItems(path))
 }
 
 // itemKey drafts a key only where the items leave no choice: every attribute that could be one pairs them alike.

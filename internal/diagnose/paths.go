@@ -34,14 +34,9 @@ func firstAt(object wire.Object, path cty.Path) cty.Value {
 
 // Related reports whether one path leads to the other. It passes over items, which two walks may number differently.
 func Related(a, b cty.Path) bool {
-	a, b = WithoutItems(a), WithoutItems(b)
+	a, b = value.WithoutItems(a), value.WithoutItems(b)
 	shared := min(len(a), len(b))
 	return slices.EqualFunc(a[:shared], b[:shared], func(x, y cty.PathStep) bool { return keyOf(x) == keyOf(y) })
-}
-
-// WithoutItems gives the path that a rule should have: a name looks through lists and sets, and an index can change.
-func WithoutItems(path cty.Path) cty.Path {
-	return slices.DeleteFunc(slices.Clone(path), value.IsItemStep)
 }
 
 // keyOf is for a step that is not an item.

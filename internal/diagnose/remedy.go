@@ -102,7 +102,7 @@ func (r Drafter) rulePath(path cty.Path) cty.Path {
 	if !r.HasValues {
 		path = r.Fields.Showable(path)
 	}
-	return WithoutItems(path)
+	return value.WithoutItems(path)
 }
 
 func (r Drafter) remedy(f *Failure, d Difference) Remedy {

@@ -144,7 +144,7 @@ func (e evidence) recurs(d diagnose.Difference) bool {
 	if !e.settled || !agree(d, d.Past.Planned, d.After) {
 		return false
 	}
-	place := value.PathName(diagnose.WithoutItems(d.Path))
+	place := value.PathName(value.WithoutItems(d.Path))
 	inResult := slices.ContainsFunc(e.inLastResult[place], func(other diagnose.Difference) bool { return agree(d, other.After, d.Before) })
 	return inResult || slices.ContainsFunc(e.inLastPlan[place], func(other diagnose.Difference) bool {
 		return agree(d, other.Before, d.Before) || diagnose.IsEmpty(d.After) || e.change.Previous.Repeats()
@@ -154,7 +154,7 @@ func (e evidence) recurs(d diagnose.Difference) bool {
 func byPlace(differences []diagnose.Difference) map[string][]diagnose.Difference {
 	grouped := map[string][]diagnose.Difference{}
 	for _, d := range differences {
-		place := value.PathName(diagnose.WithoutItems(d.Path))
+		place := value.PathName(value.WithoutItems(d.Path))
 		grouped[place] = append(grouped[place], d)
 	}
 	return grouped

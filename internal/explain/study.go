@@ -92,7 +92,7 @@ func (s *study) findShared() {
 				if s.shared[o] == nil {
 					s.shared[o] = map[string]bool{}
 				}
-				s.shared[o][value.PathName(diagnose.WithoutItems(d.Path))] = true
+				s.shared[o][value.PathName(value.WithoutItems(d.Path))] = true
 			}
 		}
 	}

@@ -193,5 +193,5 @@ Add this to the rule for %s, with attributes that you set, that are known when y
 
 // ruleName writes a path without its items, as a rule would have it.
 func ruleName(path cty.Path) string {
-	return value.PathName(slices.DeleteFunc(slices.Clone(path), value.IsItemStep))
+	return value.PathName(value.WithoutItems(path))
 }

@@ -103,7 +103,7 @@ func (c *checker) path(rule *Rule, types []string, verb *Verb, path Path) {
 		}
 		reach := path.Reach(verb.typeFor(path, fields.Type(), documents))
 		if reach.PastString != nil && verb.Name.entersDocuments() {
-			hint = documentHint(value.PathName(slices.DeleteFunc(slices.Clone(reach.PastString), value.IsItemStep)))
+			hint = documentHint(value.PathName(value.WithoutItems(reach.PastString)))
 		}
 		for _, end := range reach.Ends {
 			unfit = verb.checkEnd(fields, path, end)

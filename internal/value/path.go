@@ -134,3 +134,8 @@ func IsItemStep(s cty.PathStep) bool {
 	index, ok := s.(cty.IndexStep)
 	return ok && index.Key.Type() != cty.String
 }
+
+// WithoutItems gives the path that a rule should have: a name looks through lists and sets, and an index can change.
+func WithoutItems(path cty.Path) cty.Path {
+	return slices.DeleteFunc(slices.Clone(path), IsItemStep)
+}
