@@ -68,6 +68,17 @@ func (n Name) Declares() bool {
 	return n == Items || n == Document || n == Mirror || n == Merged || n == Atomic
 }
 
+// Owner is an ignore's word on whose a matching value is when state holds it and the configuration does not.
+type Owner string
+
+// The owners. The zero Owner is a block that does not say.
+const (
+	// Others claims that the user never sets a matching value.
+	Others Owner = "others"
+	// Shared claims that the user sets some matching values, so one that leaves the configuration was removed.
+	Shared Owner = "shared"
+)
+
 // Verb is one claim. Only the settings of its own Name are filled in.
 type Verb struct {
 	Name Name
@@ -99,6 +110,7 @@ type Verb struct {
 	// ConfiguredIn is from, for ignore and mirror.
 	ConfiguredIn     string
 	EvenIfConfigured bool
+	Owner            Owner
 
 	// items
 	Key []KeyPart

@@ -112,7 +112,13 @@ func (d *decoder) emptyBlocks(block *hclsyntax.Block, verb *Verb) {
 
 func (d *decoder) ignore(block *hclsyntax.Block, verb *Verb) {
 	before := len(d.diagnostics)
-	verb.Paths = d.pathsAnd(block, "keys", "key_regex", "where", "from", "resend", "even_if_configured")
+	verb.Paths = d.pathsAnd(block, "keys", "key_regex", "where", "from", "resend", "even_if_configured", "owner")
+	if owner, at, ok := d.text(block, "owner"); ok {
+		verb.Owner = Owner(owner)
+		if owners := []Owner{Others, Shared}; !slices.Contains(owners, verb.Owner) {
+			d.fail(at, "Unknown owner", `owner is "others" if you never set these values, or "shared" if you set some of them.`+suggest(verb.Owner, owners))
+		}
+	}
 	verb.ConfiguredIn = d.from(block, verb)
 	if block.Body.Attributes["resend"] != nil {
 		verb.Resend = new(d.flag(block, "resend"))

@@ -12,7 +12,7 @@ import (
 const envelopeMagic = "\x00tfshim envelope\x00"
 
 // envelopeVersion is the one that is written. Version 1 has no number in it.
-const envelopeVersion = 2
+const envelopeVersion = 3
 
 // ErrNewerEnvelope is for an envelope whose version this build does not know.
 var ErrNewerEnvelope = errors.New("the plan was made through a newer tfshim; apply it through that one, or make the plan again")
@@ -32,6 +32,8 @@ type Envelope struct {
 	Planned map[string][]byte `json:"planned,omitempty"`
 	// Postponed says that upstream did not make this plan, and must make one before it applies.
 	Postponed bool `json:"postponed,omitempty"`
+	// Config is the configuration of a postponed plan, for the delete half of a replacement, to which core sends none.
+	Config map[string][]byte `json:"config,omitempty"`
 }
 
 type versioned struct {

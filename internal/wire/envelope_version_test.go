@@ -16,6 +16,7 @@ func TestStoredEnvelopesOpen(t *testing.T) {
 	for version, sample := range map[int]string{
 		1: "\x00tfshim envelope\x00" + "\x17\xad\xb4\x83" + `{"private":"e30=","prior":{"a":"oXg="},"shown":{"a":"1AAA"},"planned":{"a":"wA=="}}`,
 		2: "\x00tfshim envelope\x00" + "\xcf\xa7\x75\x1a" + `{"version":2,"private":"e30=","prior":{"a":"oXg="},"shown":{"a":"1AAA"},"planned":{"a":"wA=="}}`,
+		3: "\x00tfshim envelope\x00" + "\x95\xa4\xd5\xd5" + `{"version":3,"private":"e30=","prior":{"a":"oXg="},"shown":{"a":"1AAA"},"planned":{"a":"wA=="}}`,
 	} {
 		got, err := OpenEnvelope([]byte(sample))
 		if diff := cmp.Diff(want, got); err != nil || diff != "" {
@@ -28,7 +29,7 @@ func TestStoredEnvelopesOpen(t *testing.T) {
 }
 
 func TestANewerEnvelopeIsRefused(t *testing.T) {
-	if _, err := OpenEnvelope([]byte(envelopeMagic + "\xa4\x7f\xf2\x22" + `{"version":3,"planned":7}`)); !errors.Is(err, ErrNewerEnvelope) {
+	if _, err := OpenEnvelope([]byte(envelopeMagic + "\xc1\xb2\x58\xe2" + `{"version":4,"planned":7}`)); !errors.Is(err, ErrNewerEnvelope) {
 		t.Errorf("got %v", err)
 	}
 }
