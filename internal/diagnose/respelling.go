@@ -45,7 +45,9 @@ func (r Drafter) Respelling(d Difference) (Remedy, bool) {
 	switch kind := r.textKind(d.Before, d.After); {
 	case kind == "":
 		return Remedy{}, false
-	case folds(kind):
+	case kind == value.Trim:
+		return equivalent(kind, "differs only in space at its ends")
+	case kind.Folds():
 		return equivalent(kind, "differs only in "+string(kind))
 	default:
 		return equivalent(kind, "is the same "+string(kind.Label())+" in another spelling")
@@ -74,7 +76,6 @@ func (t Type) textKind(a, b cty.Value) value.Spelling {
 var (
 	kindsForTexts     = sync.OnceValue(func() []value.Spelling { return textKinds(false) })
 	kindsForDocuments = sync.OnceValue(func() []value.Spelling { return textKinds(true) })
-	foldingKinds      = sync.OnceValue(func() []value.Spelling { return value.TextSpellings()[len(value.TextSpellings())-1] })
 )
 
 // textKinds returns the kinds that read text, the narrowest first: a syntax is narrower than a fold. The layout of
@@ -88,13 +89,11 @@ func textKinds(forDocuments bool) []value.Spelling {
 	}
 	width := func(kind value.Spelling) int {
 		layout := kind.IsLayout()
-		return slices.Index([]bool{layout && forDocuments, !layout && !folds(kind) && kind.Unit() == "", !layout && !folds(kind), !layout, true}, true)
+		return slices.Index([]bool{layout && forDocuments, !layout && !kind.Folds() && kind.Unit() == "", !layout && !kind.Folds(), !layout, true}, true)
 	}
 	slices.SortStableFunc(kinds, func(a, b value.Spelling) int { return width(a) - width(b) })
 	return kinds
 }
-
-func folds(kind value.Spelling) bool { return slices.Contains(foldingKinds(), kind) }
 
 // spelled writes a value out, with each primitive as spell has it and a set's items in order.
 func spelled(v cty.Value, spell func(primitive cty.Value) string) string {

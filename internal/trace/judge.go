@@ -148,7 +148,7 @@ func (j Judge) Canonical(kinds []value.Spelling, primitive cty.Value) string {
 	if !masked || len(kinds) == 1 && kinds[0].IsLayout() && IsMaskedDocument(primitive) {
 		return value.Canonical(kinds, primitive)
 	}
-	kinds = slices.DeleteFunc(slices.Sorted(slices.Values(kinds)), func(kind value.Spelling) bool { return !kind.ReadsText() })
+	kinds = value.ForText(kinds)
 	if len(kinds) > 0 && (!among(textSpellings(), kinds) || j.Known.unsought[fmt.Sprint(kinds)]) {
 		j.Doubt(fmt.Sprintf("the values to compare in the spellings %v", kinds))
 	}

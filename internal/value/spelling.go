@@ -22,6 +22,7 @@ const (
 	Omitted    Spelling = "omitted"
 	Order      Spelling = "order"
 	Quantity   Spelling = "quantity"
+	Trim       Spelling = "trim"
 	Whitespace Spelling = "whitespace"
 	YAML       Spelling = "yaml"
 	Zero       Spelling = "zero"
@@ -48,6 +49,7 @@ var spellings = sync.OnceValue(func() []spelling {
 		{name: Omitted, shapes: canBeEmpty},
 		{name: Zero, shapes: func(cty.Type) bool { return true }},
 		{name: Case, fold: func(text string) string { return strings.ToLower(strings.ToUpper(text)) }},
+		{name: Trim, fold: strings.TrimSpace},
 		{name: Whitespace, fold: func(text string) string { return strings.Join(strings.Fields(text), " ") }},
 		{name: JSON, parse: canonicalJSON, layout: true},
 		{name: YAML, parse: canonicalYAML, layout: true},
@@ -108,6 +110,9 @@ func (s Spelling) ReadsText() bool {
 // IsLayout reports whether the kind is the layout of a document.
 func (s Spelling) IsLayout() bool { return s.entry().layout }
 
+// Folds reports whether the kind rewrites any text, and so has no syntax.
+func (s Spelling) Folds() bool { return s.entry().fold != nil }
+
 // ReadsNumbers reports whether the kind can find a number and a string the same.
 func (s Spelling) ReadsNumbers() bool { return s.entry().numbers }
 
@@ -115,16 +120,19 @@ func (s Spelling) ReadsNumbers() bool { return s.entry().numbers }
 // Of the units it has seconds, the one that APIs use.
 func TextSpellings() [][]Spelling {
 	var alone [][]Spelling
-	var folding []Spelling
 	for _, kind := range slices.Sorted(slices.Values(append(Spellings(), DurationIn("s")))) {
 		if kind.ReadsText() {
 			alone = append(alone, []Spelling{kind})
 		}
-		if kind.entry().fold != nil {
-			folding = append(folding, kind)
-		}
 	}
-	return append(alone, folding)
+	return append(alone, []Spelling{Case, Trim}, []Spelling{Case, Whitespace})
+}
+
+// ForText returns, sorted, those of the kinds that matter to Canonical. Beside whitespace, trim adds nothing.
+func ForText(kinds []Spelling) []Spelling {
+	return slices.DeleteFunc(slices.Sorted(slices.Values(kinds)), func(kind Spelling) bool {
+		return !kind.ReadsText() || kind == Trim && slices.Contains(kinds, Whitespace)
+	})
 }
 
 // AppliesTo reports whether values of ty can differ by this kind.
@@ -148,8 +156,10 @@ func Canonical(kinds []Spelling, primitive cty.Value) string {
 		return strconv.FormatBool(primitive.True())
 	}
 	// Space can spoil a syntax, and case can be part of one, as in 1m and 1M.
-	if slices.Contains(kinds, Whitespace) {
-		text = Whitespace.entry().fold(text)
+	for _, kind := range []Spelling{Trim, Whitespace} {
+		if slices.Contains(kinds, kind) {
+			text = kind.entry().fold(text)
+		}
 	}
 	kinds = slices.Sorted(slices.Values(kinds))
 	for _, kind := range kinds {

@@ -13,6 +13,7 @@ func TestSpellings(t *testing.T) {
 		same, different pairs
 	}{
 		{Case, pairs{{"TCP", "tcp"}, {"ΟΔΟΣ", "οδος"}}, pairs{{"tcp", "tcp "}, {"e", "é"}}},
+		{Trim, pairs{{"a\n b\r\n", "\ta\n b"}, {"", " "}}, pairs{{"a\n b", "a\nb"}, {"a  b", "a b"}, {"a", "A"}}},
 		{Whitespace, pairs{{"a  b\r\n", " a\tb"}, {"", " "}}, pairs{{"ab", "a b"}, {"a", "A"}}},
 		{
 			JSON,
