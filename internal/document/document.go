@@ -32,15 +32,16 @@ const (
 
 // The reasons why a text is not opened. Each ends a sentence about the text, and holds nothing of it.
 var (
-	ErrSyntax       = errors.New("does not parse")
+	ErrSyntax       = errors.New("does not parse as an object or an array")
 	ErrDuplicateKey = errors.New("has a key twice")
 	ErrComplexKey   = errors.New("has a key that is not plain text")
+	ErrTag          = errors.New("has a tag")
 	ErrTooLarge     = errors.New("is larger than 4 MiB")
 	ErrTooDeep      = errors.New("is nested more than 100 deep")
 	ErrAliases      = errors.New("has aliases that expand to more than 1 MiB")
 )
 
-// Document is a text that parsed.
+// Document is a text that holds an object or an array, or is blank.
 type Document struct {
 	format Format
 	text   string
@@ -49,8 +50,9 @@ type Document struct {
 	stream bool
 }
 
-// Parse reads a text. One that holds nothing is null, and several YAML documents are a list.
-// YAML that is no object or array is a string of the whole text.
+// Parse reads a text that holds an object or an array. Several YAML documents are a list. A blank text is null, so that
+// a rule can put a first value into it. Any other text is ErrSyntax: a version such as 1.10 is not a number, and
+// a password that starts with # is not a comment.
 func Parse(format Format, text string) (*Document, error) {
 	if len(text) > maxBytes {
 		return nil, ErrTooLarge
@@ -60,27 +62,22 @@ func Parse(format Format, text string) (*Document, error) {
 	var err error
 	switch {
 	case strings.TrimSpace(plain) == "":
-		d.root = newScalar(cty.NullVal(cty.DynamicPseudoType))
+		d.root = newScalar(cty.NilVal)
+		return d, nil
 	case format == JSON:
 		d.root, err = readJSON(plain)
 	default:
 		d.root, d.stream, err = readYAML(plain)
 	}
-	if err != nil {
+	switch {
+	case err != nil:
 		return nil, err
-	}
-	if format == YAML && d.isProse() {
-		d.root, d.stream = newScalar(cty.StringVal(text)), false
+	case d.root.kind == scalar || d.stream && slices.ContainsFunc(d.root.children, func(n *node) bool { return n.kind == scalar }):
+		return nil, ErrSyntax
+	case format == YAML && hasBareTag(plain):
+		return nil, ErrTag
 	}
 	return d, nil
-}
-
-// isProse finds a script or a password. Nearly any text is a YAML scalar, in which # starts a comment and a line end is a space.
-func (d *Document) isProse() bool {
-	if d.stream {
-		return slices.ContainsFunc(d.root.children, func(n *node) bool { return n.kind == scalar })
-	}
-	return d.root.kind == scalar && !d.root.value.IsNull()
 }
 
 // Detect reads a text that holds an object or an array, in whichever format. It returns nil for any other.
@@ -109,13 +106,30 @@ func (d *Document) Value() cty.Value { return d.root.value }
 // IsContainer reports whether the document is an object or an array.
 func (d *Document) IsContainer() bool { return d.root.kind != scalar }
 
-// Digest is the same for documents that differ only in layout.
+// Digest is the same for documents that differ only in layout. A blank text equals only itself.
 func (d *Document) Digest() string {
-	if d.stream {
-		return "stream" + string(d.root.digest[:])
-	}
-	return string(d.root.digest[:])
+	return d.digestOf(d.root)
 }
+
+// FoldedDigest is the Digest that the document would have with fold applied to each string value. Keys stay as they are.
+func (d *Document) FoldedDigest(fold func(string) string) string {
+	return d.digestOf(folded(d.root, fold))
+}
+
+func (d *Document) digestOf(root *node) string {
+	switch digest := string(root.digest[:]) + typedKeys(root); {
+	case root.kind == scalar:
+		return "blank" + d.text
+	case d.stream:
+		return "stream" + digest
+	default:
+		return digest
+	}
+}
+
+// HasTypedKeys reports whether the text has a key that is no string to some reader of YAML, such as a bare on or 80.
+// Value has such a key under its text, so there it looks the same as the quoted one.
+func (d *Document) HasTypedKeys() bool { return typedKeys(d.root) != "" }
 
 // IsStream reports whether the value is a list of YAML documents.
 func (d *Document) IsStream() bool { return d.stream }
@@ -132,13 +146,13 @@ func (d *Document) AsStream() *Document {
 // Else it is this document, with its order of keys, comments and spellings, and with new parts as a donor has them.
 func (d *Document) With(v cty.Value, donors ...*Document) (string, error) {
 	wanted, stream := fromValue(v), d.stream
+	merged := newMerger(donors).merge(wanted, d.root, "")
 	for _, donor := range donors {
-		if donor.root.digest == wanted.digest && (donor.stream == d.stream || d.root.value.IsNull()) {
+		if donor.root.digest == wanted.digest && typedKeys(donor.root) == typedKeys(merged) && (donor.stream == d.stream || d.root.value.IsNull()) {
 			return donor.text, nil
 		}
 		stream = stream || donor.stream && d.root.value.IsNull()
 	}
-	merged := newMerger(donors).merge(wanted, d.root, "")
 	if d.format == JSON {
 		return d.dressed(writeJSON(merged, d.text)), nil
 	}
@@ -148,18 +162,18 @@ func (d *Document) With(v cty.Value, donors ...*Document) (string, error) {
 		if err != nil {
 			continue
 		}
-		if written, err := Parse(YAML, text); err == nil && written.says(wanted, stream) {
+		if written, _, err := readYAML(text); err == nil && written.says(wanted, stream) {
 			return d.dressed(text), nil
 		}
 	}
 	return "", errors.New("a YAML document could not be written back")
 }
 
-func (d *Document) says(wanted *node, stream bool) bool {
+func (n *node) says(wanted *node, stream bool) bool {
 	if stream && wanted.kind == array && len(wanted.children) < 2 {
-		return len(wanted.children) == 0 || d.root.digest == wanted.children[0].digest
+		return len(wanted.children) == 0 || n.digest == wanted.children[0].digest
 	}
-	return d.root.digest == wanted.digest
+	return n.digest == wanted.digest
 }
 
 // dressed gives a text this document's line ends and byte-order mark.

@@ -40,7 +40,9 @@ type node struct {
 }
 
 type key struct {
-	name  string
+	name string
+	// typed says that some reader of YAML takes the key for a bool, a number or null.
+	typed bool
 	token string
 	yaml  *yaml.Node
 }
@@ -66,20 +68,18 @@ func newScalar(v cty.Value) *node {
 
 func newOpaque(text string) *node { return newScalar(cty.StringVal(opaqueMark + text)) }
 
-// AsWritten gives a bare scalar that equals only itself, such as a date, as its text, and null for one with a tag.
+// AsWritten gives a bare scalar that equals only itself, such as a date, as its text.
 // Any other value, null and unknown too, stays as it is.
 func AsWritten(v cty.Value) cty.Value {
 	if v.IsNull() || !v.IsKnown() || v.Type() != cty.String {
 		return v
 	}
-	switch text, opaque := strings.CutPrefix(v.AsString(), opaqueMark); {
-	case !opaque:
-		return v
-	case strings.HasPrefix(text, "!") || strings.HasPrefix(text, "tag:"):
-		return cty.NullVal(cty.String)
-	default:
-		return cty.StringVal(text)
-	}
+	return cty.StringVal(strings.TrimPrefix(v.AsString(), opaqueMark))
+}
+
+// isString is false for a scalar that equals only itself.
+func (n *node) isString() bool {
+	return n.value.Type() == cty.String && !strings.HasPrefix(n.value.AsString(), opaqueMark)
 }
 
 // newNumber takes JSON's syntax. cty keeps about 150 digits, and would take long to write out a large exponent.
@@ -126,6 +126,43 @@ func newObject(keys []key, children []*node) (*node, error) {
 	hash.Sum(n.digest[:0])
 	n.value, n.size, n.height = cty.ObjectVal(values), n.size+2, n.height+1
 	return n, nil
+}
+
+// typedKeys returns a digest of where the typed keys are, or "" if there are none.
+func typedKeys(n *node) string {
+	var places []string
+	for i, child := range n.children {
+		step, typed := strconv.Itoa(i), false
+		if n.kind == object {
+			step, typed = strconv.Quote(n.keys[i].name), n.keys[i].typed
+		}
+		if below := typedKeys(child); typed || below != "" {
+			places = append(places, step+strconv.FormatBool(typed)+below)
+		}
+	}
+	if len(places) == 0 {
+		return ""
+	}
+	slices.Sort(places)
+	digest := sha256.Sum256([]byte(strings.Join(places, ",")))
+	return string(digest[:])
+}
+
+// folded returns nodes with fold applied to each string.
+func folded(n *node, fold func(string) string) *node {
+	children := make([]*node, len(n.children))
+	for i, child := range n.children {
+		children[i] = folded(child, fold)
+	}
+	switch {
+	case n.kind == array:
+		return newArray(children)
+	case n.kind == object:
+		n, _ = newObject(n.keys, children) // The keys are those of an object.
+	case n.isString():
+		return newScalar(cty.StringVal(fold(n.value.AsString())))
+	}
+	return n
 }
 
 // fromValue returns nodes that no text has written yet.

@@ -1,7 +1,6 @@
 package document
 
 import (
-	"encoding/hex"
 	"errors"
 	"io"
 	"regexp"
@@ -20,6 +19,19 @@ var plainNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompi
 var disputed = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^(y|Y|yes|Yes|YES|n|N|no|No|NO|on|On|ON|off|Off|OFF|[-+]?[1-9][\d_]*(:[0-5]?\d)+(\.[\d_]*)?)$`)
 })
+
+// bareTag may also be inside a scalar or a comment.
+var bareTag = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`!(\s|$)`) })
+
+// hasBareTag finds the tag that is a lone !, as in `run: ! grep x`, which the library drops without a trace.
+// Given a name it stays a tag, and inside a scalar it stays text.
+func hasBareTag(text string) bool {
+	if !bareTag().MatchString(text) {
+		return false
+	}
+	_, _, err := readYAML(bareTag().ReplaceAllString(text, "!named$1"))
+	return errors.Is(err, ErrTag)
+}
 
 type yamlReader struct {
 	// anchored lacks an anchor that is still being read.
@@ -51,7 +63,7 @@ func readYAML(text string) (root *node, stream bool, err error) {
 			return nil, false, err
 		}
 		// A separator at either end leaves an empty document.
-		if !n.value.IsNull() {
+		if !n.value.IsNull() || content.Value != "" {
 			documents = append(documents, n)
 		}
 	}
@@ -64,6 +76,9 @@ func (r *yamlReader) read(source *yaml.Node, depth int) (*node, error) {
 	var n *node
 	var err error
 	switch {
+	case source.Style&yaml.TaggedStyle != 0:
+		// What a tag such as !Join makes of its content is not for us to say.
+		return nil, ErrTag
 	case source.Kind == yaml.ScalarNode:
 		n = readScalar(source)
 	case depth >= maxDepth:
@@ -75,12 +90,6 @@ func (r *yamlReader) read(source *yaml.Node, depth int) (*node, error) {
 	}
 	if err != nil {
 		return nil, err
-	}
-	if tag := source.ShortTag(); n.kind != scalar && tag != "!!map" && tag != "!!seq" {
-		// What a tag such as !Join makes of its content is not for us to say.
-		size := n.size
-		n = newOpaque(tag + " " + hex.EncodeToString(n.digest[:]))
-		n.size = size
 	}
 	n.yaml = source
 	if source.Anchor != "" {
@@ -118,10 +127,8 @@ func readScalar(source *yaml.Node) *node {
 		return newNumber(source.Value)
 	case tag == "!!str" && (!plain || !disputed().MatchString(source.Value)):
 		return newScalar(cty.StringVal(source.Value))
-	case plain:
-		return newOpaque(source.Value)
 	default:
-		return newOpaque(tag + " " + quoteJSON(source.Value))
+		return newOpaque(source.Value)
 	}
 }
 
@@ -145,15 +152,16 @@ func (r *yamlReader) readMapping(source *yaml.Node, depth int) (*node, error) {
 		if pair[0].Kind != yaml.ScalarNode {
 			return nil, ErrComplexKey
 		}
-		if pair[0].Anchor != "" {
-			r.anchored[pair[0]] = readScalar(pair[0])
+		name, err := r.read(pair[0], depth)
+		if err != nil {
+			return nil, err
 		}
 		child, err := r.read(pair[1], depth)
 		switch {
 		case err != nil:
 			return nil, err
 		case pair[0].ShortTag() != "!!merge":
-			k := key{name: cty.NormalizeString(pair[0].Value), yaml: pair[0]}
+			k := key{name: cty.NormalizeString(pair[0].Value), typed: !name.isString(), yaml: pair[0]}
 			keys, children, has[k.name] = append(keys, k), append(children, child), true
 			continue
 		case child.kind == array:

@@ -60,7 +60,8 @@ func (m masker) inDocument(primitive cty.Value) token {
 // document reports whether the text was one, and has been written.
 func (t *transcriber) document(at place, text string) bool {
 	opened := detect(text)
-	if opened == nil {
+	// A tree of digests could not tell the key on from "on". The findings can.
+	if opened == nil || opened.HasTypedKeys() {
 		return false
 	}
 	inner := transcriber{}

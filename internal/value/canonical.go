@@ -2,11 +2,8 @@ package value
 
 import (
 	"encoding/hex"
-	"encoding/json"
-	"maps"
 	"math/big"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -17,43 +14,17 @@ import (
 	"github.com/tfshim/tfshim/internal/document"
 )
 
-func canonicalJSON(text string) (string, bool) {
-	decoder := json.NewDecoder(strings.NewReader(text))
-	decoder.UseNumber()
-	var document any
-	if !json.Valid([]byte(text)) || decoder.Decode(&document) != nil {
+// canonicalDocument takes only an object or an array, and applies fold to the strings in it. fold may be nil.
+// Folding the text itself would change its structure: on one line, all that follows a # is a comment.
+func canonicalDocument(kind Spelling, text string, fold func(string) string) (string, bool) {
+	d := document.Detect(text)
+	switch {
+	case d == nil || kind == JSON && d.Format() != document.JSON:
 		return "", false
-	}
-	return string(appendJSON(nil, document)), true
-}
-
-// appendJSON takes what encoding/json decodes into.
-func appendJSON(text []byte, node any) []byte {
-	switch node := node.(type) {
-	case map[string]any:
-		text = append(text, '{')
-		for _, key := range slices.Sorted(maps.Keys(node)) {
-			text = append(appendJSON(strconv.AppendQuote(text, key), node[key]), ',')
-		}
-		return append(text, '}')
-	case []any:
-		text = append(text, '[')
-		for _, item := range node {
-			text = append(appendJSON(text, item), ',')
-		}
-		return append(text, ']')
-	case json.Number:
-		digits, exponent, _ := strings.Cut(strings.ToLower(string(node)), "e")
-		if power, err := strconv.ParseInt(exponent, 10, 32); err == nil || exponent == "" {
-			return append(text, decimal(digits, power)...)
-		}
-		return append(text, node...)
-	case string:
-		return strconv.AppendQuote(text, node)
-	case bool:
-		return strconv.AppendBool(text, node)
+	case fold == nil:
+		return hex.EncodeToString([]byte(d.Digest())), true
 	default:
-		return append(text, "null"...)
+		return hex.EncodeToString([]byte(d.FoldedDigest(fold))), true
 	}
 }
 
@@ -115,9 +86,7 @@ func canonicalDurationIn(unit, text string) (string, bool) {
 
 // canonicalTimestamp keeps the fraction of a second as text, since Go would cut it at nine digits.
 func canonicalTimestamp(text string) (string, bool) {
-	if written := document.AsWritten(cty.StringVal(text)); !written.IsNull() {
-		text = written.AsString()
-	}
+	text = document.AsWritten(cty.StringVal(text)).AsString()
 	const seconds = len("2006-01-02T15:04:05")
 	if len(text) <= seconds || text[4] != '-' {
 		return "", false
@@ -130,12 +99,4 @@ func canonicalTimestamp(text string) (string, bool) {
 	fraction := text[seconds:]
 	fraction = fraction[:max(0, strings.IndexAny(fraction, "Z+-"))]
 	return instant.UTC().Format(time.RFC3339) + strings.TrimRight(fraction, ".0"), true
-}
-
-// canonicalYAML takes only an object or an array. Nearly any text is a YAML scalar, in which # would start a comment.
-func canonicalYAML(text string) (string, bool) {
-	if d := document.Detect(text); d != nil {
-		return hex.EncodeToString([]byte(d.Digest())), true
-	}
-	return "", false
 }

@@ -28,7 +28,7 @@ const (
 	Zero       Spelling = "zero"
 )
 
-// spelling is all that is known of a kind. One that has neither fold nor parse goes by a value's shape.
+// spelling is all that is known of a kind. One that has no fold, parse or layout goes by a value's shape.
 type spelling struct {
 	name Spelling
 	// fold rewrites any text. parse gives one text for all that mean the same, and fails for a text of another syntax.
@@ -36,7 +36,7 @@ type spelling struct {
 	parse func(text string) (string, bool)
 	// numbers says that parse reads a number too.
 	numbers bool
-	// layout says that the kind is that of a document, so its spellings cannot differ in meaning.
+	// layout says that the kind is that of a document, whose spellings differ only in how they are laid out.
 	layout bool
 	// shapes says which types a kind that goes by shape is for.
 	shapes func(cty.Type) bool
@@ -51,8 +51,8 @@ var spellings = sync.OnceValue(func() []spelling {
 		{name: Case, fold: func(text string) string { return strings.ToLower(strings.ToUpper(text)) }},
 		{name: Trim, fold: strings.TrimSpace},
 		{name: Whitespace, fold: func(text string) string { return strings.Join(strings.Fields(text), " ") }},
-		{name: JSON, parse: canonicalJSON, layout: true},
-		{name: YAML, parse: canonicalYAML, layout: true},
+		{name: JSON, layout: true},
+		{name: YAML, layout: true},
 		{name: Order, shapes: func(ty cty.Type) bool { return ty.IsListType() || ty.IsTupleType() }},
 		{name: Duration, parse: canonicalDuration},
 		{name: Quantity, parse: canonicalQuantity, numbers: true},
@@ -104,7 +104,7 @@ func Spellings() []Spelling {
 // ReadsText reports whether the kind needs a value's content, which a masked trace lacks, and not just its shape.
 func (s Spelling) ReadsText() bool {
 	entry := s.entry()
-	return entry.fold != nil || entry.parse != nil
+	return entry.fold != nil || entry.parse != nil || entry.layout
 }
 
 // IsLayout reports whether the kind is the layout of a document.
@@ -144,7 +144,8 @@ func (s Spelling) AppliesTo(ty cty.Type) bool {
 }
 
 // Canonical returns one text for all the spellings of a primitive that the kinds make equivalent, in whichever order they
-// come. A text that no kind can parse stays as it is, and so equals only itself. The primitive is neither null nor unknown.
+// come. A text that no kind can parse stays as it is, and so equals only itself. In a document, the kinds that fold
+// reach only the strings that are its values. The primitive is neither null nor unknown.
 func Canonical(kinds []Spelling, primitive cty.Value) string {
 	var text, mark string
 	switch primitive.Type() {
@@ -155,29 +156,49 @@ func Canonical(kinds []Spelling, primitive cty.Value) string {
 	default:
 		return strconv.FormatBool(primitive.True())
 	}
+	kinds = ForText(kinds)
+	fold := folding(kinds)
+	for _, kind := range kinds {
+		if kind.IsLayout() && primitive.Type() == cty.String {
+			if digest, ok := canonicalDocument(kind, text, fold); ok {
+				return "document " + digest
+			}
+		}
+	}
 	// Space can spoil a syntax, and case can be part of one, as in 1m and 1M.
-	for _, kind := range []Spelling{Trim, Whitespace} {
-		if slices.Contains(kinds, kind) {
+	for _, kind := range kinds {
+		if kind == Trim || kind == Whitespace {
 			text = kind.entry().fold(text)
 		}
 	}
-	kinds = slices.Sorted(slices.Values(kinds))
 	for _, kind := range kinds {
 		entry := kind.entry()
 		if entry.parse == nil || !entry.numbers && primitive.Type() != cty.String {
 			continue
 		}
 		if parsed, ok := entry.parse(text); ok {
-			text, mark = parsed, string(kind.Label())+" "
-			break
+			return string(kind.Label()) + " " + parsed
 		}
 	}
-	for _, kind := range kinds {
-		if fold := kind.entry().fold; fold != nil {
-			text = fold(text)
-		}
+	if fold != nil {
+		text = fold(text)
 	}
 	return mark + text
+}
+
+// folding returns the folds of the kinds as one, or nil if they have none.
+func folding(kinds []Spelling) func(string) string {
+	if !slices.ContainsFunc(kinds, Spelling.Folds) {
+		return nil
+	}
+	return func(text string) string {
+		for _, kind := range kinds {
+			if fold := kind.entry().fold; fold != nil {
+				text = fold(text)
+			}
+		}
+		return text
+	}
 }
 
 func canBeEmpty(ty cty.Type) bool { return ty != cty.Number && ty != cty.Bool }

@@ -17,13 +17,14 @@ func TestSpellings(t *testing.T) {
 		{Whitespace, pairs{{"a  b\r\n", " a\tb"}, {"", " "}}, pairs{{"ab", "a b"}, {"a", "A"}}},
 		{
 			JSON,
-			pairs{{`{"a":1,"b":[true,null]}`, ` {"b": [true, null], "a": 1.0}`}, {`"\u003c"`, `"<"`}, {`1e2`, `100`}, {`-0`, `0.0`}, {`1e999999999`, `10e999999998`}},
+			pairs{{`{"a":1,"b":[true,null]}`, ` {"b": [true, null], "a": 1.0}`}, {`["\u003c"]`, `["<"]`}, {`[1e2, -0]`, `[100, 0.0]`}},
 			pairs{
-				{`[1,2]`, `[2,1]`}, {`1`, `"1"`}, {`{"a":null}`, `{}`}, {`9007199254740993`, `9007199254740992`}, {`0.01`, `0.0`},
-				{`{"a":1} x`, `{"a":1}`}, {`{ broken`, `{broken`}, {`-1`, `1`},
+				{`[1,2]`, `[2,1]`}, {`[1]`, `["1"]`}, {`{"a":null}`, `{}`}, {`[9007199254740993]`, `[9007199254740992]`}, {`[0.01]`, `[0.0]`},
+				{`{"a":1} x`, `{"a":1}`}, {`{ broken`, `{broken`}, {`[-1]`, `[1]`}, {`1.1`, `1.10`}, {`null`, ` null`},
+				{`{"a":1,"a":2}`, `{"a":2}`}, {`{"a":1,"a":2}`, `{"a":1, "a":2}`}, {`{a: 1}`, `{"a": 1}`},
 			},
 		},
-		{YAML, pairs{{"a: [1, x] # why", "---\r\n'a':\r\n- 1\r\n- x\r\n"}, {"a: 1", `{"a": 1}`}}, pairs{{"a: 1", "a: '1'"}, {"[1, 2]", "[2, 1]"}, {"a #1", "a #2"}, {"a: 1\na: 2", "a: 2"}}},
+		{YAML, pairs{{"a: [1, x] # why", "---\r\n'a':\r\n- 1\r\n- x\r\n"}, {"a: 1", `{"a": 1}`}}, pairs{{"a: 1", "a: '1'"}, {"[1, 2]", "[2, 1]"}, {"a #1", "a #2"}, {"a: 1\na: 2", "a: 2"}, {"on: push", `"on": push`}}},
 		{
 			"timestamp",
 			pairs{{"2030-01-02T03:04:05Z", "2030-01-02t05:04:05.000+02:00"}, {"2030-01-02 03:04:05.50z", "2030-01-01T22:04:05.5-05:00"}},
@@ -51,6 +52,30 @@ func TestSpellings(t *testing.T) {
 			if equal(pair) {
 				t.Errorf("%s takes %q for %q", test.kind, pair[0], pair[1])
 			}
+		}
+	}
+}
+
+func TestKindsTogetherFoldOnlyTheStringsInADocument(t *testing.T) {
+	for _, test := range []struct {
+		name  string
+		kinds []Spelling
+		a, b  string
+		same  bool
+	}{
+		{"a value after a comment", []Spelling{Whitespace, YAML}, "a: x\n# why\nb: 1\n", "a: x\n# why\nb: 5\n", false},
+		{"a key that moves to another object", []Spelling{Whitespace, YAML}, "a:\n  b: 1\nc: 2\n", "a:\n  b: 1\n  c: 2\n", false},
+		{"indentation of the first line", []Spelling{Trim, YAML}, "  a:\n  b: 1\n", "a:\n  b: 1\n", false},
+		{"space in a value, and layout", []Spelling{Whitespace, YAML}, "a: x  z\nb: 1\n", `{"b": 1, "a": " x z"}`, true},
+		{"case in a value", []Spelling{JSON, Case}, `{"a": "TCP"}`, `{"a":"tcp"}`, true},
+		{"case in a key", []Spelling{JSON, Case}, `{"A": 1}`, `{"a": 1}`, false},
+		{"space in a key", []Spelling{JSON, Whitespace}, `{"a  b": 1}`, `{"a b": 1}`, false},
+		{"plain text", []Spelling{YAML, Trim, Case}, "#One\n", "#one", true},
+		{"space around a quantity", []Spelling{Quantity, Trim}, "1000m\n", "1", true},
+		{"case in a quantity", []Spelling{Quantity, Case}, "1m", "1M", false},
+	} {
+		if same := Canonical(test.kinds, cty.StringVal(test.a)) == Canonical(test.kinds, cty.StringVal(test.b)); same != test.same {
+			t.Errorf("%s, under %v: the same is %t", test.name, test.kinds, same)
 		}
 	}
 }
