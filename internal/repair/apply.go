@@ -17,13 +17,14 @@ func (c *call) apply(envelope wire.Envelope) (wire.Reply, Repairs, error) {
 		return c.applyPostponed()
 	}
 	request := c.undo(envelope)
+	promised := request.Planned
 	request.Planned = c.withMirrorsFilled(request.Planned)
-	intended := c.intended(request.Planned)
+	intended := c.intended(request)
 	request, made, failures := c.resendForeign(request, intended)
 	if failures != nil {
 		return c.refusal(failures...), nil, nil
 	}
-	reply, err := c.write(request)
+	reply, err := c.writeAndRemoveMoved(request)
 	if err != nil || reply.State.IsNull() {
 		return reply, made, err
 	}
@@ -33,16 +34,18 @@ func (c *call) apply(envelope wire.Envelope) (wire.Reply, Repairs, error) {
 	state := made.keep(c.typeNulls(reply.State))
 	state = made.keep(c.keepPlannedForeign(state, intended, reply.Failed()))
 	if reply.Failed() {
-		state = made.keep(c.keepPriorUnreturned(state))
-	} else {
-		state = made.keep(c.keepWritten(state, c.request.Planned))
-		if slices.ContainsFunc(made, func(repair Repair) bool { return repair.Verb.Name == rules.Unreturned && repair.Verb.Where != nil }) {
-			// Foreign items went to their planned indexes in a list that lacked these.
-			state = made.keep(c.keepPlannedForeign(state, intended, false))
-		}
+		state = made.keep(c.respellReply(state, c.request.Planned))
+		state = made.keep(c.keepPriorAfterFailure(state))
+		reply.State = made.keep(c.keepPriorUnreturned(state))
+		return reply, made, nil
+	}
+	state = made.keep(c.keepWritten(state, c.request.Planned))
+	if slices.ContainsFunc(made, func(repair Repair) bool { return repair.Verb.Name == rules.Unreturned && repair.Verb.Where != nil }) {
+		// Foreign items went to their planned indexes in a list that lacked these.
+		state = made.keep(c.keepPlannedForeign(state, intended, false))
 	}
 	reply.State = made.keep(c.respellReply(state, c.request.Planned))
-	return reply, made, nil
+	return withDiagnostics(reply, c.untaken(reply.State, promised)...), made, nil
 }
 
 func (c *call) delete() (wire.Reply, Repairs, error) {
@@ -65,11 +68,11 @@ func (c *call) write(request wire.Request) (wire.Reply, error) {
 }
 
 // intended returns upstream's plan as core was shown it, but without the unknowns of computed.
-func (c *call) intended(planned wire.Object) wire.Object {
+func (c *call) intended(request wire.Request) wire.Object {
 	if len(c.byName[rules.Ignore]) == 0 {
-		return planned
+		return request.Planned
 	}
-	planned, _ = c.respellAsPrior(planned)
-	planned, _, _ = c.keepForeignInPlan(planned)
-	return c.withRaw(planned, nulls(c.unknownCopies(planned)))
+	planned, _ := c.respellAsPrior(request.Planned, request.Prior)
+	planned, _, _ = c.keepForeignInPlan(c.withRaw(planned, nulls(c.unknownCopies(planned))))
+	return planned
 }

@@ -20,6 +20,8 @@ type documents struct {
 	*call
 	// shut are the documents that the source has changed, and in which the walk could not follow that.
 	shut *[]cty.Path
+	// ownText is as in taking.
+	ownText bool
 }
 
 type documentText struct {
@@ -93,6 +95,7 @@ func (d documents) Open(site walk.Site) (walk.Site, func(walk.Change) walk.Chang
 		p := d.parse(format, other)
 		return p.Document != nil && p.IsStream()
 	})
+	keepsText := d.ownText && !own.Value().IsNull() && !value.Same(site.Value, site.Prior())
 	var donors []*document.Document
 	open := func(v cty.Value) (*document.Document, cty.Value) {
 		opened := d.parse(format, v).Document
@@ -114,7 +117,11 @@ func (d documents) Open(site walk.Site) (walk.Site, func(walk.Change) walk.Chang
 	for i, other := range site.Others {
 		opened, v := open(other)
 		inner.Others[i] = v
-		if opened != nil && isText(other) {
+		switch {
+		case opened == nil || !isText(other):
+		case keepsText:
+			donors = append(donors, opened.Parts())
+		default:
 			donors = append(donors, opened)
 		}
 	}

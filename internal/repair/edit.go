@@ -42,6 +42,8 @@ type edit struct {
 	holders bool
 	// mirrors shows, as the configuration of an attribute such as object, that of the attribute which it repeats.
 	mirrors bool
+	// ownText is as in taking.
+	ownText bool
 	// shut, if not nil, gets the documents that had to be opened and could not.
 	shut *[]cty.Path
 }
@@ -147,7 +149,7 @@ func (c *call) root(name string, subject wire.Object, e edit) walk.Site {
 		root.Pairing = cmp.Or(e.pairing, c.pairing(aligned))
 	}
 	if len(c.byName[rules.Document]) > 0 {
-		root.Opener = documents{c, e.shut}
+		root.Opener = documents{c, e.shut, e.ownText}
 	}
 	return root
 }

@@ -17,7 +17,7 @@ import (
 type rigour int
 
 const (
-	// certain is for what will be written. A list's one leftover pairs with one in its position, and others are rivals.
+	// certain is for what will be written. Leftovers are rivals.
 	certain rigour = iota
 	// likely is for replies. Leftovers pair by position, unless their keys differ.
 	likely
@@ -131,7 +131,7 @@ func (p *pairing) join(things []*fillingRow, list walk.Site, l link, entries []*
 		beyond.byKeys()
 		beyond.byContent()
 		beyond.byFit()
-		m.right = beyond.right
+		far, m.right = beyond.left, beyond.right
 	}
 	p.loose = p.loose || l.rigour == certain && len(m.left) > 0 && len(m.right) > 0
 	m.byFit()
@@ -146,6 +146,10 @@ func (p *pairing) join(things []*fillingRow, list walk.Site, l link, entries []*
 		*t.Of(l.role), t.entries[l.role], t.last, owner[e] = e.Item, e, e, t
 	}
 	if l.rigour == certain {
+		if l.role == walk.Source {
+			// Read hides foreign items, so the server may have one that the user has just begun to configure.
+			m.left = append(m.left, slices.DeleteFunc(far, func(e *entry) bool { return !e.selected() })...)
+		}
 		m.rivals(func(a, b *entry) {
 			owner[a].Rivals, owner[b].Rivals = append(owner[a].Rivals, owner[b].Row), append(owner[b].Rivals, owner[a].Row)
 		})

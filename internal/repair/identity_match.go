@@ -137,7 +137,7 @@ func (m *matching) mutually(leaves func(*entry) []leaf, fit func(a, b *entry) bo
 // byPosition pairs leftovers as far as the rigour allows. Items that an ignore selects come and go with other hands
 // than the rest, so each kind counts its positions by itself.
 func (m *matching) byPosition(allLeft, allRight []*entry, r rigour, ordered bool) {
-	if len(m.left) == 0 || len(m.right) == 0 {
+	if r == certain || len(m.left) == 0 || len(m.right) == 0 {
 		return
 	}
 	rank := map[*entry]int{}
@@ -149,20 +149,11 @@ func (m *matching) byPosition(allLeft, allRight []*entry, r rigour, ordered bool
 		}
 	}
 	kind := func(e *entry) (string, bool) { return strconv.FormatBool(e.selected()), true }
-	lone := func(allowed func(a, b *entry) bool) func(left, right []*entry) {
-		return func(left, right []*entry) {
-			if len(left) == 1 && len(right) == 1 && (r == aligned || !keysDiffer(left[0], right[0])) && allowed(left[0], right[0]) {
-				m.pairs[right[0]] = left[0]
-			}
+	whichever := func(left, right []*entry) {
+		if len(left) == 1 && len(right) == 1 && (r == aligned || !keysDiffer(left[0], right[0])) {
+			m.pairs[right[0]] = left[0]
 		}
 	}
-	if r == certain {
-		m.inGroups(kind, lone(func(a, b *entry) bool {
-			return ordered && rank[a] == rank[b] && !a.selected() && !a.hasUnknownKey() && !b.hasUnknownKey()
-		}))
-		return
-	}
-	whichever := lone(func(_, _ *entry) bool { return true })
 	m.inGroups(func(e *entry) (string, bool) {
 		return strconv.FormatBool(e.selected()) + strconv.Itoa(rank[e]), ordered
 	}, whichever)

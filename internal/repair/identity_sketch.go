@@ -62,6 +62,14 @@ func (s scope) item(index int) scope {
 	return s.into(cty.IndexStep{Key: cty.NumberIntVal(int64(index))})
 }
 
+// key steps into a map or an object.
+func (s scope) key(holder, key cty.Value) scope {
+	if holder.Type().IsMapType() {
+		return s.into(cty.IndexStep{Key: key})
+	}
+	return s.into(cty.GetAttrStep{Name: key.AsString()})
+}
+
 // leftOut reports whether one item can differ here from one role to the next.
 func (s scope) leftOut() bool {
 	field, exact := s.Schema.At(s.path)
@@ -147,10 +155,7 @@ func (s *sketch) addKeys(at scope, l leaf, v cty.Value) string {
 			continue
 		}
 		name := key.AsString()
-		inner, below := at.into(cty.GetAttrStep{Name: name}), l
-		if v.Type().IsMapType() {
-			inner.path[len(inner.path)-1] = cty.IndexStep{Key: key}
-		}
+		inner, below := at.key(v, key), l
 		field, exact := at.Schema.At(inner.path)
 		computed := exact && field.Computed
 		if inner.leftOut() || computed && !field.Optional && at.configurable() {

@@ -34,11 +34,12 @@ func (c *call) unconfigured(p place) bool {
 // unchanged reports whether the plan leaves the place as it is. In a computed attribute such as tags_all nothing is
 // configured, but a value that the plan changes came from the configuration all the same, and must be written.
 func (c *call) unchanged(p place) bool {
-	// SDKv2 spells an attribute that is not set as null in one object and as a zero in the next.
-	blank := func(v cty.Value) bool {
-		return c.unset(p.Path, v) || c.isField(p.Path) && value.IsPrimitive(v) && value.OnlyZeros(v)
-	}
-	return blank(p.Planned()) && blank(p.Prior()) || value.CanBecome(p.Planned(), p.Prior())
+	return c.isBlank(p.Path, p.Planned()) && c.isBlank(p.Path, p.Prior()) || value.CanBecome(p.Planned(), p.Prior())
+}
+
+// isBlank is unset, for SDKv2 too, which spells an attribute that is not set as null in one object and as a zero in the next.
+func (c *call) isBlank(path cty.Path, v cty.Value) bool {
+	return c.unset(path, v) || c.isField(path) && value.IsZero(v)
 }
 
 // configTells reports whether the configuration shows all that the user wants at a place.
@@ -65,8 +66,8 @@ func (c *call) keepPlannedForeign(state, intended wire.Object, failed bool) (wir
 		wants: func(p place) bool {
 			unset := c.unset(p.Path, p.Config())
 			switch {
-			case failed && c.unset(p.Path, p.Source()) && !c.unset(p.Path, p.Prior()):
-				// The plan removed it. If state lost it now, the next plan would take it for foreign.
+			case c.unset(p.Path, p.Source()) && !c.unset(p.Path, p.Prior()) && (failed || c.stillHolds(p)):
+				// The plan removed it. If state lost it now, the removal would never be planned again.
 				return false
 			case !p.Source().IsKnown():
 				theirs := c.unset(p.Path, p.Planned()) || !p.Planned().IsKnown() && c.configTells(p)
@@ -78,6 +79,36 @@ func (c *call) keepPlannedForeign(state, intended wire.Object, failed bool) (wir
 			}
 		},
 	})
+}
+
+// stillHolds reports whether a result has the prior state's item or value, in any spelling. Another value is a new
+// foreign one, such as a default that took the place of what the user removed.
+func (c *call) stillHolds(p place) bool {
+	if p.IsItem() || p.Value.IsNull() {
+		return p.IsItem()
+	}
+	at := c.scopeAt(p.Path)
+	return !c.isBlank(p.Path, p.Value) && newSketch(at, p.Value).text == newSketch(at, p.Prior()).text
+}
+
+// keepLayoutAroundForeign keeps the prior text's layout for a document in which only values that state holds for others
+// have changed. In the server's layout it would look edited to the next plan.
+func (c *call) keepLayoutAroundForeign(state wire.Object) (wire.Object, Repairs) {
+	if len(c.byName[rules.Document]) == 0 {
+		return state, nil
+	}
+	followed, made := c.takeForeign(c.request.Prior, taking{
+		beside: beside{source: state}, pairing: c.pairing(likely), anchors: true, ownText: true,
+		wants: func(p place) bool { return p.IsInDocument() },
+	})
+	if len(made) == 0 {
+		return state, nil
+	}
+	made = nil
+	for _, verb := range c.verbs(rules.Document) {
+		state = made.keep(c.edit(state, edit{verbs: []*rules.Verb{verb}, beside: beside{source: followed}, copies: true, at: c.keepLayout(verb.Format, walk.Site.Set)}))
+	}
+	return state, made
 }
 
 // configWithForeign adds the foreign values that state holds to the configuration, so that upstream plans to keep them.
@@ -93,8 +124,8 @@ func (c *call) configWithForeign(planned wire.Object) (wire.Object, Repairs, *pa
 		return config, nil, pairs
 	}
 	config, made := c.takeForeign(config, taking{
-		beside: beside{source: c.request.Prior, config: config, planned: planned}, pairing: pairs, configures: true,
-		wants: func(p place) bool { return p.followsServer(walk.Source) || c.unconfigured(p) },
+		beside: beside{source: c.request.Prior, config: config, planned: planned}, pairing: pairs, configures: true, ownText: true,
+		wants: func(p place) bool { return p.followsServer(walk.Source) || c.staysForeign(p) }, removes: c.heldTheUsers,
 	})
 	for i, repair := range made {
 		if !repair.Verb.EvenIfConfigured {
@@ -107,18 +138,43 @@ func (c *call) configWithForeign(planned wire.Object) (wire.Object, Repairs, *pa
 // keepForeignInPlan is for what upstream works out by itself, where the configuration had no say. It may have
 // carried a value over by its index, onto another item.
 func (c *call) keepForeignInPlan(planned wire.Object) (wire.Object, Repairs, *pairing) {
+	return c.takeFromPrior(planned, func(p place) bool {
+		return p.followsServer(walk.Source) || c.staysForeign(p) && c.isLeftAlone(p)
+	})
+}
+
+// takeFromPrior edits a plan, where it is known.
+func (c *call) takeFromPrior(planned wire.Object, wants func(place) bool) (wire.Object, Repairs, *pairing) {
 	pairs := c.line(walk.PriorConfig, then(walk.Config, certain), then(walk.Own, aligned), then(walk.Source, certain))
 	if c.request.Prior.IsNull() {
 		return planned, nil, pairs
 	}
 	planned, made := c.takeForeign(planned, taking{
-		beside: beside{source: c.request.Prior, config: c.request.Config}, pairing: pairs,
-		wants: func(p place) bool {
-			leftToOthers := c.unset(p.Path, p.Value) || c.mirrors(p.Site) || (c.configTells(p) || value.IsZero(p.Value) && p.Source().IsNull()) && !p.isNewTo(walk.Source)
-			return p.Value.IsKnown() && (p.followsServer(walk.Source) || c.unconfigured(p) && leftToOthers)
-		},
+		beside: beside{source: c.request.Prior, config: c.request.Config}, pairing: pairs, ownText: true,
+		wants: func(p place) bool { return p.Value.IsKnown() && wants(p) }, removes: c.heldTheUsers,
 	})
 	return planned, made, pairs
+}
+
+// isLeftAlone reports whether what upstream plans at a place that is not configured is none of the user's doing.
+func (c *call) isLeftAlone(p place) bool {
+	switch {
+	case c.unset(p.Path, p.Value):
+		return true
+	case c.isInCopy(p.Path):
+		return false
+	case c.mirrors(p.Site):
+		return true
+	default:
+		return (c.configTells(p) || value.IsZero(p.Value) && p.Source().IsNull()) && !p.isNewTo(walk.Source)
+	}
+}
+
+// heldTheUsers reports whether the prior state, as the source, has something in an object that no ignore names.
+func (c *call) heldTheUsers(site walk.Site) bool {
+	at := c.scopeAt(site.Path)
+	_, other := at.contents(site.Source())
+	return other
 }
 
 // priorWithLiveValues is for a value that is configured and that state lacks, as after an import. It may be there and
@@ -144,7 +200,7 @@ func (c *call) priorWithLiveValues() (wire.Object, Repairs, []wire.Diagnostic) {
 	if len(verbs) == 0 {
 		return prior, nil, nil
 	}
-	live, failures := c.readForeign(verbs, prior)
+	live, failures := c.readForeign(verbs, prior, config)
 	if live.IsNull() {
 		return prior, nil, failures
 	}

@@ -15,28 +15,32 @@ import (
 // resendForeign puts the live foreign values into an update, so that they survive a PUT or a replaced map, and takes
 // those out that the server keeps by itself. intended is the plan as core was shown it, but for our unknowns.
 func (c *call) resendForeign(request wire.Request, intended wire.Object) (wire.Request, Repairs, []wire.Diagnostic) {
-	if request.Prior.IsNull() || len(c.verbs(rules.Ignore)) == 0 {
+	if len(c.verbs(rules.Ignore)) == 0 {
 		return request, nil, nil
 	}
-	var live wire.Object
-	if resent := c.resending(intended); len(resent) > 0 {
-		var failures []wire.Diagnostic
-		live, failures = c.readForeign(resent, request.Prior)
-		if live.IsNull() {
-			return request, nil, append(failures, notApplied(resent[0], failures))
-		}
+	live, failures := c.readBeforeWrite(request, intended)
+	if failures != nil || live.IsNull() && request.Prior.IsNull() {
+		return request, nil, failures
 	}
 
 	before, opened := request, c.unknownCopies(request.Planned)
 	request.Planned = c.withRaw(request.Planned, nulls(opened))
 	t := taking{
-		beside:  beside{source: live, prior: c.request.Prior, config: c.request.Config, planned: intended},
-		anchors: true, wants: c.leftToOthers,
+		beside:  beside{source: c.withoutUsersKeys(live, intended), prior: c.request.Prior, config: c.request.Config, planned: intended},
+		anchors: true, ownText: true,
+		removes: func(site walk.Site) bool { return site.Planned().IsNull() && value.Filled(site.Prior()) },
 	}
 	if slices.ContainsFunc(c.verbs(rules.Ignore), func(verb *rules.Verb) bool { return !c.resends(verb, nil) }) || len(c.byName[rules.Merged]) > 0 {
-		t.leavesOut = func(p place) bool {
-			return !slices.ContainsFunc(p.verbs, func(verb *rules.Verb) bool { return c.resends(verb, p.Path) })
+		t.leavesOut = c.isLeftOut
+	}
+	var altered []cty.Path
+	isAltered := alteredInReading(live)
+	t.wants = func(p place) bool {
+		wanted := c.leftToOthers(p)
+		if wanted && isAltered(p) && !c.isLeftOut(p) {
+			altered = append(altered, p.Path)
 		}
+		return wanted
 	}
 	toConfig, toPlanned := then(walk.Config, certain), then(walk.Planned, aligned)
 	own, toPrior, toLive := then(walk.Own, aligned), then(walk.Prior, certain), then(walk.Source, certain)
@@ -51,6 +55,11 @@ func (c *call) resendForeign(request wire.Request, intended wire.Object) (wire.R
 	if refusals := t.pairing.refusals(); refusals != nil {
 		return request, nil, refusals
 	}
+	if len(altered) > 0 {
+		return request, nil, []wire.Diagnostic{notSent(fmt.Sprintf(
+			"A value that others own at %s is binary data, or text that is not in Unicode's form NFC. Terraform's strings cannot carry it byte for byte, so sending it back would damage it. Nothing was changed.\n\nMove that value to an object that Terraform does not write, or use a resource that writes only your own keys.", c.some(altered)))}
+	}
+	t.wants, t.ownText = c.leftToOthers, false
 	// SDKv2 would take a null there for no change.
 	stillNull := slices.DeleteFunc(opened, func(name string) bool { return !planned.Lacks(name) })
 	request.Planned = c.withRaw(planned, rawAttributes(before.Planned, stillNull))
@@ -61,8 +70,34 @@ func (c *call) resendForeign(request wire.Request, intended wire.Object) (wire.R
 	t.source, t.anchors = planned, false
 	request.Config, _ = c.takeForeign(request.Config, t)
 
-	request, failures := c.withFittingPrivate(request, before, made)
+	request, failures = c.withFittingPrivate(request, before, made)
 	return request, made, failures
+}
+
+// readBeforeWrite returns a null object if there is nothing to send.
+func (c *call) readBeforeWrite(request wire.Request, intended wire.Object) (wire.Object, []wire.Diagnostic) {
+	resent := c.resending(intended)
+	switch {
+	case len(resent) == 0:
+		return wire.Object{}, nil
+	case request.Prior.IsNull():
+		return c.readBeforeCreate(resent, request.Planned)
+	}
+	live, failures := c.readForeign(resent, request.Prior, request.Planned)
+	if live.IsNull() {
+		return live, append(failures, notApplied(resent[0], failures))
+	}
+	return live, nil
+}
+
+// isLeftOut reports whether a write goes without a foreign value. One that the plan keeps is always sent: if only
+// Terraform owns it, a server that tracks owners would delete it.
+func (c *call) isLeftOut(p place) bool {
+	return !c.isKept(p) && !slices.ContainsFunc(p.verbs, func(verb *rules.Verb) bool { return c.resends(verb, p.Path) })
+}
+
+func (c *call) isKept(p place) bool {
+	return !c.isBlank(p.Path, p.Prior()) && value.Filled(p.Planned()) && c.unset(p.Path, p.Config()) && c.unchanged(p)
 }
 
 // leftToOthers reports whether an update must leave a place as the server has it.
@@ -110,14 +145,32 @@ func (c *call) survivesOmission(path cty.Path) bool {
 	return len(path) > 1 && c.named(rules.Merged, path[:1])
 }
 
-// resending returns the verbs that may have something to send in an update to planned.
+// resending returns the verbs that may have something to send in a write of planned.
 func (c *call) resending(planned wire.Object) []*rules.Verb {
-	return slices.DeleteFunc(c.verbs(rules.Ignore), func(verb *rules.Verb) bool {
+	if c.request.Prior.IsNull() && c.identifiedBy() == nil {
+		return nil
+	}
+	mayResend := func(verb *rules.Verb) bool {
 		if verb.EvenIfConfigured || verb.Resend != nil || len(c.byName[rules.Merged]) == 0 {
-			return !c.resends(verb, nil)
+			return c.resends(verb, nil)
 		}
-		return !slices.ContainsFunc(verb.Paths, func(path rules.Path) bool { return !c.mergedThroughout(planned, *verb, path) })
+		return slices.ContainsFunc(verb.Paths, func(path rules.Path) bool { return !c.mergedThroughout(planned, *verb, path) })
+	}
+	return slices.DeleteFunc(c.verbs(rules.Ignore), func(verb *rules.Verb) bool { return !mayResend(verb) && !c.keepsAny(verb, planned) })
+}
+
+// keepsAny reports whether a plan keeps a foreign value that state holds and the verb names.
+func (c *call) keepsAny(verb *rules.Verb, planned wire.Object) bool {
+	found := false
+	c.take(planned, taking{
+		verbs: []*rules.Verb{verb}, beside: beside{prior: c.request.Prior, config: c.request.Config, planned: planned},
+		pairing: c.line(walk.PriorConfig, then(walk.Config, certain), then(walk.Planned, aligned), then(walk.Own, aligned), then(walk.Prior, certain)),
+		wants: func(p place) bool {
+			found = found || c.isKept(p)
+			return false
+		},
 	})
+	return found
 }
 
 // mergedThroughout is false for a path that planned lacks, since only the server knows what is on the way there.
@@ -142,7 +195,7 @@ func notApplied(verb *rules.Verb, failures []wire.Diagnostic) wire.Diagnostic {
 	if len(failures) == 0 {
 		cause = "did not find the resource"
 	}
-	return notSent(fmt.Sprintf("The rule ignore (%s) reads a resource before an update, so that the update does not delete values that others own. That Read %s, and nothing was changed.", verb.Origin, cause))
+	return notSent(fmt.Sprintf("The rule ignore (%s) reads a resource before a write, so that the write does not delete values that others own. That Read %s, and nothing was changed.", verb.Origin, cause))
 }
 
 func notSent(detail string) wire.Diagnostic {

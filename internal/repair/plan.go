@@ -47,19 +47,25 @@ func (c *call) plan() (wire.Reply, Repairs, error) {
 		return err == nil && a.usable() && !a.recovered
 	}
 	config, kept, pairs := c.configWithForeign(wire.Object{})
-	// This plan is to show which item is which, so it must not hold any that we put in.
-	if pairs.loose && attemptWith(prior, c.request.Config) {
-		config, kept, pairs = c.configWithForeign(a.reply.State)
+	// This plan is to show which item is which and what the provider's defaults are, so it holds nothing that we put in.
+	var unedited wire.Object
+	if (pairs.loose || len(kept) == 0 || len(c.copies()) > 0) && attemptWith(prior, c.request.Config) {
+		unedited = a.reply.State
+		if pairs.loose {
+			config, kept, pairs = c.configWithForeign(unedited)
+		}
 	}
 	if attemptWith(prior, config) {
-		prior = made.keep(c.respellPrior(prior, a.reply.State))
+		prior = made.keep(c.respellPrior(a, nil))
 		prior = made.keep(c.priorWithoutCarried(prior, config, a.reply.State))
-		attemptWith(prior, config)
+		if attemptWith(prior, config) {
+			a, err = c.withoutRespellingsThatReplace(a)
+		}
 	}
 	if err != nil || !a.usable() {
 		return a.reply, nil, err
 	}
-	reply, made := c.show(a, slices.Concat(made, kept, a.repairs), pairs)
+	reply, made := c.show(a, slices.Concat(made, kept, a.repairs), pairs, unedited)
 	return reply, made, nil
 }
 
@@ -75,14 +81,17 @@ func (c *call) attemptPlan(request wire.Request) (attempt, error) {
 }
 
 // show turns upstream's plan into the one for core. made and asked are the repairs and the pairing of the request.
-func (c *call) show(a attempt, made Repairs, asked *pairing) (wire.Reply, Repairs) {
+func (c *call) show(a attempt, made Repairs, asked *pairing, unedited wire.Object) (wire.Reply, Repairs) {
 	reply, prior := a.reply, c.request.Prior
 	valid := made.keep(c.typeNulls(reply.State))
 	valid = made.keep(c.respellAsConfigured(valid, a))
 	valid, unplanned := c.planUnreturned(valid, a)
 	made = append(made, unplanned...)
-	shown, kept, pairs := c.keepForeignInPlan(made.keep(c.respellAsPrior(valid)))
+	shown, kept, pairs := c.keepForeignInPlan(made.keep(c.respellAsPrior(valid, a.request.Prior)))
 	made, pairs.doubts = append(made, kept...), append(pairs.doubts, asked.doubts...)
+	if stops := c.ownerStops(a, shown, unedited); stops != nil {
+		return c.refusal(stops...), nil
+	}
 	shown = made.keep(c.stabilize(shown, a))
 	intended := shown
 	shown = made.keep(c.planUnknown(shown, a))
@@ -109,8 +118,11 @@ func (c *call) show(a attempt, made Repairs, asked *pairing) (wire.Reply, Repair
 		reply = withDiagnostics(reply, c.alteredWarning(a, made))
 	}
 	// A replacement inherits nothing, and is sent nothing.
-	if prior.IsNull() || c.replaces(a) {
+	if c.replaces(a) {
 		return reply, made
+	}
+	if prior.IsNull() {
+		return withDiagnostics(reply, c.mustApplyWarnings(intended)...), made
 	}
 	if refusals := pairs.refusals(); refusals != nil {
 		return c.refusal(refusals...), nil
@@ -118,9 +130,7 @@ func (c *call) show(a attempt, made Repairs, asked *pairing) (wire.Reply, Repair
 	return withDiagnostics(reply, c.updateWarnings(intended)...), made
 }
 
-func (c *call) replaces(a attempt) bool {
-	return len(c.replacements(a, func(string) bool { return true })) > 0
-}
+func (c *call) replaces(a attempt) bool { return len(c.forcing(a)) > 0 }
 
 // replacements returns the paths that force a replacement. Core drops those whose value did not change, but in
 // an edited attribute it would judge our values, so there we judge upstream's for it.

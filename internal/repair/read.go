@@ -35,6 +35,7 @@ func (c *call) keepPrior(state wire.Object) (wire.Object, Repairs) {
 	state = made.keep(c.hideForeign(state))
 	state = made.keep(c.keepWritten(state, c.request.Prior))
 	state = made.keep(c.respellReply(state, c.request.Prior))
+	state = made.keep(c.keepLayoutAroundForeign(state))
 	return state, made
 }
 

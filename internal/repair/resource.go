@@ -146,8 +146,12 @@ func Unrepaired(reply wire.Reply, err error) wire.Reply {
 	})
 }
 
-// refusal gives back the prior state, so that core keeps it.
+// refusal answers with errors and no state. For an Apply, core then keeps the prior object whole, with its private
+// data and its identity. The plan's private data must not reach state: SDKv2 keeps raw passwords in it.
 func (c *call) refusal(diagnostics ...wire.Diagnostic) wire.Reply {
+	if c.request.RPC == wire.Apply {
+		return wire.Reply{Diagnostics: diagnostics}
+	}
 	return wire.Reply{State: c.request.Prior, Private: c.request.Private, Diagnostics: diagnostics}
 }
 

@@ -16,7 +16,8 @@ type respelling struct {
 	model wire.Object
 	// planning is for a plan that is respelled as the prior state. Its re-plan must fit it, whatever its unknowns turn out to be.
 	planning bool
-	// allowed can refuse a site, whose source is the model.
+	// allowed can refuse a site, whose source is the model. It sees asked in the role of the plan.
+	asked   wire.Object
 	allowed func(verb *rules.Verb, site walk.Site) bool
 }
 
@@ -28,7 +29,7 @@ func (c *call) respell(subject wire.Object, r respelling) (wire.Object, Repairs)
 	pass := func(verb *rules.Verb, at func(walk.Site) walk.Change) {
 		e := edit{verbs: []*rules.Verb{verb}, beside: beside{source: r.model}, copies: true, at: at, enter: besideSource}
 		if r.allowed != nil {
-			e.prior, e.config = c.request.Prior, c.request.Config
+			e.prior, e.config, e.planned = c.request.Prior, c.request.Config, r.asked
 		}
 		if verb.Spelling == value.Omitted {
 			// It looks at the named place alone, so another of its paths may name a place inside.
@@ -41,9 +42,9 @@ func (c *call) respell(subject wire.Object, r respelling) (wire.Object, Repairs)
 		}
 		subject = made.keep(c.edit(subject, e))
 	}
-	setter := func(verb *rules.Verb) func(walk.Site, cty.Value) walk.Change {
+	setter := func(verbs ...*rules.Verb) func(walk.Site, cty.Value) walk.Change {
 		return func(site walk.Site, v cty.Value) walk.Change {
-			if r.allowed != nil && !r.allowed(verb, site) {
+			if r.allowed != nil && slices.ContainsFunc(verbs, func(verb *rules.Verb) bool { return !r.allowed(verb, site) }) {
 				return walk.Change{}
 			}
 			return site.Set(v)
@@ -69,7 +70,7 @@ func (c *call) respell(subject wire.Object, r respelling) (wire.Object, Repairs)
 		pass(verb, func(site walk.Site) walk.Change {
 			here := slices.DeleteFunc(slices.Clone(verbs), func(verb *rules.Verb) bool { return !covered([]*rules.Verb{verb}, site.Path) })
 			if together := none.with(here...); together.combines() {
-				return equivalence{together, r.planning, setter(verb)}.keep(site)
+				return equivalence{together, r.planning, setter(here...)}.keep(site)
 			}
 			return walk.Change{}
 		})
@@ -83,14 +84,32 @@ func (c *call) respellReply(state, earlier wire.Object) (wire.Object, Repairs) {
 }
 
 // respellPrior returns the prior state in the spelling of upstream's plan. Planned against that, upstream sees no
-// difference, and so asks for no replacement and marks nothing unknown on account of it.
-func (c *call) respellPrior(prior, planned wire.Object) (wire.Object, Repairs) {
-	return c.respell(prior, respelling{model: planned, allowed: notAddedByUser})
+// difference, and so asks for no replacement and marks nothing unknown on account of it. A spelling that the user
+// has changed stays a difference, but for the places in forgiven.
+func (c *call) respellPrior(a attempt, forgiven []cty.Path) (wire.Object, Repairs) {
+	return c.respell(a.request.Prior, respelling{model: a.reply.State, asked: a.request.Config, allowed: func(verb *rules.Verb, site walk.Site) bool {
+		if !canHideAnEdit(verb, site) {
+			return notAddedByUser(verb, site)
+		}
+		configured := site.Planned()
+		isUnedited := !site.IsInDocument() && value.Filled(configured) && value.Same(configured, site.Prior())
+		return isUnedited || overlapsAny(forgiven, site.Path)
+	}})
 }
 
-// respellAsPrior shows core the old spelling.
-func (c *call) respellAsPrior(planned wire.Object) (wire.Object, Repairs) {
-	return c.respell(planned, respelling{model: c.request.Prior, planning: true, allowed: notAddedByUser})
+// respellAsPrior shows core the old spelling. asked is the prior state that upstream planned against.
+func (c *call) respellAsPrior(planned, asked wire.Object) (wire.Object, Repairs) {
+	return c.respell(planned, respelling{model: c.request.Prior, asked: asked, planning: true, allowed: func(verb *rules.Verb, site walk.Site) bool {
+		if !canHideAnEdit(verb, site) {
+			return notAddedByUser(verb, site)
+		}
+		return value.Same(site.Value, site.Planned())
+	}})
+}
+
+// canHideAnEdit is true for any kind inside a document, since the text around the value may have changed too.
+func canHideAnEdit(verb *rules.Verb, site walk.Site) bool {
+	return verb.CanHideAnEdit() || site.IsInDocument()
 }
 
 // respellAsConfigured is for a provider that respells the configuration in its plan, which core rejects

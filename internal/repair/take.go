@@ -38,6 +38,11 @@ type taking struct {
 	asConfigured bool
 	// settles takes an item that holds unknowns too, with null for them.
 	settles bool
+	// ownText keeps the comments and spellings of a document that the user may have edited, even where the merge comes
+	// out with the value of another text.
+	ownText bool
+	// removes reports whether the plan removes an object that the subject lacks. Foreign values in it then go too.
+	removes func(walk.Site) bool
 	// shut, if not nil, gets the documents in which the source has something new that the subject has no room for.
 	shut *[]cty.Path
 }
@@ -46,9 +51,12 @@ func (c *call) take(subject wire.Object, t taking) (wire.Object, Repairs) {
 	mayGrow := func(site walk.Site) bool {
 		return !t.configures || !c.Schema.InComputed(site.Path) || site.IsInDocument()
 	}
+	mayRegrow := func(site walk.Site) bool {
+		return mayGrow(site) && (t.removes == nil || c.isSharedMap(site) || !t.removes(site))
+	}
 	return c.edit(subject, edit{
 		enter:  t.watchShape,
-		beside: t.beside, verbs: t.verbs, pairing: t.pairing, grow: mayGrow, prune: t.hides, mirrors: true, copies: t.leavesOut == nil, shut: t.shut,
+		beside: t.beside, verbs: t.verbs, pairing: t.pairing, grow: mayRegrow, ownText: t.ownText, prune: t.hides, mirrors: true, copies: t.leavesOut == nil, shut: t.shut,
 		atStop: func(site walk.Site, here stop) walk.Change {
 			whole := slices.DeleteFunc(slices.Clone(here.verbs), func(verb *rules.Verb) bool { return verb.Where != nil })
 			if len(whole) > 0 {
@@ -61,6 +69,18 @@ func (c *call) take(subject wire.Object, t taking) (wire.Object, Repairs) {
 			}
 			return site.Inside(func(list walk.Site) walk.Change { return c.takeItems(list, here, t) })
 		},
+	})
+}
+
+// isSharedMap reports whether a site is a map of the provider's own, such as labels. A user who removes the last of
+// their keys there says nothing about the keys of others.
+func (c *call) isSharedMap(site walk.Site) bool {
+	if site.IsDocument() || site.IsInDocument() {
+		return false
+	}
+	isMap := site.Source().Type().IsMapType() && (c.isField(site.Path) || site.IsAttribute())
+	return isMap || slices.ContainsFunc(c.byName[rules.Ignore], func(verb *rules.Verb) bool {
+		return verb.HasKeys() && slices.ContainsFunc(verb.Paths, func(p rules.Path) bool { return p.Names(site.Path) })
 	})
 }
 

@@ -13,7 +13,9 @@ import (
 
 // envelope records how the plan that core gets differs from the one that upstream's Apply must get.
 func (c *call) envelope(a attempt, shown wire.Object) wire.Envelope {
-	planned := c.withOwnInput(a.reply.State, shown, a.request.Config)
+	// A configured value that the provider forgot to plan is shown, so it must be sent.
+	planned, _ := c.planUnreturned(a.reply.State, a)
+	planned = c.withOwnInput(planned, shown, a.request.Config)
 	edited := planned.Differing(shown)
 	return wire.Envelope{
 		Private: a.reply.Private,

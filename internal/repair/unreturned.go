@@ -130,7 +130,7 @@ func (c *call) unplannedWarnings(made Repairs) []wire.Diagnostic {
 		return nil
 	}
 	return []wire.Diagnostic{warning("tfshim shows a value that the provider did not plan", fmt.Sprintf(
-		"The provider plans %s as null, so it may not send what you configured there.", c.some(made.paths())))}
+		"The provider plans %s as null. Its apply gets what you configured there, and it may have no use for that.", c.some(made.paths())))}
 }
 
 // removedUnreturned returns the values that an update takes away, from an item or an object that stays.

@@ -42,24 +42,25 @@ func (c *call) alteredWarning(a attempt, made Repairs) wire.Diagnostic {
 	return warning("tfshim altered this plan", strings.Join(lines, "\n"))
 }
 
+func (c *call) mustApplyWarnings(planned wire.Object) []wire.Diagnostic {
+	resent := c.resending(planned)
+	if len(resent) == 0 {
+		return nil
+	}
+	return []wire.Diagnostic{warning("tfshim must apply this update", fmt.Sprintf(
+		"ignore (%s) sends the values that others own along with this update of %s. Applied without tfshim, it may delete or overwrite them.",
+		originsOf(firing(resent)), c.request.Type))}
+}
+
 // updateWarnings say what the plan of an update cannot show.
 func (c *call) updateWarnings(planned wire.Object) []wire.Diagnostic {
-	var warnings []wire.Diagnostic
-	if resent := c.resending(planned); len(resent) > 0 {
-		origins := make([]string, len(resent))
-		for i, verb := range resent {
-			origins[i] = verb.Origin
-		}
-		warnings = append(warnings, warning("tfshim must apply this update", fmt.Sprintf(
-			"ignore (%s) sends the values that others own along with this update of %s. Applied without tfshim, it may delete or overwrite them.",
-			firstOf(origins), c.request.Type)))
-	}
+	warnings := c.mustApplyWarnings(planned)
 	if lists := c.listsWithRenames(planned); len(lists) > 0 {
 		warnings = append(warnings, warning("tfshim takes a renamed item for a new one", fmt.Sprintf(
 			"This update removes an item of %s and adds another. Values that others own go with the old item, and the new one gets none of them. If the two are one thing, say what identifies it with an items block.",
 			c.some(lists))))
 	}
-	if removed := c.removedUnreturned(planned); len(removed) > 0 {
+	if removed := slices.DeleteFunc(c.removedUnreturned(planned), c.isMoved); len(removed) > 0 {
 		warnings = append(warnings, warning("tfshim cannot check this removal", fmt.Sprintf(
 			"The API never returns %s, so what you remove there may stay on the server.", c.some(removed))))
 	}

@@ -52,6 +52,9 @@ func (c *checker) rule(rule *Rule) {
 			return rule.When.check(fields.Type().AttributeTypes())
 		})
 	}
+	if rule.ID != nil {
+		c.some(rule, types, rule.ID.checkID)
+	}
 	for _, verb := range rule.Verbs {
 		for _, path := range verb.Paths {
 			c.path(rule, types, verb, path)

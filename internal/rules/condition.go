@@ -14,7 +14,7 @@ import (
 // Item is the variable that a where condition sees.
 const Item = "item"
 
-// Condition is a when, a where or a form.
+// Condition is a when, a where, a form or an id.
 type Condition struct {
 	// Text is the condition as written.
 	Text string
@@ -26,6 +26,14 @@ type Condition struct {
 }
 
 func (d *decoder) condition(block *hclsyntax.Block, name string) *Condition {
+	c := d.expression(block, name)
+	if c != nil && len(c.Names) == 0 {
+		d.fail(c.expression.Range(), "Constant condition", fmt.Sprintf("This %s reads nothing, so it cannot select anything. Write it as an expression, without quotes around the whole.", name))
+	}
+	return c
+}
+
+func (d *decoder) expression(block *hclsyntax.Block, name string) *Condition {
 	argument := block.Body.Attributes[name]
 	if argument == nil {
 		return nil
@@ -37,9 +45,6 @@ func (d *decoder) condition(block *hclsyntax.Block, name string) *Condition {
 	}
 	slices.Sort(c.Names)
 	c.Names = slices.Compact(c.Names)
-	if len(c.Names) == 0 {
-		d.fail(at, "Constant condition", fmt.Sprintf("This %s reads nothing, so it cannot select anything. Write it as an expression, without quotes around the whole.", name))
-	}
 	// try and can would swallow a misspelt function's error.
 	_ = hclsyntax.VisitAll(argument.Expr, func(node hclsyntax.Node) hcl.Diagnostics {
 		if call, ok := node.(*hclsyntax.FunctionCallExpr); ok {
@@ -105,8 +110,17 @@ func judge(expression hclsyntax.Expression, scope *hcl.EvalContext) cty.Value {
 	return value
 }
 
-// check evaluates the condition on unknown values of the given types, which finds what could never work.
+// check finds what could never work in a condition on values of the given types.
 func (c *Condition) check(types map[string]cty.Type) hcl.Diagnostics {
+	value, diagnostics := c.sample(types)
+	if !diagnostics.HasErrors() && value.Type() != cty.Bool && value.Type() != cty.DynamicPseudoType {
+		return hcl.Diagnostics{mistake(c.expression.Range(), "Condition is not true or false", "This gives a "+value.Type().FriendlyName()+`. Compare it with something, as in name == "web".`)}
+	}
+	return diagnostics
+}
+
+// sample evaluates the expression on unknown values of the given types.
+func (c *Condition) sample(types map[string]cty.Type) (cty.Value, hcl.Diagnostics) {
 	variables := map[string]cty.Value{}
 	for _, reference := range c.expression.Variables() {
 		name := reference.RootName()
@@ -116,13 +130,9 @@ func (c *Condition) check(types map[string]cty.Type) hcl.Diagnostics {
 			if hint == "" {
 				hint = " when sees the resource's top-level attributes, and where sees item. Text goes in double quotes."
 			}
-			return hcl.Diagnostics{mistake(reference.SourceRange(), "Unknown name in condition", fmt.Sprintf("There is nothing named %q here.%s", name, hint))}
+			return cty.DynamicVal, hcl.Diagnostics{mistake(reference.SourceRange(), "Unknown name in condition", fmt.Sprintf("There is nothing named %q here.%s", name, hint))}
 		}
 		variables[name] = cty.UnknownVal(ty)
 	}
-	value, diagnostics := c.expression.Value(c.scope(variables))
-	if !diagnostics.HasErrors() && value.Type() != cty.Bool && value.Type() != cty.DynamicPseudoType {
-		return hcl.Diagnostics{mistake(c.expression.Range(), "Condition is not true or false", "This gives a "+value.Type().FriendlyName()+`. Compare it with something, as in name == "web".`)}
-	}
-	return diagnostics
+	return c.expression.Value(c.scope(variables))
 }

@@ -68,14 +68,14 @@ func (d *decoder) labelled(block *hclsyntax.Block, example string) bool {
 
 func (d *decoder) rule(block *hclsyntax.Block) *Rule {
 	rule := &Rule{Kind: schema.Kind(block.Type), Types: Glob(block.Labels[0]), Origin: origin(block.TypeRange), label: block.LabelRanges[0]}
-	arguments := []string{"reason", "versions", "when"}
+	arguments := []string{"reason", "versions", "when", IDAttribute}
 	verbs := []string{
 		string(Computed), string(Document), string(EmptyBlocks), string(Equivalent), string(Ignore), string(Items), string(Unreturned),
 		string(Stable), string(ReadBack), string(TypedNulls), string(OnPlanError), string(Postpone),
 	}
 	rule.BuiltIn = isFacts(block.TypeRange.Filename)
 	if rule.BuiltIn {
-		verbs = []string{string(Mirror), string(Merged), string(Atomic), string(Items)}
+		verbs = []string{string(Mirror), string(Merged), string(Atomic), string(Moved), string(Items)}
 	}
 	if rule.Kind == schema.Data {
 		// A schema is the same for every instance, so there is nothing for when to judge.
@@ -89,7 +89,7 @@ func (d *decoder) rule(block *hclsyntax.Block) *Rule {
 	}
 
 	rule.Reason, _, _ = d.text(block, "reason")
-	rule.When = d.condition(block, "when")
+	rule.When, rule.ID = d.condition(block, "when"), d.expression(block, IDAttribute)
 	if text, at, ok := d.text(block, "versions"); ok {
 		var err error
 		rule.versions, err = version.NewConstraint(text)

@@ -64,6 +64,9 @@ func (d *decoder) provider(block *hclsyntax.Block) *Provider {
 			provider.Rules = append(provider.Rules, d.rule(block))
 		}
 	}
+	for _, rule := range provider.Rules {
+		rule.Source = provider.Source
+	}
 	return provider
 }
 

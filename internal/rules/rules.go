@@ -24,8 +24,12 @@ type Rule struct {
 	Origin string
 	Reason string
 	// When is nil when the rule is for every resource of its types.
-	When  *Condition
+	When *Condition
+	// ID, if not nil, gives the provider's id for the object.
+	ID    *Condition
 	Verbs []*Verb
+	// Source is the label of the provider block that has the rule or uses its preset.
+	Source string
 	// BuiltIn marks one of the Facts, which nobody wrote in their rules.
 	BuiltIn bool
 
@@ -61,11 +65,13 @@ const (
 	// in which it does so too. Atomic names the maps and objects there in which it does not.
 	Merged Name = "merged"
 	Atomic Name = "atomic"
+	// Moved names an object with two maps, where the server moves the keys of the written one into the stored one.
+	Moved Name = "moved"
 )
 
 // Declares reports whether the block is there to tell the other verbs something, and so need never fire.
 func (n Name) Declares() bool {
-	return n == Items || n == Document || n == Mirror || n == Merged || n == Atomic
+	return slices.Contains([]Name{Items, Document, Mirror, Merged, Atomic, Moved}, n)
 }
 
 // Owner is an ignore's word on whose a matching value is when state holds it and the configuration does not.
@@ -112,6 +118,9 @@ type Verb struct {
 	EvenIfConfigured bool
 	Owner            Owner
 
+	// moved
+	Written, Stored string
+
 	// items
 	Key []KeyPart
 
@@ -156,6 +165,12 @@ func (v *Verb) Places(path Path) walk.Pattern {
 		heads = []string{""}
 	}
 	return path.Keys(v.AcceptsKey, heads...)
+}
+
+// CanHideAnEdit reports whether the verb takes for the same two spellings that a user may mean differently.
+func (v *Verb) CanHideAnEdit() bool {
+	meaningless := []value.Spelling{value.Quantity, value.Duration, "timestamp", value.Empty, value.Omitted}
+	return v.Name == Document || v.Name == Equivalent && !slices.Contains(meaningless, v.Spelling.Label())
 }
 
 // HasKeys reports whether an ignore is narrowed to some keys.

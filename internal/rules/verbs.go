@@ -33,6 +33,10 @@ func (d *decoder) verb(block *hclsyntax.Block) *Verb {
 	case Mirror:
 		verb.Paths = d.pathsAnd(block, "from")
 		verb.ConfiguredIn = d.from(block, verb)
+	case Moved:
+		verb.Paths = d.pathsAnd(block, "written", "stored")
+		verb.Written, _, _ = d.text(block, "written")
+		verb.Stored, _, _ = d.text(block, "stored")
 	case OnPlanError:
 		d.onPlanError(block, verb)
 	case Postpone:

@@ -117,6 +117,17 @@ provider "hashicorp/kubernetes" {
     atomic { paths = [object.spec] }
   }
 
+  resource "kubernetes_manifest" {
+    reason = "The server moves a Secret's stringData into data, and keeps a key there that later leaves stringData."
+    when   = manifest.apiVersion == "v1" && manifest.kind == "Secret"
+
+    moved {
+      paths   = [object]
+      written = "stringData"
+      stored  = "data"
+    }
+  }
+
   resource "kubernetes_*" {
     reason = "These items have no name, or one that they can share."
 

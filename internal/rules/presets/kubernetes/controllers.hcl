@@ -7,8 +7,8 @@ provider "hashicorp/kubernetes" {
     # kubernetes_manifest is not reached: server-side apply leaves other managers' keys alone.
     ignore {
       paths = [metadata.annotations, metadata.labels, "spec.**.metadata.annotations", "spec.**.metadata.labels"]
+      owner = "others"
       keys = [
-        "cloud.google.com/neg",
         "cloud.google.com/neg-status",
         "ingress.kubernetes.io/backends",
         "ingress.kubernetes.io/forwarding-rule",
@@ -22,8 +22,13 @@ provider "hashicorp/kubernetes" {
         "cni.projectcalico.org/containerID",
         "cni.projectcalico.org/podIP",
         "cni.projectcalico.org/podIPs",
-        "*.spinnaker.io/*",
       ]
+    }
+
+    # Users write these too, so a plan asks whose one is if state holds it and the configuration does not.
+    ignore {
+      paths = [metadata.annotations, metadata.labels, "spec.**.metadata.annotations", "spec.**.metadata.labels"]
+      keys  = ["cloud.google.com/neg", "*.spinnaker.io/*"]
     }
   }
 }

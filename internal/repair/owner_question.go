@@ -1,0 +1,129 @@
+package repair
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclwrite"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfshim/tfshim/internal/rules"
+	"github.com/tfshim/tfshim/internal/value"
+	"github.com/tfshim/tfshim/internal/wire"
+)
+
+// The summaries of the errors about owner.
+const (
+	OwnerUnknown      = "tfshim cannot tell whose value this is"
+	OwnerContradicted = "tfshim found a configured value that a rule gives to others"
+)
+
+func (c *call) ownerQuestion(open Repairs) wire.Diagnostic {
+	byVerb := c.merged(open)
+	return wire.Diagnostic{Severity: wire.Error, Summary: OwnerUnknown, Detail: fmt.Sprintf(
+		`State holds %s, and your configuration does not. ignore (%s) matches it. Either you removed it, or someone else's value got into state before the rule applied. Nothing was changed.
+
+Set owner in that block, or add one of these to your rules.
+
+If you never set such a value, this keeps it on the server:
+
+%s
+
+If you set it and have now removed it, this lets the plan remove it:
+
+%s`,
+		c.some(open.paths()), originsOf(byVerb), c.answer(open, rules.Others), c.answer(open, rules.Shared))}
+}
+
+func (c *call) trespassError(found Repairs) wire.Diagnostic {
+	return wire.Diagnostic{Severity: wire.Error, Summary: OwnerContradicted, Detail: fmt.Sprintf(
+		`ignore (%s) says owner = "others" for %s, but your configuration sets it, or a default of the provider does. Once you removed it, it would stay on the server. Nothing was changed.
+
+If the value is yours, narrow that block or give it owner = "shared". For a preset, add a block of your own with the same paths and owner = "shared". If lifecycle's ignore_changes covers the value, take it out of there: ignore_changes copies values from state into the configuration, and the rule does its job.`,
+		originsOf(c.merged(found)), c.some(found.paths()))}
+}
+
+func originsOf(repairs []Repair) string {
+	origins := make([]string, len(repairs))
+	for i, repair := range repairs {
+		origins[i] = repair.Verb.Origin
+	}
+	return firstOf(origins)
+}
+
+// answer writes rules that state an owner for the open places and for nothing that their blocks do not match.
+func (c *call) answer(open Repairs, owner rules.Owner) string {
+	var text strings.Builder
+	source := ""
+	for _, rule := range c.matched {
+		var blocks []string
+		for _, verb := range rule.Verbs {
+			own := slices.DeleteFunc(slices.Clone(open), func(repair Repair) bool { return repair.Verb != verb })
+			if len(own) > 0 {
+				blocks = append(blocks, fmt.Sprintf("ignore {\n%s\nowner = %q\n}\n", c.selecting(verb, own.paths()), owner))
+			}
+		}
+		if len(blocks) == 0 {
+			continue
+		}
+		if rule.When != nil {
+			blocks = slices.Insert(blocks, 0, "when = "+rule.When.Text+"\n")
+		}
+		source = rule.Source
+		fmt.Fprintf(&text, "resource %s {\n%s}\n", rules.Quote(c.request.Type), strings.Join(blocks, ""))
+	}
+	file := hclwrite.Format(fmt.Appendf(nil, "provider %s {\n%s}", rules.Quote(source), text.String()))
+	// Core wraps the lines of a message that do not start with a space.
+	return "  " + strings.ReplaceAll(string(file), "\n", "\n  ")
+}
+
+// selecting returns the arguments of a block that is verb, cut down to the keys at paths where those may be printed.
+func (c *call) selecting(verb *rules.Verb, paths []cty.Path) string {
+	var names, keys, expressions []string
+	narrows := verb.HasKeys() && slices.EqualFunc(paths, c.showable(paths...), func(whole, cut cty.Path) bool { return len(whole) == len(cut) })
+	if narrows {
+		for _, path := range paths {
+			names = append(names, ruleName(path[:len(path)-1]))
+			if key, _ := value.StepKey(path[len(path)-1]); rules.Glob(key).IsLiteral() {
+				keys = append(keys, key)
+			} else {
+				expressions = append(expressions, "^"+regexp.QuoteMeta(key)+"$")
+			}
+		}
+	} else {
+		for _, path := range verb.Paths {
+			names = append(names, rules.Quote(path.String()))
+		}
+		for _, key := range verb.Keys {
+			keys = append(keys, string(key))
+		}
+		for _, expression := range verb.KeyRegex {
+			expressions = append(expressions, expression.String())
+		}
+	}
+	lines := slices.Concat(listArgument("paths", names), listArgument("keys", quoted(keys)), listArgument("key_regex", quoted(expressions)))
+	if verb.Where != nil {
+		lines = append(lines, "where = "+verb.Where.Text)
+	}
+	if verb.Resend != nil {
+		lines = append(lines, fmt.Sprintf("resend = %t", *verb.Resend))
+	}
+	return strings.Join(lines, "\n")
+}
+
+func quoted(texts []string) []string {
+	all := make([]string, len(texts))
+	for i, text := range texts {
+		all[i] = rules.Quote(text)
+	}
+	return all
+}
+
+func listArgument(name string, items []string) []string {
+	if len(items) == 0 {
+		return nil
+	}
+	return []string{name + " = [" + strings.Join(slices.Compact(slices.Sorted(slices.Values(items))), ", ") + "]"}
+}
