@@ -23,7 +23,7 @@ const (
 func (c *call) ownerQuestion(open Repairs) wire.Diagnostic {
 	byVerb := c.merged(open)
 	return wire.Diagnostic{Severity: wire.Error, Summary: OwnerUnknown, Detail: fmt.Sprintf(
-		`State holds %s, and your configuration does not. ignore (%s) matches it. Either you removed it, or someone else's value got into state before the rule applied. Nothing was changed.
+		`At %s, state holds a value that your configuration does not set, and that ignore (%s) matches. Either you removed it, or someone else's value got into state before the rule applied. Nothing was changed.
 
 Set owner in that block, or add one of these to your rules.
 
