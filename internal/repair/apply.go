@@ -9,12 +9,12 @@ import (
 
 func (c *call) apply(envelope wire.Envelope) (wire.Reply, Repairs, error) {
 	c.matchChange()
+	if envelope.Postponed {
+		return c.applyPostponed(envelope)
+	}
 	if c.request.Planned.IsNull() {
 		// The delete half of a replacement carries the create half's envelope, whose values are not for it.
 		return c.delete()
-	}
-	if envelope.Postponed {
-		return c.applyPostponed()
 	}
 	request := c.undo(envelope)
 	promised := request.Planned

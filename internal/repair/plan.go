@@ -110,7 +110,9 @@ func (c *call) show(a attempt, made Repairs, asked *pairing, unedited wire.Objec
 	reply = withDiagnostics(reply, slices.Concat(c.undeclaredWarnings(), c.unplannedWarnings(unplanned))...)
 	if len(made) > 0 {
 		envelope := c.envelope(a, shown)
-		envelope.Postponed = a.postponed
+		if a.postponed {
+			envelope = c.postponedEnvelope(envelope, shown)
+		}
 		reply.Private = envelope.Seal()
 	}
 	// A repair with no paths brings its own warning.

@@ -17,11 +17,11 @@ var ErrNoMoreRestarts = errors.New("the provider has had its time")
 
 // applyPostponed serves an Apply whose re-plan was postponed too. Core has a plan that upstream never made, so we do
 // core's part: get upstream's plan, check it against the one shown, and apply that.
-func (c *call) applyPostponed() (wire.Reply, Repairs, error) {
-	plan, made, failures := c.planAtLast()
-	if failures == nil {
-		failures = c.misfits(plan)
+func (c *call) applyPostponed(envelope wire.Envelope) (wire.Reply, Repairs, error) {
+	if c.request.Planned.IsNull() {
+		return c.deleteForPostponed(envelope)
 	}
+	plan, made, failures := c.fittingPlan()
 	if failures != nil || c.err != nil {
 		return c.refusal(failures...), nil, nil
 	}
@@ -30,6 +30,15 @@ func (c *call) applyPostponed() (wire.Reply, Repairs, error) {
 	c.applied = applying.applied
 	c.fail(applying.err)
 	return withDiagnostics(reply, plan.Diagnostics...), append(made, applied...), err
+}
+
+// fittingPlan returns upstream's plan for an Apply request, or why there is none that fits the plan shown.
+func (c *call) fittingPlan() (wire.Reply, Repairs, []wire.Diagnostic) {
+	plan, made, failures := c.planAtLast()
+	if failures == nil {
+		failures = c.misfits(plan)
+	}
+	return plan, made, failures
 }
 
 // planAtLast plans through the other verbs, on a fresh upstream each time that the failure is one that postpone names.
@@ -46,7 +55,8 @@ func (c *call) planAtLast() (wire.Reply, Repairs, []wire.Diagnostic) {
 		}
 		verbs, plan := c.postponing(plan, err)
 		why := ErrNoMoreRestarts
-		if len(verbs) > 0 && c.Restart != nil {
+		// A fresh process knows more of the server, but no more of an unknown input.
+		if c.Restart != nil && slices.ContainsFunc(verbs, func(verb *rules.Verb) bool { return verb.On != rules.OnUnknownInput }) {
 			why = c.Restart(c.ctx)
 		}
 		if why != nil {

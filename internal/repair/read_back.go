@@ -28,6 +28,7 @@ func (c *call) readBack(reply wire.Reply) (wire.Reply, Repairs) {
 		return reply, nil
 	}
 
+	c.request = c.request.After(reply)
 	live, failures := c.readLive(c.withoutUnknowns(reply.State), reply.Private)
 	state, made := fill(live)
 	reply.State, reply.Diagnostics = state, diagnostics

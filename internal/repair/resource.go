@@ -167,6 +167,8 @@ func failuresOf(rpc wire.RPC, reply wire.Reply, err error) []wire.Diagnostic {
 		return []wire.Diagnostic{{Severity: wire.Error, Summary: "The provider did not answer a " + string(rpc), Detail: err.Error()}}
 	case reply.Failed():
 		return reply.Diagnostics
+	case reply.Deferred:
+		return []wire.Diagnostic{{Severity: wire.Error, Summary: "The provider deferred a " + string(rpc)}}
 	default:
 		return nil
 	}

@@ -58,9 +58,11 @@ func (x *exchange) waive(resource repair.Resource, encoded, answer proxy.Message
 
 // revalidated returns the errors in a configuration that is about to be planned, for a type whose validation has been
 // waived for creates. Validate cannot tell a create from an update, nor a first plan from the one that is applied.
-// So its errors come again as Plan's, where they are postponed or stand.
+// So its errors come again as Plan's, where they are postponed or stand. The same goes for a configuration
+// that core has yet to validate in this process.
 func (x *exchange) revalidated(plan wire.Request) (wire.Reply, error) {
-	if _, waived := x.unvalidated.Load(plan.Type); !waived || plan.RPC != wire.Plan || plan.Planned.IsNull() {
+	_, waived := x.unvalidated.Load(plan.Type)
+	if due := waived || plan.Unvalidated; !due || plan.RPC != wire.Plan || plan.Planned.IsNull() {
 		return wire.Reply{}, nil
 	}
 	answer, err := x.ask(wire.ValidateResource, proxy.Message{x.protocol.EncodeValidation(plan)})

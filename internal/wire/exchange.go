@@ -21,6 +21,8 @@ type Request struct {
 	// Planned is the proposed state in Plan, and the planned state in Apply.
 	Planned Object
 	Private []byte
+	// Unvalidated marks a Plan of a configuration that core has not had this process validate.
+	Unvalidated bool
 
 	source   message
 	identity protoreflect.Name
@@ -72,6 +74,21 @@ func (r Request) Planning(proposed Object) Request {
 	return r
 }
 
+// Creating returns the Apply request for the object that is to replace the one that r deletes. It has the provider
+// metadata of r, and nothing of the old object.
+func (r Request) Creating(config, planned Object) Request {
+	null := r.Planned
+	return Request{RPC: Apply, Type: r.Type, Prior: null, Config: config, Planned: planned, Unvalidated: true, source: r.source}
+}
+
+// After returns the Apply request r with the identity that its result has, which is the one that core's next Read sends.
+func (r Request) After(result Reply) Request {
+	if r.source.number(r.identity) != 0 {
+		r.source = r.source.with(r.identity).withCopy(r.identity, result.source, "new_identity")
+	}
+	return r
+}
+
 // Following returns the Apply request r, for a plan other than the one that core has.
 func (r Request) Following(plan Reply) Request {
 	r.Planned, r.Private = plan.State, plan.Private
@@ -96,7 +113,7 @@ func (p *Protocol) DecodeRequest(rpc RPC, data []byte, fields schema.Object) (Re
 	prior, priorErr := m.object(names.prior, fields)
 	config, configErr := m.object("config", fields)
 	planned, plannedErr := m.object(names.planned, fields)
-	request := Request{rpc, m.text("type_name"), prior, config, planned, m.bytes(names.private), m, names.identity}
+	request := Request{rpc, m.text("type_name"), prior, config, planned, m.bytes(names.private), false, m, names.identity}
 	return request, firstOf(priorErr, configErr, plannedErr)
 }
 
