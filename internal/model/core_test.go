@@ -3,6 +3,7 @@ package model
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -21,6 +22,12 @@ import (
 
 type upstream func(context.Context, wire.Request) (wire.Reply, error)
 
+// instance is what state holds of the resource.
+type instance struct {
+	state   cty.Value
+	private []byte
+}
+
 // core plays Terraform for one resource, with the shim between it and the provider.
 type core struct {
 	*setting
@@ -28,17 +35,21 @@ type core struct {
 	decoder  decoder
 	provider upstream
 	shim     repair.Resource
+	rules    rules.Set
 
-	state   cty.Value
-	private []byte
+	server *server
+
+	instance
 	// providersPrivate is the private data of the provider's last reply to Apply.
 	providersPrivate []byte
+	// leak is set once private data has gone where it does not belong.
+	leak *violation
 	// watch sees each call that the provider gets.
 	watch func(wire.Request, wire.Reply)
 }
 
-func newCore(s *server, rulesFile string) *core {
-	c := &core{setting: s.setting, fields: s.schema()}
+func newCore(s *server) *core {
+	c := &core{setting: s.setting, server: s, fields: s.schema()}
 	c.state, c.decoder = cty.NullVal(c.fields.Type()), decoder{c.fields, map[[2]string]cty.Value{}}
 	switch s.provider {
 	case sdkProvider:
@@ -48,13 +59,23 @@ func newCore(s *server, rulesFile string) *core {
 	default:
 		c.provider = newManifestResource(s, c.decoder).call
 	}
-	address, typeName := s.names()
-	set := must(rules.Parse("rules.hcl", []byte(rulesFile))).Select("registry.terraform.io/"+address, "")
-	c.shim = repair.Resource{Schema: c.fields, Rules: set.For(schema.Resource, typeName, c.fields), Upstream: c.callProvider, Restart: s.restart}
+	c.shim = repair.Resource{Schema: c.fields, Upstream: c.callProvider, Restart: s.restart}
 	return c
 }
 
+func (c *core) use(rulesFile string) {
+	address, typeName := c.names()
+	c.rules = must(rules.Parse("rules.hcl", []byte(rulesFile))).Select("registry.terraform.io/"+address, "")
+	c.shim.Rules = c.rules.For(schema.Resource, typeName, c.fields)
+}
+
+func (c *core) null() cty.Value { return cty.NullVal(c.fields.Type()) }
+
 func (c *core) callProvider(ctx context.Context, request wire.Request) (wire.Reply, error) {
+	if len(request.Private) > 0 && !json.Valid(request.Private) {
+		c.leak = violated(privateLeaked, "the provider's %s got private data that it cannot read", request.RPC)
+		request.Private = nil
+	}
 	reply, err := c.provider(ctx, request)
 	if request.RPC == wire.Apply {
 		c.providersPrivate = reply.Private
@@ -104,6 +125,8 @@ type answer struct {
 	private []byte
 	// failure is its last error, or nil.
 	failure *failure
+	// replaces says that it is the plan of a replacement's create half.
+	replaces bool
 }
 
 // failure is an error that ends a plan or an apply.
@@ -113,15 +136,24 @@ type failure struct {
 	verdict contract.Failure
 }
 
-func (f *failure) String() string { return strings.TrimSuffix(f.summary+": "+f.detail, ": ") }
-
-// isStop reports whether the shim chose to stop. "tfshim failed" is no choice, but a fault of its own.
-func (f *failure) isStop() bool {
-	return strings.HasPrefix(f.summary, "tfshim") && f.summary != "tfshim failed"
+// String leaves out the advice that follows the first line.
+func (f *failure) String() string {
+	firstLine, _, _ := strings.Cut(f.detail, "\n")
+	return strings.TrimSuffix(f.summary+": "+firstLine, ": ")
 }
 
-func (c *core) call(rpc wire.RPC, config, planned cty.Value, private []byte) answer {
-	request := wire.Request{RPC: rpc, Prior: must(wire.NewObject(c.fields, c.state)), Private: private}
+// isStop reports whether the shim chose to stop, or core found that the plan had moved. "tfshim failed" is no choice, but a fault of its own.
+func (f *failure) isStop() bool {
+	return f.verdict == contract.InconsistentPlan || strings.HasPrefix(f.summary, "tfshim") && f.summary != "tfshim failed"
+}
+
+// isInconsistentResult covers the check that the shim makes in core's place, where computed hides a value from core.
+func (f *failure) isInconsistentResult() bool {
+	return f.verdict == contract.InconsistentResult || f.summary == "tfshim found an inconsistent result after apply"
+}
+
+func (c *core) call(rpc wire.RPC, prior instance, config, planned cty.Value) answer {
+	request := wire.Request{RPC: rpc, Prior: must(wire.NewObject(c.fields, prior.state)), Private: prior.private}
 	_, request.Type = c.names()
 	if rpc != wire.Read {
 		request.Config, request.Planned = must(wire.NewObject(c.fields, config)), must(wire.NewObject(c.fields, planned))
@@ -166,6 +198,7 @@ func rejection(verdict contract.Verdict) *failure {
 
 func (c *core) config(n *node) cty.Value {
 	n = asWritten(c.root, n.clone())
+	c.removeDefaults(n)
 	if c.isManifest() {
 		manifest := literal(c.root, n).AsValueMap()
 		manifest["apiVersion"] = cty.StringVal(apiVersion)
@@ -179,7 +212,9 @@ func (c *core) tree(v cty.Value) *node {
 	if c.isManifest() && !v.IsNull() {
 		v = v.GetAttr("object")
 	}
-	return fromCty(c.root, v)
+	tree := fromCty(c.root, v)
+	c.addDefaults(tree, v)
+	return tree
 }
 
 // reimport leaves the state of an import that has yet to be read: an id, or a manifest's whole object.
@@ -190,7 +225,7 @@ func (c *core) reimport() {
 		stub := must(wire.NewObject(c.fields, cty.ObjectVal(map[string]cty.Value{"manifest": null, "object": null})))
 		c.state = c.decoder.object(must(c.provider(context.Background(), wire.Request{RPC: wire.Read, Prior: stub})).State)
 	} else {
-		c.state = typedFields(c.root, c.fields, new(node).put("id", text("1")))
+		c.state = typedFields(c.root, c.fields, new(node).put("id", text(objectID)))
 	}
 }
 
@@ -198,26 +233,41 @@ func (c *core) refresh() *failure {
 	if c.state.IsNull() {
 		return nil
 	}
-	read := c.call(wire.Read, cty.NilVal, cty.NilVal, c.private)
+	read := c.call(wire.Read, c.instance, cty.NilVal, cty.NilVal)
 	if read.failure == nil {
 		c.state, c.private = contract.Prior(c.fields, read.State), read.private
 	}
 	return read.failure
 }
 
-func (c *core) ask(config cty.Value) answer {
+func (c *core) ask(prior instance, config cty.Value) answer {
 	if failure := c.validate(config); failure != nil {
-		return answer{Reply: contract.Reply{State: c.state}, failure: failure}
+		return answer{Reply: contract.Reply{State: prior.state}, failure: failure}
 	}
-	return c.call(wire.Plan, config, contract.Proposed(c.fields, c.state, config), c.private)
+	return c.call(wire.Plan, prior, config, contract.Proposed(c.fields, prior.state, config))
 }
 
-func (c *core) plan(config cty.Value) answer {
-	plan := c.ask(config)
+func (c *core) planFrom(prior instance, config cty.Value) answer {
+	plan := c.ask(prior, config)
 	if plan.failure == nil {
-		plan.failure = rejection(contract.JudgePlan(c.fields, c.state, config, plan.Reply))
+		plan.failure = rejection(contract.JudgePlan(c.fields, prior.state, config, plan.Reply))
 	}
 	return plan
+}
+
+// plan plans a replacement a second time, as a create that starts from the first plan's private data.
+func (c *core) plan(config cty.Value, askedToReplace bool) answer {
+	plan := c.planFrom(c.instance, config)
+	if plan.failure == nil && (askedToReplace || contract.PlanAction(c.fields, c.state, plan.State, plan.RequiresReplace) == contract.Replace) {
+		plan = c.planFrom(instance{c.null(), plan.private}, config)
+		plan.replaces = true
+	}
+	return plan
+}
+
+// differing names the attributes that a plan changes.
+func (c *core) differing(plan answer) []string {
+	return keep(c.fields.Names(), func(name string) bool { return !c.state.GetAttr(name).RawEquals(plan.State.GetAttr(name)) })
 }
 
 func (c *core) isNoOp(plan answer) bool {
@@ -231,7 +281,7 @@ func (c *core) apply(first answer, config cty.Value, again bool) *failure {
 	}
 	final := first
 	if again {
-		final = c.ask(config)
+		final = c.ask(c.instance, config)
 	}
 	if again && final.failure == nil {
 		final.failure = rejection(contract.JudgeReplan(c.fields, c.state, config, first.Reply, final.Reply))
@@ -239,16 +289,22 @@ func (c *core) apply(first answer, config cty.Value, again bool) *failure {
 	if final.failure != nil || c.isNoOp(final) {
 		return final.failure
 	}
-	result := c.call(wire.Apply, config, final.State, final.private)
-	if !result.State.IsNull() {
-		c.state, c.private = cty.UnknownAsNull(result.State), result.private
+	return c.write(config, final.State, final.private)
+}
+
+// write calls Apply. After an error with no state, core keeps the prior object whole.
+func (c *core) write(config, planned cty.Value, private []byte) *failure {
+	// If the provider is not called, the only private data that may reach state is what was there.
+	c.providersPrivate = c.private
+	result := c.call(wire.Apply, instance{c.state, private}, config, planned)
+	if result.failure == nil || !result.State.IsNull() {
+		c.instance = instance{cty.UnknownAsNull(result.State), result.private}
 	}
-	switch {
-	case result.failure != nil:
+	if !result.State.IsNull() && !bytes.Equal(result.private, c.providersPrivate) {
+		c.leak = violated(privateLeaked, "state got %q", result.private)
+	}
+	if result.failure != nil {
 		return result.failure
-	case !bytes.Equal(result.private, c.providersPrivate):
-		return &failure{summary: "state has private data that is not the provider's"}
-	default:
-		return rejection(contract.JudgeApply(c.fields, final.State, result.Reply))
 	}
+	return rejection(contract.JudgeApply(c.fields, planned, result.Reply))
 }

@@ -34,9 +34,9 @@ func asWritten(f *field, n *node) *node {
 		case inner.isDocument() && child.hasUnknown():
 			n.put(inner.name, &node{unknown: true})
 		case inner.format == "json":
-			child.text = string(must(json.MarshalIndent(plain(inner, child), "", "  "))) + "\n"
+			child.text = string(must(json.MarshalIndent(plain(inner, child), "", strings.Repeat(" ", child.layout)))) + "\n"
 		case inner.isDocument():
-			child.text = "# Ours.\n" + strings.ReplaceAll(documentText(inner, child), "\n", "\r\n")
+			child.text = commentStart + strconv.Itoa(child.layout) + "\n" + strings.ReplaceAll(documentText(inner, child), "\n", "\r\n")
 		case inner.kind == object:
 			asWritten(inner, child)
 		default:
@@ -58,8 +58,24 @@ func parseDocument(f *field, source string) *node {
 	}
 	var parsed map[string]any
 	n := fromPlain(f, *must(&parsed, unmarshal([]byte(source), &parsed)))
-	n.text = source
+	n.text, n.layout = source, layoutOf(source)
 	return n
+}
+
+// The user's layouts differ in a comment for YAML, and in the indentation for JSON.
+const (
+	commentStart = "# Ours, take "
+	layouts      = 3
+)
+
+func layoutOf(source string) int {
+	if _, rest, ok := strings.Cut(source, commentStart); ok {
+		return must(strconv.Atoi(rest[:1]))
+	}
+	if rest, ok := strings.CutPrefix(source, "{\n"); ok {
+		return len(rest) - len(strings.TrimLeft(rest, " "))
+	}
+	return 0
 }
 
 func plain(f *field, n *node) any {

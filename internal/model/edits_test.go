@@ -34,6 +34,9 @@ func places(f *field, n *node, prefix string, around place) []place {
 			if p.value() == nil {
 				n.put(inner.name, &node{})
 			}
+			if inner.isDocument() {
+				all = append(all, p)
+			}
 			all = append(all, places(inner, p.value(), p.path+".", place{inMesh: p.inMesh})...)
 		default:
 			all = append(all, p)
@@ -78,9 +81,13 @@ func (e editor) fresh(f *field) *node {
 	*e.last++
 	number := strconv.Itoa(*e.last)
 	switch {
-	case f.spelling == "quantity" && e.actor == user:
-		return text(number + pick(e.dice, e.name+number, "000m", ""))
-	case f.number || f.spelling == "quantity":
+	case f.spelling.blank() != "" && e.actor == user && e.below(e.name+" blank", 2) == 0:
+		return text(f.spelling.blank())
+	case f.spelling != "" && e.actor == user && e.below(e.name+" spelling", 2) == 0:
+		return text(f.spelling.respelled(f.spelling.value(*e.last)))
+	case f.spelling != "":
+		return text(f.spelling.value(*e.last))
+	case f.number:
 		return text(number)
 	case e.actor != user:
 		return text("c" + number)
@@ -100,23 +107,36 @@ func (e editor) newName(f *field, salt string) string {
 		return "x" + strconv.Itoa(*e.last)
 	case e.actor == controller && f.kind == dictionary && f.ignored:
 		return pick(e.dice, name, "mesh1", "mesh2", "mesh3", internalKey)
+	case e.actor == user && !e.maySet(f):
+		return pick(e.dice, name, "a", "b", "c", "d", "e")
+	case e.actor == user && e.hasDefaults && f.name == "labels" && e.may(name+" is a default", 35):
+		return pick(e.dice, name, defaultNames()...)
 	case e.actor == user && f.keyless && f.ignored && e.may(name+" matches", 10):
 		// With no key, the user's item would be another one beside the controller's of the same name.
 		return pick(e.dice, name, "meshA", "meshB")
 	case f.kind == dictionary && e.sendsAllLabels && e.actor == user && e.may(name+" matches too", 50):
 		// In the computed copy nothing looks configured, so the user's own keys are at risk if the rule names them.
 		return pick(e.dice, name, "meshA", "meshB")
-	case e.actor == controller || f.ignored && !f.keyless && e.may(name+" matches", 10):
+	case e.actor == controller || f.ignored && !f.keyless && e.may(name+" matches", 20):
 		return pick(e.dice, name, "mesh1", "mesh2", "mesh3")
 	default:
 		return pick(e.dice, name, "a", "b", "c", "d", "e")
 	}
 }
 
+// maySet reports whether the user may set what a rule matches. One who said owner = "others" seldom forgets that.
+func (e editor) maySet(f *field) bool {
+	return f.owner != others || e.below(e.name+" oversteps", 16) == 0
+}
+
 // allows says where the actor writes. Only the user knows a value that the server never returns.
 func (e editor) allows(p place) bool {
 	switch {
-	case p.isKey():
+	case p.isKey() || p.field.fixed != "":
+		return false
+	case p.field.isDocument() || p.field.forcesNew:
+		return e.actor == user
+	case e.actor == user && p.field.kind == scalar && !e.maySet(p.field):
 		return false
 	case e.actor == user:
 		return !p.field.ignored || p.field.kind != scalar || p.field.evenIfConfigured || e.below(e.name+p.path+" too", 3) == 0
@@ -140,6 +160,8 @@ func (e editor) edit(tree *node) {
 	switch p.field.kind {
 	case scalar:
 		e.editScalar(p)
+	case object:
+		p.value().layout = p.value().layout%layouts + 1
 	case dictionary:
 		p.parent.set(p.field.name, e.editKeys(p.field, p.value()))
 	default:
@@ -163,8 +185,10 @@ func (e editor) editScalar(p place) {
 		p.parent.set(f.name, text(modeOn))
 	case verb == 0 && was != nil && !f.required:
 		p.parent.set(f.name, nil)
-	case verb == 1 && was != nil && f.spelling == "quantity" && e.actor == user:
-		p.parent.set(f.name, text(f.canonical(was.text)+pick(e.dice, e.name+" spelling", "000m", "")))
+	case verb <= 2 && was != nil && f.spelling != "" && f.spelling.blank() == "" && e.actor == user:
+		p.parent.set(f.name, text(f.spelling.respelled(was.text)))
+	case verb == 1 && was != nil && was.text == f.spelling.blank():
+		p.parent.set(f.name, nil)
 	default:
 		p.parent.set(f.name, e.fresh(f))
 	}
@@ -180,6 +204,10 @@ func (e editor) editKeys(f *field, keys *node) *node {
 	verb := pick(e.dice, e.name+" verb", "add", "add", "edit", "remove", "rename")
 	if len(own) == 0 || verb == "add" {
 		return keys.put(e.newName(f, ""), e.fresh(f))
+	}
+	// Removing a key that a rule matches is where most can go wrong.
+	if matched := keep(own, isMesh); e.actor == user && len(matched) > 0 && e.may(e.name+" withdraws", 40) {
+		own, verb = matched, "remove"
 	}
 	name := pick(e.dice, e.name+" which", own...)
 	was := keys.get(name)
@@ -239,7 +267,7 @@ func (e editor) withKey(f *field, item *node, salt string) *node {
 	item.set(f.key[0], text(e.newName(f, salt)))
 	for _, name := range f.key[1:] {
 		protocol := pick(e.dice, e.name+" protocol "+salt, "TCP", "UDP")
-		if e.actor == user && f.field(name).spelling == "case" {
+		if e.actor == user && f.field(name).spelling == letterCase {
 			protocol = strings.ToLower(protocol)
 		}
 		item.set(name, text(protocol))
@@ -272,12 +300,18 @@ func (e editor) first(f *field) *node {
 	switch {
 	case f.name == "mode":
 		return text(modeOn)
+	case f.fixed != "":
+		return text(f.fixed)
 	case f.kind == object:
 		e.fill(f, n)
+		if f.isDocument() && e.actor == user {
+			n.layout = 1
+		}
+	case f.kind == scalar && e.actor == user && !e.maySet(f):
 	case f.kind == scalar:
 		percent := uint64(70)
 		if f.ignored && !f.evenIfConfigured && e.actor == user {
-			percent = 10
+			percent = 20
 		}
 		if f.required || e.may(e.name, percent) {
 			return e.fresh(f)
@@ -308,7 +342,7 @@ func (e editor) obscure(config *node) (*node, bool) {
 		inSDKSet := e.provider == sdkProvider && p.list != nil && p.list.kind == set
 		// And it can plan no change at all for an unknown in a block's map.
 		inSDKBlock := e.provider == sdkProvider && p.field.kind == dictionary && p.parent != config
-		return inSDKSet || inSDKBlock || p.value() == nil || p.field.hasItems() || p.isKey() && !keysToo
+		return inSDKSet || inSDKBlock || p.field.fixed != "" || p.value() == nil || p.field.hasItems() || p.isKey() && !keysToo
 	})
 	p := slices.MinFunc(known, func(a, b place) int { return cmp.Compare(e.roll(e.name+a.path), e.roll(e.name+b.path)) })
 	if p.field.kind == dictionary && e.below(e.name+" whole", 3) > 0 {

@@ -3,6 +3,7 @@ package model
 import (
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -15,6 +16,14 @@ type fact struct {
 	item *fact
 	// matched says that an ignore names it, and atomic that it is in something that server-side apply replaces whole.
 	matched, atomic bool
+	// holder is the path of the map, for one of its keys.
+	holder string
+}
+
+// wording is how a value is spelled, where a change of spelling is an edit.
+type wording struct {
+	field *field
+	text  string
 }
 
 const present = "present"
@@ -25,10 +34,11 @@ type facts struct {
 	// order has the paths of each list's items.
 	order    map[string][]string
 	unknowns []string
+	worded   map[string]wording
 }
 
 func flatten(root *field, tree *node) facts {
-	all := facts{at: map[string]*fact{}, order: map[string][]string{}}
+	all := facts{at: map[string]*fact{}, order: map[string][]string{}, worded: map[string]wording{}}
 	all.addFields(root, tree, "", nil, false)
 	return all
 }
@@ -42,11 +52,18 @@ func (all *facts) addFields(f *field, n *node, prefix string, item *fact, atomic
 }
 
 func (all *facts) add(f *field, n *node, path string, item *fact, atomic bool) {
+	if f.isDocument() {
+		all.worded[path] = wording{f, "layout " + strconv.Itoa(n.layout)}
+	} else if f.spelling.carriesMeaning() {
+		all.worded[path] = wording{f, n.text}
+	}
 	switch {
 	case n.unknown:
 		all.unknowns = append(all.unknowns, path)
 	case f.kind == scalar:
-		all.at[path] = &fact{path, f.canonical(n.text), f, item, f.ignored, atomic}
+		if value := f.canonical(n.text); value != "" {
+			all.at[path] = &fact{path, value, f, item, f.ignored, atomic, ""}
+		}
 	case f.kind == object:
 		all.addFields(f, n, path+".", item, atomic)
 	case f.kind == dictionary:
@@ -54,7 +71,7 @@ func (all *facts) add(f *field, n *node, path string, item *fact, atomic bool) {
 			if entry.unknown {
 				all.unknowns = append(all.unknowns, path+"."+name)
 			} else {
-				all.at[path+"."+name] = &fact{path + "." + name, entry.text, f, item, f.ignored && isMesh(name), atomic}
+				all.at[path+"."+name] = &fact{path + "." + name, entry.text, f, item, f.ignored && isMesh(name), atomic, path}
 			}
 		}
 	default:
@@ -69,7 +86,7 @@ func (all *facts) addItems(f *field, n *node, path string, item *fact, atomic bo
 			all.unknowns = append(all.unknowns, path)
 			continue
 		}
-		own := &fact{itemPath(path, identity), present, f, item, f.ignored && isMesh(identity), atomic}
+		own := &fact{itemPath(path, identity), present, f, item, f.ignored && isMesh(identity), atomic, ""}
 		for all.at[own.path] != nil {
 			own.path += "(again)"
 		}
@@ -93,6 +110,11 @@ func (all facts) value(path string) string {
 }
 
 func (all facts) has(path string) bool { return all.at[path] != nil }
+
+// holds reports whether the map at the path has any key.
+func (all facts) holds(path string) bool {
+	return slices.ContainsFunc(all.sorted(), func(f *fact) bool { return f.holder == path })
+}
 
 // unknownAt reports whether the path, or something around it, is unknown.
 func (all facts) unknownAt(path string) bool {

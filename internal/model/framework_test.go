@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
+	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/provider"
 	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
@@ -87,6 +88,9 @@ func (r *frameworkResource) ValidateConfig(ctx context.Context, request resource
 }
 
 func (r *frameworkResource) ModifyPlan(ctx context.Context, request resource.ModifyPlanRequest, reply *resource.ModifyPlanResponse) {
+	if request.Plan.Raw.IsNull() {
+		return
+	}
 	if r.server.reluctance.needsKnown() && !request.Config.Raw.IsFullyKnown() {
 		reply.Diagnostics.Append(conversionError(ctx)...)
 	}
@@ -104,6 +108,9 @@ func (r *frameworkResource) ModifyPlan(ctx context.Context, request resource.Mod
 		prior := attributesOf(request.State.Raw)
 		planned["id"] = prior["id"]
 		for _, f := range root.fields {
+			if f.forcesNew && !planned[f.name].Equal(prior[f.name]) {
+				reply.RequiresReplace.Append(path.Root(f.name))
+			}
 			switch f.quirk {
 			case stale:
 				planned[f.name] = prior[f.name]
@@ -124,7 +131,11 @@ func (r *frameworkResource) Create(_ context.Context, request resource.CreateReq
 	reply.State.Raw = r.value(request.Plan.Raw.Type(), r.server.read(planned))
 }
 
-func (r *frameworkResource) Read(_ context.Context, request resource.ReadRequest, reply *resource.ReadResponse) {
+func (r *frameworkResource) Read(ctx context.Context, request resource.ReadRequest, reply *resource.ReadResponse) {
+	if r.server.object == nil || !attributesOf(request.State.Raw)["id"].Equal(tftypes.NewValue(tftypes.String, objectID)) {
+		reply.State.RemoveResource(ctx)
+		return
+	}
 	reply.State.Raw = r.value(request.State.Raw.Type(), r.server.read(fromTF(r.server.root, request.State.Raw)))
 }
 
@@ -137,7 +148,11 @@ func (r *frameworkResource) Update(_ context.Context, request resource.UpdateReq
 	reply.State.Raw = r.value(request.Plan.Raw.Type(), r.server.read(planned))
 }
 
-func (*frameworkResource) Delete(context.Context, resource.DeleteRequest, *resource.DeleteResponse) {}
+func (r *frameworkResource) Delete(_ context.Context, _ resource.DeleteRequest, reply *resource.DeleteResponse) {
+	if err := r.server.delete(); err != nil {
+		reply.Diagnostics.AddError(err.Error(), "")
+	}
+}
 
 func (r *frameworkResource) value(ty tftypes.Type, n *node) tftypes.Value {
 	return fieldsToTF(r.server.root, r.fields, ty, n)
@@ -154,7 +169,7 @@ func fieldsToTF(f *field, fields schema.Object, ty tftypes.Type, n *node) tftype
 		attributes[inner.name] = toTF(inner, fields[inner.name], attributeTypes[inner.name], n.get(inner.name))
 	}
 	if fields["id"] != nil {
-		attributes["id"] = tftypes.NewValue(tftypes.String, "1")
+		attributes["id"] = tftypes.NewValue(tftypes.String, objectID)
 	}
 	return tftypes.NewValue(ty, attributes)
 }
@@ -210,7 +225,7 @@ func fromTF(f *field, v tftypes.Value) *node {
 	case f.isDocument():
 		return parseDocument(f, must(n, v.As(&n.text)).text)
 	case f.number:
-		return number(must(&whole, v.As(&whole)).Text('f', 0))
+		return number(f, must(&whole, v.As(&whole)).Text('f', 0))
 	case f.kind == scalar:
 		return must(n, v.As(&n.text))
 	case v.As(&items) == nil:
@@ -245,7 +260,9 @@ func (r *frameworkResource) call(ctx context.Context, request wire.Request) (wir
 		reply := must(r.grpc.PlanResourceChange(ctx, &tfprotov6.PlanResourceChangeRequest{
 			TypeName: request.Type, PriorState: value(request.Prior), Config: value(request.Config), ProposedNewState: value(request.Planned), PriorPrivate: request.Private,
 		}))
-		return r.reply(reply.PlannedState, reply.PlannedPrivate, reply.Diagnostics)
+		plan, err := r.reply(reply.PlannedState, reply.PlannedPrivate, reply.Diagnostics)
+		plan.RequiresReplace = attributePaths(reply.RequiresReplace)
+		return plan, err
 	default:
 		reply := must(r.grpc.ApplyResourceChange(ctx, &tfprotov6.ApplyResourceChangeRequest{
 			TypeName: request.Type, PriorState: value(request.Prior), Config: value(request.Config), PlannedState: value(request.Planned), PlannedPrivate: request.Private,

@@ -2,13 +2,11 @@ package model
 
 import (
 	"fmt"
-	"maps"
 	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/tfshim/tfshim/internal/contract"
 	"github.com/tfshim/tfshim/internal/wire"
 )
 
@@ -27,9 +25,10 @@ type script struct {
 // result is how a history went.
 type result struct {
 	violation *violation
-	applies   int
-	// stop is the summary of the error with which it stopped before a write, and keyed says that all items had a known key.
-	stop  string
+	// answers counts the plans that asked for an owner and were given one, and refusedPlans those that met other rules.
+	applies, answers, refusedPlans int
+	// stop is what ended it before a write, and keyed says that all items had a known key.
+	stop  stop
 	keyed bool
 	// servers is the server's object after each apply.
 	servers []string
@@ -40,9 +39,9 @@ type result struct {
 // ending is the kind of violation or of stop, or "".
 func (r result) ending() string {
 	if r.violation != nil {
-		return r.violation.kind
+		return string(r.violation.kind)
 	}
-	return r.stop
+	return string(r.stop)
 }
 
 // history is a resource's life: a create, then rounds of edits that each end in an apply.
@@ -54,12 +53,19 @@ type history struct {
 	server *server
 	core   *core
 
-	config  *node
-	applied facts
-	last    int
-	// settled says that the last apply left nothing to do.
-	settled  bool
-	imported bool
+	rulebook *rulebook
+	// verbs are the blocks of the rules file. ignoring is false until those of ignore are in force.
+	verbs    []string
+	ignoring bool
+	// rulesEdited says that the file differs from verbs, for the length of one apply.
+	rulesEdited bool
+
+	config *node
+	// applied is the last configuration that was applied, and forgotten what the server held when state was last lost.
+	applied, forgotten facts
+	last               int
+	// settled says that the last apply left nothing to do, and abandoned that a create failed.
+	settled, abandoned bool
 }
 
 func play(s script) (r result) {
@@ -73,7 +79,11 @@ func play(s script) (r result) {
 		r = h.result
 	}()
 	h.begin()
-	h.apply("create")
+	if d.may("state from before the rules", 15) {
+		h.createBeforeRules()
+	} else {
+		h.apply("create")
+	}
 	for i, percent := range []uint64{100, 100, 25} {
 		if name := "round " + strconv.Itoa(i); !h.isOver() && d.may(name, percent) {
 			h.round(name)
@@ -82,10 +92,15 @@ func play(s script) (r result) {
 	if h.settled && !h.isOver() && d.may("last plan", 50) {
 		h.checkSettled()
 	}
+	if !h.isOver() && d.may("destroy", 10) {
+		h.destroy()
+	}
 	return r
 }
 
-func (h *history) isOver() bool { return h.violation != nil || h.stop != "" || h.server.object == nil }
+func (h *history) isOver() bool {
+	return h.violation != nil || h.stop != "" || h.abandoned || h.server.object == nil
+}
 
 func (h *history) tell(format string, arguments ...any) {
 	if h.told {
@@ -97,25 +112,53 @@ func (h *history) begin() {
 	if h.flawless {
 		h.needNoRule()
 	}
-	verbs := h.verbs(h.dice)
+	h.rulebook = newRulebook(h.setting, h.dice)
+	h.verbs = slices.Clone(h.rulebook.verbs)
 	if h.reversed {
-		slices.Reverse(verbs)
-	}
-	if h.bare {
-		verbs = nil
+		slices.Reverse(h.verbs)
 	}
 	h.tell("%v", h.setting)
-	for _, verb := range verbs {
-		h.tell("  %s", strings.ReplaceAll(h.when(verb)+verb, "\n", " "))
+	for _, verb := range h.verbs {
+		h.tell("  %s", oneLine(h.arguments(verb)+verb))
 	}
 	h.server = newServer(h.setting)
-	h.core = newCore(h.server, h.rulesFile(verbs))
+	h.core = newCore(h.server)
+	h.useRules(h.verbs)
+	h.ignoring = true
 	if h.calls {
 		h.core.watch = h.tellCall
 	}
 	h.keyed = !h.root.contains(func(f *field) bool { return f.keyless })
 	h.config = h.editor(user, "first").first(h.root)
 	h.tell("the user writes  %v", h.config)
+}
+
+func oneLine(block string) string { return strings.ReplaceAll(block, "\n", " ") }
+
+func (h *history) useRules(verbs []string) {
+	if h.bare {
+		verbs = nil
+	}
+	h.core.use(h.rulesFile(verbs))
+}
+
+// createBeforeRules leaves a state that holds foreign values and the server's spellings.
+func (h *history) createBeforeRules() {
+	without := func(verbs []string, name string) []string {
+		return keep(verbs, func(verb string) bool { return !strings.HasPrefix(verb, name) })
+	}
+	h.tell("there is no ignore yet")
+	h.useRules(without(h.verbs, "ignore"))
+	h.ignoring = false
+	if h.apply("create"); h.isOver() {
+		return
+	}
+	h.editServer(controller, "early controller", 90, 60, 30)
+	h.tell("refresh with no ignore and no equivalent, and then write the rules")
+	h.useRules(without(without(h.verbs, "ignore"), "equivalent"))
+	h.refresh()
+	h.useRules(h.verbs)
+	h.ignoring, h.settled = true, false
 }
 
 func (h *history) tellCall(request wire.Request, reply wire.Reply) {
@@ -136,13 +179,7 @@ func (h *history) round(name string) {
 		}
 	}
 	h.tell("the user writes  %v", h.config)
-	// A manifest's provider would import a mask as the value, and send it back, with no shim too.
-	importsMask := h.isManifest() && h.root.contains(func(f *field) bool { return f.mask != "" })
-	if !importsMask && h.dice.may(name+" import", h.importPercent()) {
-		h.tell("state is lost, and the object is imported")
-		h.core.reimport()
-		h.applied, h.imported = facts{}, true
-	}
+	h.loseState(name)
 
 	switch {
 	case h.dice.may(name+" refusal", 10):
@@ -161,6 +198,23 @@ func (h *history) round(name string) {
 	if !h.isOver() && (fault == timeout || fault != "" && h.dice.may(name+" retry", 70)) {
 		h.apply(name + " retry")
 	}
+}
+
+// loseState now and then takes the object out of state, to be imported or created again.
+func (h *history) loseState(name string) {
+	// A manifest's provider would import a mask as the value, and send it back, with no shim too.
+	importsMask := h.isManifest() && h.root.contains(func(f *field) bool { return f.mask != "" })
+	switch {
+	case h.hasID && h.dice.may(name+" create again", 35):
+		h.tell("state is lost, and the object is still there")
+		h.core.instance = instance{state: h.core.null()}
+	case !importsMask && h.dice.may(name+" import", h.importPercent()):
+		h.tell("state is lost, and the object is imported")
+		h.core.reimport()
+	default:
+		return
+	}
+	h.applied, h.forgotten = facts{}, h.onServer()
 }
 
 // importPercent is higher for a manifest, as an import is how foreign values come to be in its state.
@@ -185,117 +239,3 @@ func (h *history) editServer(who actor, name string, percents ...uint64) {
 func (h *history) onServer() facts { return flatten(h.root, h.server.object) }
 
 func (h *history) inState() facts { return flatten(h.root, h.core.tree(h.core.state)) }
-
-// apply is one `terraform apply`, with others at work between its plan and its write.
-func (h *history) apply(name string) {
-	h.applies++
-	h.settled = false
-	c := &change{config: flatten(h.root, h.config), applied: h.applied, remembered: h.inState(), refreshed: h.onServer(), imported: h.imported}
-	h.tell("apply")
-	if failure := h.core.refresh(); failure != nil {
-		h.violation = violated(unexpected, "%v", failure)
-		return
-	}
-	c.prior = h.inState()
-
-	first, keyUnknown := h.config, false
-	if h.dice.may(name+" unknown", 20) || h.reluctance.needsKnown() && h.dice.may(name+" unknown too", 50) {
-		first, keyUnknown = h.editor(user, name+" unknown").obscure(h.config)
-		h.tell("  configured  %v", first)
-	}
-	h.keyed = h.keyed && !keyUnknown
-	plan := h.core.plan(h.core.config(first))
-	c.shown = flatten(h.root, h.core.tree(plan.State))
-	if h.told {
-		h.tell("  prior       %v\n  planned     %v", h.core.tree(h.core.state), h.core.tree(plan.State))
-	}
-
-	refreshed := h.server.object.clone()
-	h.editServer(controller, name+" late controller", 20, 10)
-	h.editServer(stranger, name+" late stranger", 4)
-	h.server.beginApply()
-	c.before = h.onServer()
-	owned, writes, failure := h.server.terraforms, h.server.writes, plan.failure
-	if h.server.fault != "" {
-		h.tell("  %s", h.server.fault)
-	}
-	if failure == nil {
-		// Where nothing has changed since the plan, the re-plan is the same call, and time is saved by seldom making it.
-		again := first != h.config || !h.server.object.equal(refreshed) || h.reluctance != "" || h.dice.below(name+" again", 8) == 0
-		failure = h.core.apply(plan, h.core.config(h.config), again)
-	}
-	c.after = h.onServer()
-	c.abandoned = maps.Clone(owned)
-	if h.isManifest() && !h.imported {
-		// State shows what the user had set. What else Terraform owns, the provider wrote while the rule was off.
-		maps.DeleteFunc(c.abandoned, func(path string, _ bool) bool { return !h.conditional || c.applied.has(path) })
-	}
-	c.gained = keep(slices.Sorted(maps.Keys(h.server.terraforms)), func(path string) bool { return !owned[path] })
-	c.ruled = !h.conditional || !slices.ContainsFunc([]facts{c.remembered, c.prior, c.config, c.before}, func(all facts) bool { return all.value("mode") != modeOn })
-	h.servers = append(h.servers, inAnyOrder(h.root, h.server.object.clone()).String())
-	if failure != nil {
-		h.tell("  Error: %v", failure)
-	}
-	h.tell("  server      %v", h.server.object)
-	if h.server.fault == denial && plan.failure == nil {
-		h.violation = violated(errorHidden, "the plan passed")
-		return
-	}
-	h.judge(c, failure, h.server.writes > writes, keyUnknown)
-}
-
-// inAnyOrder sorts the sets of a tree.
-func inAnyOrder(f *field, n *node) *node {
-	for _, inner := range f.fields {
-		switch inner.kind {
-		case set:
-			slices.SortFunc(n.get(inner.name).list(), func(a, b *node) int { return strings.Compare(inner.identity(a), inner.identity(b)) })
-		case object:
-			inAnyOrder(inner, n.get(inner.name))
-		}
-	}
-	return n
-}
-
-func (h *history) judge(c *change, failure *failure, wrote, keyUnknown bool) {
-	h.violation = c.checkWrites()
-	if h.violation == nil {
-		h.violation = c.checkState()
-	}
-	hasNoKey := keyUnknown || h.root.contains(func(f *field) bool { return f.keyless })
-	switch {
-	case h.violation != nil:
-	case h.server.fault == denial || h.reluctance == neverServed:
-		if failure == nil || wrote {
-			h.violation = violated(errorHidden, "the provider made no plan")
-		}
-	case wrote && !h.server.served:
-		h.violation = violated(errorHidden, "the provider made no plan")
-	case failure == nil:
-		h.violation, h.applied, h.settled = c.checkConfigured(), c.config, c.ruled && !c.isDisturbed()
-	case !wrote && (failure.isStop() || failure.verdict == contract.InconsistentPlan && (hasNoKey || c.isTakeoverContested())):
-		h.stop = failure.summary
-	case failure.summary == errWrite.Error():
-	case h.server.fault == misplan && failure.verdict == contract.InvalidPlan:
-	case failure.verdict == contract.InconsistentResult && (c.isDisturbed() || !c.ruled):
-		h.violation, h.applied = c.checkConfigured(), c.config
-	default:
-		h.violation = violated(unexpected, "%v", failure)
-	}
-}
-
-func (h *history) checkSettled() {
-	h.tell("plan")
-	failure := h.core.refresh()
-	plan := h.core.plan(h.core.config(h.config))
-	switch {
-	case failure != nil:
-		h.violation = violated(unexpected, "%v", failure)
-	case plan.failure != nil && plan.failure.isStop():
-		h.stop = plan.failure.summary
-	case plan.failure != nil:
-		h.violation = violated(unexpected, "%v", plan.failure)
-	case !h.core.isNoOp(plan):
-		h.violation = violated(unsettled, "\n  prior       %v\n  planned     %v", h.core.tree(h.core.state), h.core.tree(plan.State))
-	}
-}

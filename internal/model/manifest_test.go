@@ -51,24 +51,45 @@ func expanded(f *field, n *node) *node {
 }
 
 func (r *manifestResource) call(_ context.Context, request wire.Request) (wire.Reply, error) {
-	root := r.server.root
-	switch request.RPC {
-	case wire.Read:
+	switch {
+	case request.RPC == wire.Read:
 		return r.state(request.Prior, r.server.read(nil)), nil
-	case wire.Plan:
-		planned := r.plannedFields(root, r.tree(request.Planned, "manifest"), r.tree(request.Prior, "manifest"), r.tree(request.Prior, "object"), request.Prior.IsNull())
-		return r.state(request.Planned, planned), nil
+	case request.RPC == wire.Plan:
+		return r.plan(request), nil
+	case request.Planned.IsNull():
+		return resultOf(request, r.server.delete()), nil
 	}
 	if err := r.server.write(nil, r.tree(request.Planned, "object")); err != nil {
-		return wire.Reply{State: request.Prior, Diagnostics: []wire.Diagnostic{{Severity: wire.Error, Summary: err.Error()}}}, nil
+		return resultOf(request, err), nil
 	}
 	result := r.server.read(nil)
-	for _, f := range root.fields {
+	for _, f := range r.server.root.fields {
 		if f.quirk == forgotten && request.Prior.IsNull() {
 			result.set(f.name, &node{unknown: true})
 		}
 	}
 	return r.state(request.Planned, result), nil
+}
+
+// resultOf is the result of a delete, or of a write that failed.
+func resultOf(request wire.Request, err error) wire.Reply {
+	if err != nil {
+		return wire.Reply{State: request.Prior, Diagnostics: []wire.Diagnostic{{Severity: wire.Error, Summary: err.Error()}}}
+	}
+	return wire.Reply{State: request.Planned}
+}
+
+func (r *manifestResource) plan(request wire.Request) wire.Reply {
+	if request.Planned.IsNull() {
+		return wire.Reply{State: request.Planned}
+	}
+	prior := r.tree(request.Prior, "object")
+	planned := r.plannedFields(r.server.root, r.tree(request.Planned, "manifest"), r.tree(request.Prior, "manifest"), prior, request.Prior.IsNull())
+	reply := r.state(request.Planned, planned)
+	if prior != nil && !prior.get(zoneName).equal(planned.get(zoneName)) {
+		reply.RequiresReplace = []cty.Path{cty.GetAttrPath("object").GetAttr(zoneName)}
+	}
+	return reply
 }
 
 // plannedFields plans what the manifest leaves out as it is in the prior object, or as unknown in a new object and
@@ -90,7 +111,7 @@ func (r *manifestResource) plannedFields(f *field, manifest, priorManifest, prio
 				identity := inner.identity(item)
 				same := inner.find(held, identity)
 				configured.items[i] = r.plannedFields(inner, item, inner.find(was, identity), same, same == nil)
-				if i < len(held.list()) && held.items[i] != same && !r.server.conditional {
+				if i < len(held.list()) && held.items[i] != same {
 					other := inner.identity(held.items[i])
 					isForeign := inner.ignored && isMesh(other) && inner.find(configured, other) == nil && inner.find(was, other) == nil
 					carryOver(inner, configured.items[i], item, held.items[i], isForeign)

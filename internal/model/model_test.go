@@ -73,23 +73,23 @@ func story(s script) (string, *violation) {
 	s.told, s.calls = true, *showCalls
 	r := judged(s)
 	if r.violation != nil {
-		r.story = append(r.story, "=> "+r.violation.kind+": "+r.violation.detail)
+		r.story = append(r.story, "=> "+string(r.violation.kind)+": "+r.violation.detail)
 	}
 	return fmt.Sprintf("go test ./internal/model -run Update -v -replay %d\n%s", s.seed, strings.Join(r.story, "\n")), r.violation
 }
 
 // tally sums up many histories.
 type tally struct {
-	failed map[string][]uint64
+	failed map[offence][]uint64
 	// stops has the seeds by summary, of the histories in which all items have a known key and of the others.
-	stops           map[bool]map[string][]uint64
-	played, stopped map[bool]int
-	applies         int
+	stops                          map[bool]map[stop][]uint64
+	played, stopped                map[bool]int
+	applies, answers, refusedPlans int
 }
 
 func playMany(first script, count uint64) tally {
 	sum := tally{
-		failed: map[string][]uint64{}, stops: map[bool]map[string][]uint64{true: {}, false: {}}, played: map[bool]int{}, stopped: map[bool]int{},
+		failed: map[offence][]uint64{}, stops: map[bool]map[stop][]uint64{true: {}, false: {}}, played: map[bool]int{}, stopped: map[bool]int{},
 	}
 	var (
 		next    atomic.Uint64
@@ -118,6 +118,8 @@ func playMany(first script, count uint64) tally {
 func (t *tally) add(seed uint64, r result) {
 	t.played[r.keyed]++
 	t.applies += r.applies
+	t.refusedPlans += r.refusedPlans
+	t.answers += r.answers
 	if r.violation != nil {
 		t.failed[r.violation.kind] = append(t.failed[r.violation.kind], seed)
 	} else if r.stop != "" {
@@ -152,7 +154,7 @@ func TestTheOracleAcceptsWhatNeedsNoRule(t *testing.T) {
 
 func TestTheOracleRejectsTheProvidersWithoutTheirRules(t *testing.T) {
 	sum := playMany(script{bare: true}, 40)
-	for _, kind := range []string{foreignLost, unexpected} {
+	for _, kind := range []offence{foreignLost, unexpected} {
 		if len(sum.failed[kind]) == 0 {
 			t.Errorf("no history fails with %q", kind)
 		}
@@ -168,15 +170,31 @@ func TestAnUpdateChangesOnlyWhatItsPlanShowed(t *testing.T) {
 		return
 	}
 	sum := mustPass(t, script{seed: *firstSeed}, *histories)
-	t.Logf("%d histories, %d applies", *histories, sum.applies)
+	t.Logf("%d histories, %d applies, %d questions of owner answered, %d saved plans refused", *histories, sum.applies, sum.answers, sum.refusedPlans)
 	for _, keyed := range []bool{true, false} {
-		t.Logf("stopped before a write: %d of %d histories %s", sum.stopped[keyed], sum.played[keyed],
-			map[bool]string{true: "in which every item has a known key", false: "with a list that has no key, or an unknown in a key or a when"}[keyed])
+		t.Logf("stopped before a write: %d of %d histories %s", sum.stopped[keyed], sum.played[keyed], group(keyed))
 		for _, summary := range slices.Sorted(maps.Keys(sum.stops[keyed])) {
 			t.Logf("  %d %q, such as %v", len(sum.stops[keyed][summary]), summary, firstFew(sum.stops[keyed][summary]))
 		}
 	}
-	if sum.stopped[true] > 0 && sum.stopped[true]*100 >= sum.played[true] {
-		t.Error("where items have a key, fewer than 1% may stop")
+	sum.limitStops(t)
+}
+
+// limitStops keeps a shim from passing by refusing whatever is hard. The stops about owners are left out, since the
+// history alone says when they are due.
+func (t *tally) limitStops(test *testing.T) {
+	for keyed, percent := range map[bool]int{true: 1, false: 20} {
+		doubts := t.stopped[keyed] - len(t.stops[keyed][whoseValue]) - len(t.stops[keyed][givenToOthers])
+		// A few are let through, so that a short run does not fail by chance.
+		if doubts > 3 && doubts*100 >= percent*t.played[keyed] {
+			test.Errorf("%d of %d histories %s stop at a doubt, and fewer than %d%% may", doubts, t.played[keyed], group(keyed), percent)
+		}
 	}
+}
+
+func group(keyed bool) string {
+	if keyed {
+		return "in which every item has a known key"
+	}
+	return "with a list that has no key, or an unknown in a key or a when"
 }

@@ -18,12 +18,14 @@ func (s *setting) names() (provider, typeName string) {
 type rulebook struct {
 	*setting
 	*dice
+	// verbs are the blocks, in a random order.
 	verbs []string
+	// ignores has the block of each field that an ignore names.
+	ignores map[*field]string
 }
 
-// verbs returns the rules' blocks in a random order.
-func (s *setting) verbs(d *dice) []string {
-	b := &rulebook{setting: s, dice: d}
+func newRulebook(s *setting, d *dice) *rulebook {
+	b := &rulebook{setting: s, dice: d, ignores: map[*field]string{}}
 	prefix := ""
 	if s.isManifest() {
 		prefix = "object."
@@ -41,7 +43,12 @@ func (s *setting) verbs(d *dice) []string {
 		b.verbs = append(b.verbs, fmt.Sprintf("postpone {\nmessage = %q\non = \"create\"\n}", notServed))
 	}
 	slices.SortFunc(b.verbs, func(x, y string) int { return cmp.Compare(d.roll(x), d.roll(y)) })
-	return b.verbs
+	return b
+}
+
+// answer returns a field's ignore once more, with the owner that the user has come to state.
+func (b *rulebook) answer(f *field) string {
+	return strings.TrimSuffix(b.ignores[f], "}") + fmt.Sprintf("owner = %q\n}", f.owner)
 }
 
 func (b *rulebook) add(verb, path string, arguments ...string) {
@@ -51,10 +58,8 @@ func (b *rulebook) add(verb, path string, arguments ...string) {
 // describe adds the verbs for a field. With merged, a value there that is left out of a write stays on the server.
 func (b *rulebook) describe(f *field, path string, merged bool) {
 	merged = merged && !f.atomic && (b.server == applying || !f.hasItems())
-	if f.ignored && path == "labels" && b.sendsAllLabels {
-		b.add("ignore", "labels, labels_all", slices.Concat(b.selection(f, path), b.resend(f, path, merged))...)
-	} else if f.ignored {
-		b.add("ignore", path, slices.Concat(b.selection(f, path), b.resend(f, path, merged))...)
+	if f.ignored {
+		b.ignore(f, path, merged)
 	}
 	if f.declared {
 		b.add("items", path, "key = ["+strings.Join(f.key, ", ")+"]")
@@ -62,8 +67,8 @@ func (b *rulebook) describe(f *field, path string, merged bool) {
 	if f.isDocument() {
 		b.add(fmt.Sprintf("document %q", f.format), path)
 	}
-	if f.spelling == "quantity" && b.may("custom "+path, 30) {
-		b.add(`equivalent "custom"`, path, `form = trimsuffix(value, "000m")`)
+	if f.spelling == custom {
+		b.add(`equivalent "custom"`, path, `form = trimsuffix(value, ".")`)
 	} else if f.spelling != "" {
 		b.add(fmt.Sprintf("equivalent %q", f.spelling), path)
 	}
@@ -86,6 +91,18 @@ func (b *rulebook) describe(f *field, path string, merged bool) {
 	for _, inner := range f.fields {
 		b.describe(inner, path+"."+inner.name, merged)
 	}
+}
+
+func (b *rulebook) ignore(f *field, path string, merged bool) {
+	arguments := slices.Concat(b.selection(f, path), b.resend(f, path, merged))
+	if f.owner != "" {
+		arguments = append(arguments, fmt.Sprintf("owner = %q", f.owner))
+	}
+	if path == "labels" && b.sendsAllLabels {
+		path = "labels, labels_all"
+	}
+	b.add("ignore", path, arguments...)
+	b.ignores[f] = b.verbs[len(b.verbs)-1]
 }
 
 func (b *rulebook) selection(f *field, path string) []string {
@@ -130,18 +147,26 @@ func (s *setting) rulesFile(verbs []string) string {
 		file.WriteString("use = [\"framework/unknown-values\"]\n")
 	}
 	for _, verb := range verbs {
-		fmt.Fprintf(&file, "resource %q {\n%s%s\n}\n", typeName, s.when(verb), verb)
+		fmt.Fprintf(&file, "resource %q {\n%s%s\n}\n", typeName, s.arguments(verb), verb)
 	}
 	return file.String() + "}\n"
 }
 
-func (s *setting) when(verb string) string {
-	switch {
-	case !s.conditional || !strings.HasPrefix(verb, "ignore"):
+// arguments returns those of the rule that holds a verb.
+func (s *setting) arguments(verb string) string {
+	if !strings.HasPrefix(verb, "ignore") {
 		return ""
+	}
+	var lines string
+	if s.hasID {
+		lines = "id = \"app/${name}\"\n"
+	}
+	switch {
+	case !s.conditional:
+		return lines
 	case s.isManifest():
-		return fmt.Sprintf("when = object.mode == %q\n", modeOn)
+		return lines + fmt.Sprintf("when = object.mode == %q\n", modeOn)
 	default:
-		return fmt.Sprintf("when = mode == %q\n", modeOn)
+		return lines + fmt.Sprintf("when = mode == %q\n", modeOn)
 	}
 }

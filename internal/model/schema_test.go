@@ -115,6 +115,8 @@ func primitive(f *field, n *node) cty.Value {
 		return cty.NumberIntVal(int64(must(strconv.Atoi(n.text))))
 	case f.isDocument():
 		return cty.StringVal(documentText(f, n))
+	case n.text == emptyText:
+		return cty.StringVal("")
 	default:
 		return cty.StringVal(n.text)
 	}
@@ -165,7 +167,7 @@ func fromCty(f *field, v cty.Value) *node {
 	case f.isDocument():
 		return parseDocument(f, v.AsString())
 	case f.number:
-		return number(v.AsBigFloat().Text('f', 0))
+		return number(f, v.AsBigFloat().Text('f', 0))
 	case f.kind == scalar:
 		return text(v.AsString())
 	case f.kind == object && v.Type().IsObjectType():
@@ -196,9 +198,9 @@ func fieldsFromCty(f *field, v cty.Value) *node {
 	return n
 }
 
-// number takes 0 for no value, as SDKv2 does.
-func number(digits string) *node {
-	if digits == "0" {
+// number takes 0 for no value, as SDKv2 does, unless it is a spelling of the field.
+func number(f *field, digits string) *node {
+	if digits == "0" && f.spelling != zero {
 		return nil
 	}
 	return text(digits)

@@ -2,6 +2,8 @@ package model
 
 import (
 	"context"
+	"errors"
+	"maps"
 	"strconv"
 	"strings"
 
@@ -23,18 +25,24 @@ type sdkResource struct {
 func newSDKResource(s *server, fields schema.Object) *sdkResource {
 	r := &sdkResource{server: s, fields: fields}
 	_, typeName := s.names()
-	resource := &sdk.Resource{Schema: sdkFields(s.root), CreateContext: r.write, ReadContext: r.read, UpdateContext: r.write, DeleteContext: sdk.NoopContext}
+	resource := &sdk.Resource{Schema: sdkFields(s.root), CreateContext: r.write, ReadContext: r.read, UpdateContext: r.write, DeleteContext: r.delete}
 	if s.sendsAllLabels {
 		resource.Schema["labels_all"] = &sdk.Schema{Type: sdk.TypeMap, Optional: true, Computed: true, Elem: &sdk.Schema{Type: sdk.TypeString}}
-		resource.CustomizeDiff = planAllLabels
+		resource.CustomizeDiff = r.planAllLabels
 	}
 	r.grpc = sdk.NewGRPCProviderServer(&sdk.Provider{ResourcesMap: map[string]*sdk.Resource{typeName: resource}})
 	return r
 }
 
 // planAllLabels has the bug of tags_all: it leaves out a label that is unknown.
-func planAllLabels(_ context.Context, d *sdk.ResourceDiff, _ any) error {
-	if labels := d.Get("labels").(map[string]any); len(labels) > 0 {
+func (r *sdkResource) planAllLabels(_ context.Context, d *sdk.ResourceDiff, _ any) error {
+	labels := maps.Clone(d.Get("labels").(map[string]any))
+	for _, name := range r.server.defaults.names() {
+		if labels[name] == nil {
+			labels[name] = r.server.defaults.get(name).text
+		}
+	}
+	if len(labels) > 0 {
 		return d.SetNew("labels_all", labels)
 	}
 	if len(d.Get("labels_all").(map[string]any)) > 0 {
@@ -46,7 +54,7 @@ func planAllLabels(_ context.Context, d *sdk.ResourceDiff, _ any) error {
 func sdkFields(f *field) map[string]*sdk.Schema {
 	fields := map[string]*sdk.Schema{}
 	for _, inner := range f.fields {
-		s := &sdk.Schema{Type: sdk.TypeString, Required: inner.required, Computed: inner.quirk != 0 || inner.filledIn, Optional: !inner.required && inner.quirk == 0}
+		s := &sdk.Schema{Type: sdk.TypeString, Required: inner.required, ForceNew: inner.forcesNew, Computed: inner.quirk != 0 || inner.filledIn, Optional: !inner.required && inner.quirk == 0}
 		switch {
 		case inner.isDocument():
 		case inner.number:
@@ -89,7 +97,7 @@ func (r *sdkResource) write(ctx context.Context, d *sdk.ResourceData, _ any) dia
 	}
 	err := r.server.write(prior, planned)
 	if r.server.object != nil {
-		d.SetId("1")
+		d.SetId(objectID)
 	}
 	if err != nil {
 		return diag.FromErr(err)
@@ -97,7 +105,15 @@ func (r *sdkResource) write(ctx context.Context, d *sdk.ResourceData, _ any) dia
 	return r.read(ctx, d, nil)
 }
 
+func (r *sdkResource) delete(context.Context, *sdk.ResourceData, any) diag.Diagnostics {
+	return diag.FromErr(r.server.delete())
+}
+
 func (r *sdkResource) read(_ context.Context, d *sdk.ResourceData, _ any) diag.Diagnostics {
+	if r.server.object == nil || d.Id() != objectID {
+		d.SetId("")
+		return nil
+	}
 	state := &node{}
 	for _, f := range r.server.root.fields {
 		if f.kind == dictionary || f.kind == object {
@@ -110,10 +126,17 @@ func (r *sdkResource) read(_ context.Context, d *sdk.ResourceData, _ any) diag.D
 			return diag.FromErr(err)
 		}
 	}
-	if r.server.sendsAllLabels {
-		return diag.FromErr(d.Set("labels_all", d.Get("labels")))
+	if !r.server.sendsAllLabels {
+		return nil
 	}
-	return nil
+	labels, all := r.server.root.field("labels"), live.get("labels")
+	own := all.clone()
+	for _, name := range r.server.defaults.names() {
+		if own.get(name).equal(r.server.defaults.get(name)) {
+			own.set(name, nil)
+		}
+	}
+	return diag.FromErr(errors.Join(d.Set("labels", toSDK(labels, own)), d.Set("labels_all", toSDK(labels, all))))
 }
 
 func toSDK(f *field, n *node) any {
@@ -158,9 +181,9 @@ func fromPlain(f *field, v any) *node {
 		}
 		return text(v)
 	case float64:
-		return number(strconv.Itoa(int(v)))
+		return number(f, strconv.Itoa(int(v)))
 	case int:
-		return number(strconv.Itoa(v))
+		return number(f, strconv.Itoa(v))
 	case *sdk.Set:
 		return fromPlain(f, v.List())
 	case map[string]any:
@@ -196,7 +219,9 @@ func (r *sdkResource) call(ctx context.Context, request wire.Request) (wire.Repl
 		reply := must(r.grpc.PlanResourceChange(ctx, &tfprotov5.PlanResourceChangeRequest{
 			TypeName: request.Type, PriorState: value(request.Prior), Config: value(request.Config), ProposedNewState: value(request.Planned), PriorPrivate: request.Private,
 		}))
-		return r.reply(reply.PlannedState, reply.PlannedPrivate, reply.Diagnostics, true)
+		plan, err := r.reply(reply.PlannedState, reply.PlannedPrivate, reply.Diagnostics, true)
+		plan.RequiresReplace = attributePaths(reply.RequiresReplace)
+		return plan, err
 	default:
 		reply := must(r.grpc.ApplyResourceChange(ctx, &tfprotov5.ApplyResourceChangeRequest{
 			TypeName: request.Type, PriorState: value(request.Prior), Config: value(request.Config), PlannedState: value(request.Planned), PlannedPrivate: request.Private,

@@ -20,19 +20,67 @@ const (
 
 var errWrite = errors.New("the write failed")
 
-// server holds one object.
-type server struct {
-	*setting
+// record is what a server holds of one object.
+type record struct {
 	object *node
+	// written is what the provider has sent, before the server respelled it.
+	written *node
 	// terraforms and controllers are the paths that each of the two owns, for server-side apply.
 	terraforms, controllers map[string]bool
-	writes                  int
-	fault                   fault
+}
+
+func newRecord() record { return record{terraforms: map[string]bool{}, controllers: map[string]bool{}} }
+
+// server holds one object, and during a replacement that creates first, the old one too.
+type server struct {
+	*setting
+	record
+	deposed         *record
+	writes, deletes int
+	fault           fault
+	// defaults are the labels in the provider's own configuration.
+	defaults *node
 	availability
 }
 
 func newServer(s *setting) *server {
-	return &server{setting: s, terraforms: map[string]bool{}, controllers: map[string]bool{}, availability: newAvailability(s.reluctance)}
+	return &server{setting: s, record: newRecord(), availability: newAvailability(s.reluctance)}
+}
+
+func (s *server) depose() { s.deposed, s.record = new(s.record), newRecord() }
+
+func (s *server) reinstate() { s.deposed, s.record = nil, *s.deposed }
+
+// delete removes the old object, if there are two.
+func (s *server) delete() error {
+	if s.fault == refusal {
+		return errWrite
+	}
+	if s.deposed == nil {
+		s.record = newRecord()
+	}
+	s.deposed = nil
+	s.deletes++
+	return nil
+}
+
+// unassisted returns what a write of the configuration alone would leave, or nil if that write decides everything. A merge
+// patch removes what state holds, so it leaves others' values only in a create.
+func (s *server) unassisted(config *node, creates bool) *node {
+	switch {
+	case s.server == applying:
+		return s.appliedFields(s.root, "", s.object, stored(s.root, config), map[string]bool{})
+	case s.server == merging && creates:
+		return patched(s.root, s.object, nil, stored(s.root, config))
+	default:
+		return nil
+	}
+}
+
+func (s *server) terraformsAlone() map[string]bool {
+	alone := maps.Clone(s.terraforms)
+	maps.DeleteFunc(alone, func(path string, _ bool) bool { return s.controllers[path] })
+	return alone
 }
 
 // write is a provider's create or update. Only a merge patch depends on prior: it holds what differs from that.
@@ -40,12 +88,17 @@ func (s *server) write(prior, planned *node) error {
 	if s.fault == refusal {
 		return errWrite
 	}
+	if s.server == merging {
+		s.written = patched(s.root, s.written, prior, planned)
+	} else {
+		s.written = planned
+	}
 	sent := stored(s.root, planned)
 	switch s.server {
 	case replacing:
 		s.object = sent
 	case merging:
-		s.object = patched(s.root, s.object, stored(s.root, prior), sent)
+		s.object = stored(s.root, patched(s.root, s.object, prior, planned))
 	case applying:
 		s.apply(sent)
 	}
@@ -81,6 +134,9 @@ func stored(f *field, n *node) *node {
 	items := &node{}
 	for _, item := range n.items {
 		items.items = append(items.items, storedFields(f, item))
+	}
+	if f.spelling == anyOrder {
+		f.sort(items.items)
 	}
 	return items
 }

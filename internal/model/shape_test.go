@@ -24,6 +24,9 @@ type field struct {
 	fields []*field
 
 	required, number bool
+	// forcesNew makes a change a replacement. fixed is a value that nobody changes, or "".
+	forcesNew bool
+	fixed     string
 	// filledIn is optional and computed, so core and SDKv2 fill it from the prior item at the same index.
 	filledIn bool
 	// block makes it a block in the Framework, where it is otherwise a nested attribute.
@@ -43,12 +46,12 @@ type field struct {
 
 	// ignored names the keys or the items that isMesh fits, or a scalar's whole value.
 	ignored, evenIfConfigured bool
+	owner                     owner
 	unreturned                bool
 	mask                      string
 	// withholds leaves the item named withheldName out of what the server returns.
 	withholds bool
-	// spelling is the kind of equivalent that the server's respelling needs.
-	spelling string
+	spelling  spelling
 }
 
 type quirk int
@@ -90,14 +93,20 @@ type setting struct {
 	// hidesInternal leaves internalKey out of a Read unless state has it. echoes returns "" for a key that only state has.
 	hidesInternal, echoes bool
 	// sendsAllLabels works labels_all out from labels and writes that, as the aws provider does with tags_all.
-	sendsAllLabels bool
-	reluctance     reluctance
+	// With hasDefaults, it adds default labels of its own.
+	sendsAllLabels, hasDefaults bool
+	// hasID has the rules say what the id is, so that a create reads first.
+	hasID      bool
+	reluctance reluctance
 }
 
 const (
 	internalKey  = "sys/id"
 	withheldName = "e"
 	modeOn       = "on"
+	zoneName     = "zone"
+	objectName   = "web"
+	objectID     = "app/" + objectName
 )
 
 func isMesh(name string) bool { return strings.HasPrefix(name, "mesh") || name == internalKey }
@@ -113,6 +122,9 @@ func (s *setting) String() string {
 	}
 	if s.echoes {
 		habits = append(habits, "Read echoes state's keys")
+	}
+	if s.hasDefaults {
+		habits = append(habits, fmt.Sprintf("the labels %v are the provider's defaults", defaultNames()))
 	}
 	if s.reluctance != "" {
 		habits = append(habits, string(s.reluctance))
@@ -135,10 +147,16 @@ func newSetting(d *dice) *setting {
 			servedByApply, servedOnRestart, servedOnRestart, neverServed)
 	}
 
+	s.hasID = !s.isManifest() && d.may("id", 15)
+
 	p := parts{s, d}
 	top := slices.Concat(
 		[]*field{{name: "note", required: true}},
 		only(s.conditional, &field{name: "mode"}),
+		only(s.hasID, &field{name: "name", required: true, fixed: objectName}),
+		p.some(20, field{name: zoneName, required: true, forcesNew: true, spelling: p.sometimesSpelled(zoneName, 60)}),
+		p.some(20, field{name: "style", spelling: pick(d, "style spelling", textSpellings()...)}),
+		p.blank(),
 		p.some(15, field{name: "secret", unreturned: true, mask: pick(d, "mask", "", "***")}),
 		only(s.provider == sdkProvider, p.some(20, field{name: "password", required: true, stateFunc: "hash"})...),
 		p.some(20, field{name: "revision", quirk: stale}),
@@ -164,16 +182,19 @@ func newSetting(d *dice) *setting {
 		top = slices.Concat(top, spec, nest("spec", slices.Concat([]*field{{name: "title", required: true}}, labels, pod)))
 	default:
 		top = slices.Concat(top, spec, labels, pod)
-		s.sendsAllLabels = s.provider == sdkProvider && len(labels) > 0 && !s.hidesInternal && !s.echoes && d.may("labels_all", 40)
+		s.sendsAllLabels = s.provider == sdkProvider && len(labels) > 0 && !s.hidesInternal && !s.echoes && d.may("labels_all", 60)
+		s.hasDefaults = s.sendsAllLabels && d.may("default labels", 50)
 	}
 	s.root = &field{kind: object, fields: top}
+	s.chooseOwners(d)
 	return s
 }
 
 func (s *setting) needNoRule() {
-	s.hidesInternal, s.sendsAllLabels, s.reluctance = false, false, ""
+	s.hidesInternal, s.sendsAllLabels, s.hasDefaults, s.hasID, s.reluctance = false, false, false, false, ""
 	s.root.contains(func(f *field) bool {
 		f.ignored, f.evenIfConfigured, f.unreturned, f.withholds, f.filledIn, f.spelling = false, false, false, false, false, ""
+		f.owner = ""
 		f.fields = slices.DeleteFunc(f.fields, func(inner *field) bool { return inner.quirk != 0 || inner.isDocument() })
 		return false
 	})
@@ -204,6 +225,19 @@ func (p parts) spell(inSchema, inManifest string) string {
 	return inSchema
 }
 
+func (p parts) sometimesSpelled(name string, percent uint64) spelling {
+	if !p.may("respell "+name, percent) {
+		return ""
+	}
+	return pick(p.dice, name+" spelling", textSpellings()...)
+}
+
+// blank is an attribute whose 0 or "" the server drops. SDKv2 cannot tell either from null.
+func (p parts) blank() []*field {
+	kind := pick(p.dice, "blank spelling", zero, zero, empty, omitted)
+	return only(p.provider != sdkProvider, p.some(15, field{name: "grace", number: kind == zero, spelling: kind})...)
+}
+
 // containers are told apart by name.
 func (p parts) containers() []*field {
 	if !p.may("has containers", 45) {
@@ -211,20 +245,23 @@ func (p parts) containers() []*field {
 	}
 	deployed := p.may("ignore image", 30)
 	// With no shim too, a provider sends back what it has computed, and under server-side apply comes to own it.
-	// And while a when does not hold, nothing stops SDKv2 from moving it to another item.
-	filledIn := p.provider == sdkProvider && p.server != applying && !p.conditional && p.may("pull is computed", 50)
+	filledIn := p.provider == sdkProvider && p.server != applying && p.may("pull is computed", 50)
 	mountsPercent := uint64(15)
 	if p.provider == builtInManifest {
 		// Only these have a built-in key.
 		mountsPercent = 50
 	}
 	mountPath := p.spell("mount_path", "mountPath")
+	var envOrder spelling
+	if p.may("sort env", 20) {
+		envOrder = anyOrder
+	}
 	fields := slices.Concat(
 		[]*field{{name: "name", required: true}, {name: "image", required: true, ignored: deployed, evenIfConfigured: deployed}},
-		p.some(20, field{name: "cpu", spelling: "quantity"}),
+		p.some(20, field{name: "cpu", spelling: pick(p.dice, "cpu spelling", textSpellings()...)}),
 		p.some(20, field{name: "token", unreturned: true, mask: pick(p.dice, "token mask", "", "***")}),
 		p.some(25, field{name: p.spell("pull", "imagePullPolicy"), ignored: true, filledIn: filledIn}),
-		p.some(45, field{name: "env", kind: list, key: []string{"name"}, ignored: p.may("ignore env", 90), withholds: p.may("withhold env", 20), fields: []*field{
+		p.some(45, field{name: "env", kind: list, key: []string{"name"}, ignored: p.may("ignore env", 90), withholds: p.may("withhold env", 20), spelling: envOrder, fields: []*field{
 			{name: "name", required: true}, {name: "value", stateFunc: "trim"},
 		}}),
 		p.document("settings", 6),
@@ -240,7 +277,7 @@ func (p parts) containers() []*field {
 func (p parts) ports() []*field {
 	protocol := &field{name: "protocol", required: true}
 	if p.may("respell protocol", 40) {
-		protocol.spelling = "case"
+		protocol.spelling = letterCase
 	}
 	return p.some(15, field{
 		name: "ports", kind: set, block: p.may("ports are blocks", 50), key: []string{"port", "protocol"}, declared: p.isManifest(),
@@ -273,7 +310,7 @@ func (p parts) document(name string, percent uint64) []*field {
 	statement := slices.Concat(
 		[]*field{{name: key, required: true}, {name: "action"}},
 		p.some(35, field{name: "etag", ignored: true}),
-		p.some(25, field{name: "limit", spelling: "quantity"}),
+		p.some(25, field{name: "limit", spelling: pick(p.dice, "limit spelling", quantity, quantity, letterCase, whitespace, custom)}),
 		p.some(25, field{name: "signature", unreturned: true}),
 	)
 	f := &field{name: name, kind: object, atomic: true, format: pick(p.dice, "format", "json", "json", "yaml"), fields: slices.Concat(
@@ -304,16 +341,14 @@ func (f *field) field(name string) *field {
 
 // canonical is the spelling that the server stores.
 func (f *field) canonical(value string) string {
-	switch {
-	case f.spelling == "quantity":
-		return strings.TrimSuffix(value, "000m")
-	case f.spelling == "case":
-		return strings.ToUpper(value)
-	case f.stateFunc == "trim":
+	if f.stateFunc == "trim" {
 		return strings.TrimSpace(value)
-	default:
-		return value
 	}
+	return f.spelling.canonical(value)
+}
+
+func (f *field) sort(items []*node) {
+	slices.SortFunc(items, func(a, b *node) int { return strings.Compare(f.identity(a), f.identity(b)) })
 }
 
 // identity returns an item's true key, or "" if that is unknown or missing.

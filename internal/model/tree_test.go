@@ -14,6 +14,8 @@ type node struct {
 	named   map[string]*node
 	items   []*node
 	unknown bool
+	// layout tells apart the ways in which the user has written a document. It is 0 for any other text.
+	layout int
 }
 
 func text(s string) *node { return &node{text: s} }
@@ -82,7 +84,7 @@ func (n *node) clone() *node {
 	if n == nil {
 		return nil
 	}
-	copied := &node{text: n.text, unknown: n.unknown}
+	copied := &node{text: n.text, unknown: n.unknown, layout: n.layout}
 	for name, child := range n.named {
 		copied.put(name, child.clone())
 	}
@@ -116,8 +118,11 @@ func (n *node) String() string {
 		for _, name := range n.names() {
 			parts = append(parts, name+"="+n.named[name].String())
 		}
+		if n.layout > 0 {
+			parts = append(parts, "(layout "+strconv.Itoa(n.layout)+")")
+		}
 		return "{" + strings.Join(parts, " ") + "}"
-	case n.text == "" || strings.Contains(n.text, " "):
+	case n.text == "" || strings.ContainsAny(n.text, " \n"):
 		return strconv.Quote(n.text)
 	default:
 		return n.text
