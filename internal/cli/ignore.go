@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -23,12 +22,14 @@ import (
 func ignoreCommand(env environment) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "ignore ADDRESS PATH...",
-		Short: "Add a rule that ignores changes to some paths of one instance, also inside a module",
+		Short: "Add a rule that ignores changes to some paths of an instance, also inside a module",
 		Long: `Looks the instance up with "terraform state pull", and adds an ordinary rule to the root module's
 own rules file: an ignore with even_if_configured, and a when that picks the instance by its
-name, or else its id. It refuses if that would pick others too.`,
-		Example: `  tfshim ignore 'module.app["web"].kubernetes_deployment_v1.this' spec.replicas`,
-		Args:    cobra.MinimumNArgs(2),
+name, or else its id. It refuses if that would pick others too. In the address, [*] stands for
+any key, and each instance that state has now gets its rule.`,
+		Example: `  tfshim ignore 'module.app["web"].kubernetes_deployment_v1.this' spec.replicas
+  tfshim ignore 'module.app[*].kubernetes_deployment_v1.this' spec.replicas`,
+		Args: cobra.MinimumNArgs(2),
 	}
 	rulesFlag(cmd, &env)
 	dir, core := chdirFlag(cmd), coreFlag(cmd)
@@ -41,57 +42,73 @@ name, or else its id. It refuses if that would pick others too.`,
 		if err != nil && (env.rules == "" || !errors.Is(err, fs.ErrNotExist)) {
 			return err
 		}
-		text, err := env.draftIgnore(project, file, *core, args[0], args[1:])
+		ignoring, err := env.ignoring(project, file, *core, args[0])
 		if err != nil {
 			return err
 		}
-		return addRule(cmd, cmp.Or(env.rules, filepath.Join(project.OwnDir(), rules.FileName)), file, text)
+		blocks, err := ignoring.Draft(args[1:])
+		if err != nil {
+			return err
+		}
+		return addRules(cmd, cmp.Or(env.rules, filepath.Join(project.OwnDir(), rules.FileName)), file, ignoring, blocks)
 	}
 	return cmd
 }
 
-func (e environment) draftIgnore(project install.Project, file *rules.File, core install.Core, address string, paths []string) (string, error) {
-	instances, err := e.instances(project, core)
+func (e environment) ignoring(project install.Project, file *rules.File, core install.Core, address string) (state.Ignoring, error) {
+	pulled, err := e.pullState(project, core)
 	if err != nil {
-		return "", err
+		return state.Ignoring{}, err
 	}
-	target, err := state.Find(instances, address)
+	targets, err := pulled.Find(address)
 	if err != nil {
-		return "", err
+		return state.Ignoring{}, err
 	}
-	if strings.HasPrefix(target.Provider, "terraform.io/builtin/") {
-		return "", fmt.Errorf("%s is built into Terraform, where the shim cannot stand in front of it", target.Type)
+	provider := targets[0].Provider
+	if strings.HasPrefix(provider, "terraform.io/builtin/") {
+		return state.Ignoring{}, fmt.Errorf("%s is built into Terraform, where the shim cannot stand in front of it", targets[0].Type)
 	}
-	schemas, _, err := e.schemasOf(project, file, target.Provider)
-	if err != nil {
-		return "", err
-	}
-	return state.Ignoring{Target: target, All: instances, Provider: schemas, Source: withoutHost(target.Provider)}.Draft(paths)
+	schemas, _, err := e.schemasOf(project, file, provider)
+	return state.Ignoring{Targets: targets, State: pulled, Provider: schemas, Source: withoutHost(provider)}, err
 }
 
-// addRule makes a new file include the one that applied until now, which it would hide. applying may be nil.
-func addRule(cmd *cobra.Command, path string, applying *rules.File, text string) error {
-	old, _ := os.ReadFile(path)
-	_, rule, _ := strings.Cut(strings.TrimSuffix(text, "}\n"), "\n")
-	if strings.Contains(strings.Join(strings.Fields(string(old)), " "), strings.Join(strings.Fields(rule), " ")) {
-		printf(cmd, "%s has this rule already.\n", path)
-		return nil
-	}
-	if applying != nil && applying.Path != path {
-		text = rules.IncludeLine(path, applying.Path) + "\n\n" + text
-	}
-	if err := explain.Append(path, text); err != nil {
+// addRules makes a new file include the one that applied until now, which it would hide. applying may be nil.
+func addRules(cmd *cobra.Command, path string, applying *rules.File, ignoring state.Ignoring, blocks []string) error {
+	words := func(text string) string { return strings.Join(strings.Fields(text), " ") }
+	added := ""
+	err := explain.AppendMissing(path, func(old []byte) string {
+		present := words(string(old))
+		missing := slices.DeleteFunc(blocks, func(block string) bool { return strings.Contains(present, words(block)) })
+		if len(missing) == 0 {
+			return ""
+		}
+		added = ignoring.Text(missing...)
+		if applying != nil && applying.Path != path {
+			added = rules.IncludeLine(path, applying.Path) + "\n\n" + added
+		}
+		return added
+	})
+	switch {
+	case err != nil:
 		return fmt.Errorf("writing the rules: %w", err)
+	case added == "":
+		printf(cmd, "%s has this rule already.\n", path)
+	default:
+		printf(cmd, "Added to %s:\n\n%s\nThe rule holds only through the shim; `tfshim require` makes sure of that.\n", path, added)
 	}
-	printf(cmd, "Added to %s:\n\n%s\nThe rule holds only through the shim; `tfshim require` makes sure of that.\n", path, text)
 	return nil
 }
 
-// instances asks the user's own CLI, which knows the backend and its credentials. An empty core is told by the lock file.
 func (e environment) instances(project install.Project, core install.Core) ([]state.Instance, error) {
+	pulled, err := e.pullState(project, core)
+	return pulled.Instances, err
+}
+
+// pullState asks the user's own CLI, which knows the backend and its credentials. An empty core is told by the lock file.
+func (e environment) pullState(project install.Project, core install.Core) (state.State, error) {
 	locked, err := project.Locked()
 	if err != nil {
-		return nil, err
+		return state.State{}, err
 	}
 	program, err := findProgram(string(cmp.Or(core, install.CoreOf(locked))), e.searchPath)
 	if err != nil && core == "" {
@@ -101,16 +118,30 @@ func (e environment) instances(project install.Project, core install.Core) ([]st
 		}
 	}
 	if err != nil {
-		return nil, err
+		return state.State{}, err
 	}
+	text, err := runStatePull(program, project.Dir, e.variables)
+	// TF_CLI_ARGS may hold flags for plan and apply, which `state pull` refuses. It may also hold the variables that
+	// OpenTofu needs to decrypt the state, so it is dropped only for a second try.
+	plain := slices.DeleteFunc(slices.Clone(e.variables), func(variable string) bool { return strings.HasPrefix(variable, "TF_CLI_ARGS=") })
+	if first := err; first != nil && len(plain) < len(e.variables) {
+		if text, err = runStatePull(program, project.Dir, plain); err != nil && err.Error() != first.Error() {
+			err = fmt.Errorf("%w\nWithout TF_CLI_ARGS, %w", first, err)
+		}
+	}
+	if err != nil {
+		return state.State{}, err
+	}
+	return state.Parse(text)
+}
+
+func runStatePull(program, dir string, variables []string) ([]byte, error) {
 	var complaints bytes.Buffer
 	pull := exec.Command(program, "state", "pull")
-	pull.Dir, pull.Stderr = project.Dir, &complaints
-	// These hold flags for plan and apply, which `state pull` refuses.
-	pull.Env = slices.DeleteFunc(slices.Clone(e.variables), func(variable string) bool { return strings.HasPrefix(variable, "TF_CLI_ARGS=") })
+	pull.Dir, pull.Env, pull.Stderr = dir, variables, &complaints
 	text, err := pull.Output()
 	if err != nil {
 		return nil, fmt.Errorf("`%s state pull` failed: %w\n%s", filepath.Base(program), err, &complaints)
 	}
-	return state.Parse(text)
+	return text, nil
 }

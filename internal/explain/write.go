@@ -2,43 +2,38 @@ package explain
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/natefinch/atomic"
 
+	"github.com/tfshim/tfshim/internal/rewrite"
 	"github.com/tfshim/tfshim/internal/rules"
 )
 
 // Append adds the provider blocks in text to a rules file, or makes the file. What is there stays byte for byte, since it may hold
 // pasted paths that an HCL writer would not accept. A link stays a link.
 func Append(path, text string) error {
-	old, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return os.WriteFile(path, []byte(text), 0o644)
-	}
-	if err != nil {
-		return err
-	}
-	whole, added := old, []byte(text)
-	for _, block := range providerBlocks(added) {
-		whole = withBlock(whole, added, block)
-	}
-	if _, err := rules.Parse(path, whole); err != nil {
-		return fmt.Errorf("%s is left as it was, since it would not load with the new rules: %w", path, err)
-	}
-	target, err := filepath.EvalSymlinks(path)
-	if err != nil {
-		return err
-	}
-	return atomic.WriteFile(target, bytes.NewReader(whole))
+	return AppendMissing(path, func([]byte) string { return text })
+}
+
+// AppendMissing is Append for a text that depends on what the file holds. No other tfshim writes the file in between.
+func AppendMissing(path string, missing func(old []byte) string) error {
+	return rewrite.File(path, func(old []byte, exists bool) ([]byte, error) {
+		whole, added := old, []byte(missing(old))
+		for _, block := range providerBlocks(added) {
+			whole = withBlock(whole, added, block)
+		}
+		if !exists {
+			whole = added
+		}
+		if _, err := rules.Parse(path, whole); err != nil {
+			return nil, fmt.Errorf("%s is left as it was, since it would not load with the new rules: %w", path, err)
+		}
+		return whole, nil
+	})
 }
 
 func appended(old []byte, text string) []byte {

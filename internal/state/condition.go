@@ -12,10 +12,10 @@ import (
 )
 
 // conditions returns the ways to pick the target, best first. A name comes before the id, which a replacement changes.
-func (g Ignoring) conditions(whole cty.Value, fields schema.Object, ignored []rules.Path) []string {
+func (g Ignoring) conditions(target Instance, whole cty.Value, fields schema.Object, ignored []rules.Path) []string {
 	test := func(path cty.Path) (string, bool) {
 		v, err := path.Apply(whole)
-		if err != nil || !value.Filled(v) || v.Type() != cty.String || v.AsString() == "" || g.Target.hides(path, fields) ||
+		if err != nil || !value.Filled(v) || v.Type() != cty.String || v.AsString() == "" || target.hides(path, fields) ||
 			slices.ContainsFunc(ignored, func(p rules.Path) bool { return p.Covers(path) }) {
 			return "", false
 		}
@@ -38,8 +38,7 @@ func (g Ignoring) conditions(whole cty.Value, fields schema.Object, ignored []ru
 	if !ok {
 		return conditions
 	}
-	// Core does not mark an id that the provider made from a sensitive name.
-	if id := whole.GetAttr("id").AsString(); isPlaceholder(id) || g.Target.revealedBy(id, whole, fields) {
+	if id := whole.GetAttr("id").AsString(); isPlaceholder(id) || target.isRevealedBy(id, whole, fields) || g.State.isUsedAsSecret(id) {
 		return conditions
 	}
 	return append(conditions, text)
@@ -66,30 +65,4 @@ func namings(fields schema.Object) [][]cty.Path {
 		}
 	}
 	return all
-}
-
-// hides reports whether path is at or inside a value that the schema or the configuration calls sensitive.
-func (i Instance) hides(path cty.Path, fields schema.Object) bool {
-	return fields.InSensitive(path) || slices.ContainsFunc(i.sensitive, func(marked cty.Path) bool {
-		return len(marked) <= len(path) && slices.EqualFunc(marked, path[:len(marked)], sameStep)
-	})
-}
-
-// sameStep takes a key for a name: state and the schema can disagree on whether a value is a map or an object.
-func sameStep(a, b cty.PathStep) bool {
-	keyA, _ := value.StepKey(a)
-	keyB, _ := value.StepKey(b)
-	return keyA == keyB && value.StepIndex(a) == value.StepIndex(b)
-}
-
-// revealedBy reports whether text holds one of the instance's sensitive strings.
-func (i Instance) revealedBy(text string, whole cty.Value, fields schema.Object) bool {
-	revealed := false
-	_ = cty.Walk(whole, func(path cty.Path, v cty.Value) (bool, error) {
-		if value.Filled(v) && v.Type() == cty.String && v.AsString() != "" && strings.Contains(text, v.AsString()) {
-			revealed = revealed || i.hides(path, fields)
-		}
-		return true, nil
-	})
-	return revealed
 }

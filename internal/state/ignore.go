@@ -18,51 +18,91 @@ import (
 // maxTypo is how many letters a path can be off from one in state and still be taken for a slip.
 const maxTypo = 2
 
-// Ignoring drafts the rule that does for one instance what ignore_changes would.
+// Ignoring drafts the rules that do for some instances what ignore_changes would.
 type Ignoring struct {
-	Target Instance
-	// All are the instances in state, Target among them.
-	All      []Instance
+	// Targets are instances of one resource block, at least one.
+	Targets  []Instance
+	State    State
 	Provider schema.Provider
-	// Source is the provider's address as the rule is to have it.
+	// Source is the provider's address as the rules are to have it.
 	Source string
 }
 
-// Draft returns a provider block with the one rule.
-func (g Ignoring) Draft(paths []string) (string, error) {
-	if g.Target.Kind != schema.Resource {
-		return "", fmt.Errorf("%s is a data source, which has no changes to ignore", g.Target.Address)
+// Draft returns a resource block for each target. Targets that one condition picks share a block.
+func (g Ignoring) Draft(paths []string) ([]string, error) {
+	first := g.Targets[0]
+	if first.Kind != schema.Resource {
+		return nil, fmt.Errorf("%s is a data source, which has no changes to ignore", first.Address)
 	}
-	fields, err := g.Provider.Type(schema.Resource, g.Target.Type)
+	fields, err := g.Provider.Type(schema.Resource, first.Type)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	bound, err := g.bind(paths, fields)
+	set, err := g.load(ruleText(first, "", paths))
 	if err != nil {
-		return "", err
+		return nil, err
 	}
+	// The rule for the paths comes first, and then the facts of its type.
+	bound := set.For(schema.Resource, first.Type, fields)
 	if mirrored := inMirrors(paths, bound); !slices.Equal(mirrored, paths) {
 		return g.Draft(mirrored)
 	}
-	whole, ignored := g.Target.part(fields, fields.Names()), bound[0].Verbs[0].Paths
-	if err := g.checkSpelling(ignored, whole, fields); err != nil {
-		return "", err
+	ignored := bound[0].Verbs[0].Paths
+	if err := g.checkSpelling(ignored, fields); err != nil {
+		return nil, err
 	}
 
-	refusal := fmt.Errorf("%s has no name or id that a rule could hold: each is missing, a placeholder, sensitive or among the paths. Write a rule with a `when` of your own", g.Target.Address)
-	for _, when := range g.conditions(whole, fields, ignored) {
-		text := g.text(when, paths)
-		others, err := g.othersPickedBy(text)
-		if err != nil || len(others) == 0 {
-			return text, err
+	targeted := map[string]bool{}
+	for _, target := range g.Targets {
+		targeted[target.Address] = true
+	}
+	others := slices.DeleteFunc(slices.Clone(g.State.Instances), func(instance Instance) bool { return targeted[instance.Address] })
+	var blocks []string
+	drafted := map[string]bool{}
+	for _, target := range g.Targets {
+		when, err := g.firstThatSpares(others, target, g.conditions(target, target.part(fields, fields.Names()), fields, ignored), paths)
+		if err != nil {
+			return nil, err
+		}
+		if !drafted[when] {
+			blocks, drafted[when] = append(blocks, ruleText(target, when, paths)), true
+		}
+	}
+	return blocks, nil
+}
+
+// firstThatSpares returns the first of the conditions that picks none of the others.
+func (g Ignoring) firstThatSpares(others []Instance, target Instance, conditions, paths []string) (string, error) {
+	refusal := fmt.Errorf("%s has no name or id that a rule could hold: each is missing, a placeholder, sensitive, a generated value or among the paths. "+
+		"Write a rule with a `when` of your own", target.Address)
+	for _, when := range conditions {
+		set, err := g.load(ruleText(target, when, paths))
+		if err != nil {
+			return "", err
+		}
+		selections, err := Select(append([]Instance{target}, others...), target.Provider, set, g.Provider)
+		if err != nil {
+			return "", err
+		}
+		picked := selections[0].Addresses
+		switch {
+		case len(picked) == 0 || picked[0] != target.Address:
+			return "", fmt.Errorf("the state of %s does not fit the provider's schema. Apply, or refresh, first", target.Address)
+		case len(picked) == 1:
+			return when, nil
 		}
 		refusal = fmt.Errorf("a provider sees no addresses, and a rule that picks %s by its name or id would pick %s too. Write a rule with a `when` of your own",
-			g.Target.Address, strings.Join(others[:min(len(others), nearestShown)], ", "))
+			target.Address, strings.Join(picked[1:min(len(picked), 1+nearestShown)], ", "))
 	}
 	return "", refusal
 }
 
-func (g Ignoring) text(when string, paths []string) string {
+// Text returns a provider block with some of the blocks that Draft returned.
+func (g Ignoring) Text(blocks ...string) string {
+	return fmt.Sprintf("provider %s {\n%s}\n", rules.Quote(g.Source), strings.Join(blocks, "\n"))
+}
+
+func ruleText(target Instance, when string, paths []string) string {
 	bare := regexp.MustCompile(`^[A-Za-z_]\w*(\.[A-Za-z_]\w*|\[\d+\])*$`)
 	written := slices.Clone(paths)
 	for i, path := range paths {
@@ -73,8 +113,7 @@ func (g Ignoring) text(when string, paths []string) string {
 	if when != "" {
 		when = "    when   = " + when + "\n"
 	}
-	return fmt.Sprintf(`provider %s {
-  resource %s {
+	return fmt.Sprintf(`  resource %s {
     reason = %s
 %s
     ignore {
@@ -82,14 +121,13 @@ func (g Ignoring) text(when string, paths []string) string {
       even_if_configured = true
     }
   }
-}
-`, rules.Quote(g.Source), rules.Quote(g.Target.Type), rules.Quote("Ignores changes to "+g.Target.Address), when, strings.Join(written, ", "))
+`, rules.Quote(target.Type), rules.Quote("Ignores changes to "+target.Address), when, strings.Join(written, ", "))
 }
 
 // load checks a draft as the shim will. Its mistakes are in the user's arguments, so they have no file and line.
-func (g Ignoring) load(text string) (rules.Set, error) {
-	file, err := rules.Parse("draft", []byte(text))
-	set := file.Select(g.Target.Provider, "")
+func (g Ignoring) load(block string) (rules.Set, error) {
+	file, err := rules.Parse("draft", []byte(g.Text(block)))
+	set := file.Select(g.Targets[0].Provider, "")
 	if err == nil {
 		err = set.Check(g.Provider)
 	}
@@ -97,15 +135,6 @@ func (g Ignoring) load(text string) (rules.Set, error) {
 		err = errors.New(mistakes[0].Detail)
 	}
 	return set, err
-}
-
-// bind returns the rule for the paths, then the facts of its type.
-func (g Ignoring) bind(paths []string, fields schema.Object) ([]*rules.Rule, error) {
-	set, err := g.load(g.text("", paths))
-	if err != nil {
-		return nil, err
-	}
-	return set.For(schema.Resource, g.Target.Type, fields), nil
 }
 
 // inMirrors turns a path as ignore_changes has it, such as manifest.spec, into the one that follows the server: object.spec.
@@ -126,17 +155,26 @@ func inMirrors(paths []string, bound []*rules.Rule) []string {
 
 // checkSpelling is for the keys of maps and dynamic values, which no schema lists.
 // A path that names nothing in state is fine, unless another is very like it.
-func (g Ignoring) checkSpelling(ignored []rules.Path, whole cty.Value, fields schema.Object) error {
-	var known []string
-	_ = cty.Walk(whole, func(path cty.Path, _ cty.Value) (bool, error) {
-		known = append(known, withoutIndexes(value.PathName(path)))
-		return !g.Target.hides(path, fields), nil
-	})
-	for _, path := range ignored {
-		found, given := false, withoutIndexes(path.String())
-		path.Visit(whole, func(v cty.Value) { found = found || v != cty.NilVal })
-		if near := nearest(given, known)[0]; !found && near != given && levenshtein.Distance(given, near, nil) <= maxTypo {
-			return fmt.Errorf("%s has nothing at %s. Did you mean %s? If not, write the rule by hand", g.Target.Address, path, near)
+func (g Ignoring) checkSpelling(ignored []rules.Path, fields schema.Object) error {
+	known, found := map[string]bool{}, make([]bool, len(ignored))
+	for _, target := range g.Targets {
+		whole := target.part(fields, fields.Names())
+		_ = cty.Walk(whole, func(path cty.Path, _ cty.Value) (bool, error) {
+			known[value.PathName(path)] = true
+			return !target.hides(path, fields), nil
+		})
+		for i, path := range ignored {
+			path.Visit(whole, func(v cty.Value) { found[i] = found[i] || v != cty.NilVal })
+		}
+	}
+	var names []string
+	for name := range known {
+		names = append(names, withoutIndexes(name))
+	}
+	for i, path := range ignored {
+		given := withoutIndexes(path.String())
+		if near := nearest(given, names)[0]; !found[i] && near != given && levenshtein.Distance(given, near, nil) <= maxTypo {
+			return fmt.Errorf("%s has nothing at %s. Did you mean %s? If not, write the rule by hand", g.Targets[0].Address, path, near)
 		}
 	}
 	return nil
@@ -145,20 +183,4 @@ func (g Ignoring) checkSpelling(ignored []rules.Path, whole cty.Value, fields sc
 // withoutIndexes writes a path with names alone, as a rule may.
 func withoutIndexes(path string) string {
 	return regexp.MustCompile(`\["([\w-]+)"\]`).ReplaceAllString(regexp.MustCompile(`\[(\d+|\*)\]`).ReplaceAllString(path, ""), ".$1")
-}
-
-func (g Ignoring) othersPickedBy(text string) ([]string, error) {
-	set, err := g.load(text)
-	if err != nil {
-		return nil, err
-	}
-	selections, err := Select(g.All, g.Target.Provider, set, g.Provider)
-	if err != nil {
-		return nil, err
-	}
-	picked := selections[0].Addresses
-	if !slices.Contains(picked, g.Target.Address) {
-		return nil, fmt.Errorf("the state of %s does not fit the provider's schema. Apply, or refresh, first", g.Target.Address)
-	}
-	return slices.DeleteFunc(picked, func(address string) bool { return address == g.Target.Address }), nil
 }

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -22,6 +23,13 @@ const (
 	stateVersion = 4
 	nearestShown = 3
 )
+
+// State is what commands need of core's state.
+type State struct {
+	Instances []Instance
+	// secrets are the strings and numbers that it marks as sensitive, in outputs and in instances.
+	secrets []string
+}
 
 // Instance is one instance of a resource or a data source.
 type Instance struct {
@@ -39,7 +47,9 @@ type Instance struct {
 type storedResource struct {
 	Module, Mode, Type, Name, Provider string
 	Instances                          []struct {
-		Key        *ctyjson.SimpleJSONValue `json:"index_key"`
+		Key *ctyjson.SimpleJSONValue `json:"index_key"`
+		// Provider stands in for the resource's, where OpenTofu's provider block has for_each.
+		Provider   string
 		Deposed    string
 		Attributes map[string]json.RawMessage
 		Sensitive  [][]storedStep `json:"sensitive_attributes"`
@@ -52,26 +62,38 @@ type storedStep struct {
 }
 
 // Parse reads what `terraform state pull` prints, which is nothing where there is no state.
-func Parse(text []byte) ([]Instance, error) {
+func Parse(text []byte) (State, error) {
 	var stored struct {
 		Version   int
 		Resources []storedResource
+		Outputs   map[string]struct {
+			Value     json.RawMessage
+			Sensitive bool
+		}
 	}
 	if strings.TrimSpace(string(text)) == "" {
-		return nil, nil
+		return State{}, nil
 	}
 	// The decoder's message can quote a value.
 	if json.Unmarshal(text, &stored) != nil {
-		return nil, errors.New("what `state pull` printed is not a state")
+		return State{}, errors.New("what `state pull` printed is not a state")
 	}
 	if stored.Version != stateVersion {
-		return nil, fmt.Errorf("the state has format %d, and this tfshim reads format %d", stored.Version, stateVersion)
+		return State{}, fmt.Errorf("the state has format %d, and this tfshim reads format %d", stored.Version, stateVersion)
 	}
-	var instances []Instance
+	var s State
 	for _, resource := range stored.Resources {
-		instances = append(instances, resource.instances()...)
+		s.Instances = append(s.Instances, resource.instances()...)
 	}
-	return instances, nil
+	for _, instance := range s.Instances {
+		s.secrets = append(s.secrets, instance.markedTexts()...)
+	}
+	for _, output := range stored.Outputs {
+		if output.Sensitive {
+			s.secrets = append(s.secrets, textsInJSON(output.Value, nil)...)
+		}
+	}
+	return s, nil
 }
 
 func (r storedResource) instances() []Instance {
@@ -82,8 +104,6 @@ func (r storedResource) instances() []Instance {
 	if r.Module != "" {
 		common.Address = r.Module + "." + common.Address
 	}
-	_, provider, _ := strings.Cut(r.Provider, `provider["`)
-	common.Provider, _, _ = strings.Cut(provider, `"`)
 
 	var instances []Instance
 	for _, stored := range r.Instances {
@@ -92,6 +112,8 @@ func (r storedResource) instances() []Instance {
 		}
 		instance := common
 		instance.attributes = stored.Attributes
+		_, provider, _ := strings.Cut(cmp.Or(stored.Provider, r.Provider), `provider["`)
+		instance.Provider, _, _ = strings.Cut(provider, `"`)
 		switch {
 		case stored.Key == nil:
 		case stored.Key.Type() == cty.String:
@@ -144,25 +166,43 @@ func (i Instance) part(fields schema.Object, names []string) cty.Value {
 	return cty.ObjectVal(values)
 }
 
-// Find returns the instance at an address, or an error that names the nearest ones.
-func Find(instances []Instance, address string) (Instance, error) {
+// Find returns the instances at an address, in which [*] stands for any key, or an error that names the nearest ones.
+// They are all of one resource block.
+func (s State) Find(address string) ([]Instance, error) {
 	address = strings.TrimSpace(address)
-	addresses := make([]string, len(instances))
-	for i, instance := range instances {
-		if instance.Address == address {
-			return instance, nil
+	pattern := addressPattern(address)
+	var found []Instance
+	var addresses []string
+	for _, instance := range s.Instances {
+		if pattern.MatchString(instance.Address) {
+			found = append(found, instance)
 		}
-		addresses[i] = instance.Address
+		addresses = append(addresses, instance.Address)
 	}
-	if len(instances) == 0 {
-		return Instance{}, errors.New("the state is empty. Apply first, or select another workspace")
+	if len(found) > 0 {
+		return found, nil
+	}
+	if len(addresses) == 0 {
+		return nil, errors.New("the state is empty. Apply first, or select another workspace")
 	}
 	// With the key left out, a short address of another resource may be fewer letters away.
 	if keyed := slices.DeleteFunc(slices.Clone(addresses), func(known string) bool { return !strings.HasPrefix(known, address+"[") }); len(keyed) > 0 {
 		addresses = keyed
 	}
-	return Instance{}, fmt.Errorf("the state has no instance %s. In a shell, put an address in single quotes. The nearest are:\n  %s",
+	return nil, fmt.Errorf("the state has no instance %s. In a shell, put an address in single quotes; [*] stands for any key. The nearest are:\n  %s",
 		address, strings.Join(nearest(address, addresses), "\n  "))
+}
+
+// addressPattern leaves a [*] inside a quoted key as text.
+func addressPattern(address string) *regexp.Regexp {
+	const quoted = `"(?:\\.|[^"\\])*"`
+	pattern := regexp.MustCompile(`(?s)`+quoted+`|\[\*\]|.`).ReplaceAllStringFunc(strings.ToValidUTF8(address, "?"), func(part string) string {
+		if part == "[*]" {
+			return `(?:\[(?:\d+|` + quoted + `)\])?`
+		}
+		return regexp.QuoteMeta(part)
+	})
+	return regexp.MustCompile("^" + pattern + "$")
 }
 
 func nearest(given string, known []string) []string {
