@@ -56,9 +56,12 @@ func (c *change) isInRemovedObject(f *fact) bool {
 }
 
 // mustBeSent covers the foreign values that make Terraform a co-owner: those in something that the server replaces
-// whole, those under even_if_configured, and those that the plan keeps, which a write that lacks them could delete.
+// whole, those under even_if_configured, and those that state holds and the plan does not remove. Terraform may be the
+// only owner of the last, and then a write that lacks them deletes them.
 func (c *change) mustBeSent(f *fact) bool {
-	return f.atomic || f.field.evenIfConfigured || c.prior.has(c.outermost(f).path) && c.shown.has(c.outermost(f).path)
+	path := c.outermost(f).path
+	isKept := c.prior.has(path) && (c.shown.has(path) || c.shown.unknownAt(path))
+	return f.atomic || f.field.evenIfConfigured || isKept
 }
 
 // followsServer reports whether even_if_configured left the server's value in place of the configured one.

@@ -91,8 +91,15 @@ func (c *change) inQuestion() []*fact {
 		// A value goes with its item whatever the answer, unless the shim cannot know that the item goes.
 		goesWithItem := c.outermost(f) != f && !f.item.field.keyless && !c.unknownKey
 		answerCounts := !f.field.evenIfConfigured && !f.field.filledIn && !goesWithItem
-		return !f.matched || f.field.owner != "" || c.config.has(f.path) || !answerCounts
+		isConfigured := c.config.has(f.path) && !c.isKeylessAndEdited(f)
+		return !f.matched || f.field.owner != "" || isConfigured || !answerCounts
 	})
+}
+
+// isKeylessAndEdited reports whether state's item is, to one who knows it only by its content, not the configured one.
+func (c *change) isKeylessAndEdited(item *fact) bool {
+	isInside := func(f *fact) bool { return f.item != nil && f.item.path == item.path }
+	return item.field.keyless && (c.unknownInput || slices.ContainsFunc(differences(c.prior, c.config), isInside))
 }
 
 // overstep returns a configured value of which a rule says that the user never sets it, or nil.

@@ -31,11 +31,12 @@ type instance struct {
 // core plays Terraform for one resource, with the shim between it and the provider.
 type core struct {
 	*setting
-	fields   schema.Object
-	decoder  decoder
-	provider upstream
-	shim     repair.Resource
-	rules    rules.Set
+	fields  schema.Object
+	decoder decoder
+	// serve calls the shim, which calls provider.
+	serve, provider upstream
+	shim            repair.Resource
+	rules           rules.Set
 
 	server *server
 
@@ -60,6 +61,10 @@ func newCore(s *server) *core {
 		c.provider = newManifestResource(s, c.decoder).call
 	}
 	c.shim = repair.Resource{Schema: c.fields, Upstream: c.callProvider, Restart: s.restart}
+	c.serve = func(ctx context.Context, request wire.Request) (wire.Reply, error) {
+		outcome, err := c.shim.Serve(ctx, request)
+		return outcome.Reply, err
+	}
 	return c
 }
 
@@ -158,7 +163,7 @@ func (c *core) call(rpc wire.RPC, prior instance, config, planned cty.Value) ans
 	if rpc != wire.Read {
 		request.Config, request.Planned = must(wire.NewObject(c.fields, config)), must(wire.NewObject(c.fields, planned))
 	}
-	reply := must(c.shim.Serve(context.Background(), request)).Reply
+	reply := must(c.serve(context.Background(), request))
 	a := answer{Reply: contract.Reply{State: c.decoder.object(reply.State), RequiresReplace: reply.RequiresReplace, Legacy: reply.Legacy}, private: reply.Private}
 	a.failure = lastError(reply)
 	return a

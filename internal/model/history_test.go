@@ -18,6 +18,8 @@ type script struct {
 	reversed, bare bool
 	// flawless takes out of the setting all that would need a rule.
 	flawless bool
+	// mutant is a fault that the oracle should catch, or zero.
+	mutant mutant
 	// told keeps the story, and calls adds each call that the provider gets.
 	told, calls bool
 }
@@ -123,6 +125,7 @@ func (h *history) begin() {
 	}
 	h.server = newServer(h.setting)
 	h.core = newCore(h.server)
+	h.core.serve, h.core.provider = h.mutant.aroundShim.around(h, h.core.serve), h.mutant.aroundProvider.around(h, h.core.provider)
 	h.useRules(h.verbs)
 	h.ignoring = true
 	if h.calls {
@@ -139,7 +142,7 @@ func (h *history) useRules(verbs []string) {
 	if h.bare {
 		verbs = nil
 	}
-	h.core.use(h.rulesFile(verbs))
+	h.core.use(h.rulesFile(h.mutant.rules(verbs)))
 }
 
 // createBeforeRules leaves a state that holds foreign values and the server's spellings.

@@ -87,10 +87,14 @@ type tally struct {
 	applies, answers, refusedPlans int
 }
 
-func playMany(first script, count uint64) tally {
-	sum := tally{
+func newTally() tally {
+	return tally{
 		failed: map[offence][]uint64{}, stops: map[bool]map[stop][]uint64{true: {}, false: {}}, played: map[bool]int{}, stopped: map[bool]int{},
 	}
+}
+
+func playMany(first script, count uint64) tally {
+	sum := newTally()
 	var (
 		next    atomic.Uint64
 		lock    sync.Mutex
@@ -176,20 +180,22 @@ func TestAnUpdateChangesOnlyWhatItsPlanShowed(t *testing.T) {
 		for _, summary := range slices.Sorted(maps.Keys(sum.stops[keyed])) {
 			t.Logf("  %d %q, such as %v", len(sum.stops[keyed][summary]), summary, firstFew(sum.stops[keyed][summary]))
 		}
-	}
-	sum.limitStops(t)
-}
-
-// limitStops keeps a shim from passing by refusing whatever is hard. The stops about owners are left out, since the
-// history alone says when they are due.
-func (t *tally) limitStops(test *testing.T) {
-	for keyed, percent := range map[bool]int{true: 1, false: 20} {
-		doubts := t.stopped[keyed] - len(t.stops[keyed][whoseValue]) - len(t.stops[keyed][givenToOthers])
-		// A few are let through, so that a short run does not fail by chance.
-		if doubts > 3 && doubts*100 >= percent*t.played[keyed] {
-			test.Errorf("%d of %d histories %s stop at a doubt, and fewer than %d%% may", doubts, t.played[keyed], group(keyed), percent)
+		if err := sum.checkStops(keyed); err != nil {
+			t.Error(err)
 		}
 	}
+}
+
+// checkStops keeps a shim from passing by refusing whatever is hard. The stops about owners are left out, since the
+// history alone says when they are due.
+func (t *tally) checkStops(keyed bool) error {
+	percent := map[bool]int{true: 1, false: 15}[keyed]
+	doubts := t.stopped[keyed] - len(t.stops[keyed][whoseValue]) - len(t.stops[keyed][givenToOthers])
+	// A few more are let through, so that a short run does not fail by chance.
+	if doubts > 3+percent*t.played[keyed]/100 {
+		return fmt.Errorf("%d of %d histories %s stop at a doubt, and %d%% may", doubts, t.played[keyed], group(keyed), percent)
+	}
+	return nil
 }
 
 func group(keyed bool) string {

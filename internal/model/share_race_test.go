@@ -3,4 +3,7 @@
 package model
 
 // The race detector makes a history about ten times slower. `make test RACE=-race` plays the full share without it too.
-const quickShare = 30
+const (
+	quickShare   = 30
+	playsMutants = false
+)

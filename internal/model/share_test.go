@@ -2,4 +2,7 @@
 
 package model
 
-const quickShare = 800
+const (
+	quickShare   = 800
+	playsMutants = true
+)

@@ -16,7 +16,9 @@ const (
 	notApplied    stop = "tfshim did not apply this update"
 	// unforeseen is postpone's, for a plan of the provider's that does not fit the one that was shown.
 	unforeseen stop = "tfshim cannot apply a postponed plan"
-	planMoved       = stop(contract.InconsistentPlan)
+	// notReplaced is postpone's too: a delete has no configuration with which the provider could plan the new object.
+	notReplaced stop = "tfshim did not delete this object"
+	planMoved        = stop(contract.InconsistentPlan)
 )
 
 // hasCause reports whether the history gives a reason for a stop. It gives none for notApplied: every Read passes, every
@@ -31,6 +33,8 @@ func (c *change) hasCause(s stop) bool {
 		return c.overstep() != nil && (c.ruled || c.unknownKey)
 	case unforeseen:
 		return c.isReplacementUnforeseen()
+	case notReplaced:
+		return c.replaces && c.unknownInput && c.reluctance.needsKnown()
 	case planMoved:
 		return c.unknownKey || c.unknownInput && c.hasKeylessItems() || c.isTakeoverContested() || c.isReplacementUnforeseen()
 	default:
