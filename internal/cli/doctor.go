@@ -65,7 +65,7 @@ func (e environment) diagnose(dir string, core install.Core) diagnosis {
 	}
 	found.CLI, found.Rules = site.core, site.rules.Path
 	found.Build, _ = install.BuildOf(site.shim)
-	routes := e.user.Routes(site.core, site.project, site.shim)
+	routes := e.user.Routes(site.core, site.project, e.wrapper(site.shim, site.rules))
 	lacking, unreached, err := site.guardGaps()
 	if err != nil {
 		lacking = []install.Problem{{Message: err.Error()}}

@@ -31,7 +31,13 @@ func newInvocation(program string, args, searchPath []string) (invocation, error
 	if err != nil {
 		return invocation{}, err
 	}
-	call := invocation{path: path, args: args}
+	call := parseInvocation(args)
+	call.path = path
+	return call, nil
+}
+
+func parseInvocation(args []string) invocation {
+	call := invocation{args: args}
 	for i := 0; i < len(args); i++ {
 		flag, dir, joined := strings.Cut(args[i], "=")
 		switch {
@@ -46,7 +52,7 @@ func newInvocation(program string, args, searchPath []string) (invocation, error
 			call.dir = args[i]
 		}
 	}
-	return call, nil
+	return call
 }
 
 // core goes by the lock file where the program does not tell, as a script named terraform that runs tofu.
@@ -90,6 +96,11 @@ func (i invocation) is(words ...string) bool {
 
 func (i invocation) installsProviders() bool {
 	return i.is("init") || i.is("providers", "lock") || i.is("providers", "mirror")
+}
+
+// runsConfiguration is true for the commands before which core holds the lock file against the version constraints.
+func (i invocation) runsConfiguration() bool {
+	return slices.ContainsFunc([]string{"plan", "apply", "destroy", "refresh", "import", "console", "query"}, func(name string) bool { return i.is(name) })
 }
 
 // isTargeted says whether the command leaves resources out, by its arguments or by those in TF_CLI_ARGS.

@@ -59,6 +59,12 @@ func (e environment) newService(self string, output *launch.Output) (*shim.Servi
 		// Rules that could not be read may be what names upstream.
 		return nil, provider{}, cmp.Or(mistakes, err)
 	}
+	var objection error
+	if mistakes == nil || e.disable {
+		if objection, err = e.preflight(project, file, self, address); err != nil {
+			return nil, provider{}, err
+		}
+	}
 	opened, err := e.open(project, file, found, output)
 	if err != nil {
 		return nil, provider{}, err
@@ -67,6 +73,7 @@ func (e environment) newService(self string, output *launch.Output) (*shim.Servi
 	if !e.disable {
 		service.Rules, service.Mistakes = file.Select(address, found.Version), mistakes
 	}
+	service.Mistakes = cmp.Or(service.Mistakes, objection)
 	service.Rehearsal = map[string]wire.Severity{"warn": wire.Warning, "fail": wire.Error}[e.rehearse]
 	service.Log = report.NewLog(e.report, e.tally, report.Source{Provider: address, Version: found.Version, Root: project.OwnDir(), Rules: service.Rules})
 	service.Restarts.Pauses, service.Restarts.Patience = shim.DefaultPauses(), shim.DefaultPatience

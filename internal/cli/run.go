@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -87,6 +88,11 @@ func (r runner) run(program string, args []string) error {
 	if session != nil {
 		defer r.close(session)
 	}
+	started, err := r.preflight(call, session)
+	if err != nil {
+		return err
+	}
+	bind := started.bindSaved(call, r.env.user.Getenv)
 	path, links, err := r.childPath(session != nil || !call.isCore())
 	if err != nil {
 		return err
@@ -94,12 +100,13 @@ func (r runner) run(program string, args []string) error {
 	if links != nil {
 		defer r.close(links)
 	}
-	variables := r.variables()
+	variables := append(r.variables(), started.variable())
 	if path != r.env.user.Getenv("PATH") {
 		variables = append(variables, "PATH="+path)
 	}
 	if session == nil {
-		return signals.run(call, variables, func() {})
+		err = signals.run(call, variables, func() {})
+		return cmp.Or(bind(), err)
 	}
 	r.warn(session.Skipped)
 	variables = append(variables, varConfigFile+"="+session.ConfigFile(), varTally+"="+session.File(tallyFile))
@@ -111,12 +118,13 @@ func (r runner) run(program string, args []string) error {
 	variables = append(variables, recording.variables()...)
 	start := time.Now()
 	err = signals.run(call, variables, session.SweepOthers)
+	unbound := bind()
 	if len(call.words) > 0 {
 		r.traceRun(call, start, err)
 	}
 	r.summarize(session.File(tallyFile), call, err)
 	r.endRecording(recording, call, start, err)
-	return err
+	return cmp.Or(unbound, err)
 }
 
 func (r runner) close(folder io.Closer) {

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tfshim/tfshim/internal/install"
+	"github.com/tfshim/tfshim/internal/rules"
 )
 
 func wrapCommand(env environment) *cobra.Command {
@@ -17,7 +18,8 @@ func wrapCommand(env environment) *cobra.Command {
 		Short: "Swap installed providers for packages that hold the shim and the provider",
 		Long: `After "init", swaps the package of each provider that the rules name for one that holds the
 shim and the provider, and adds its checksum to the lock file. Terraform then needs no
-settings and prints no warning. The same tfshim gives the same checksum on every runner.
+settings and prints no warning. The same tfshim and rules give the same checksum on every
+runner. Wrap again when the rules change.
 
 With BINARY and --out, writes such a package for a mirror, an image or -plugin-dir instead.`,
 		Example: `  terraform init && tfshim wrap && terraform plan -out=plan
@@ -82,7 +84,11 @@ func wrapInPlace(cmd *cobra.Command, env environment, dir string, all bool) erro
 			printf(cmd, "Nothing to wrap: no provider that %s names is in the lock file.\n", site.rules.Path)
 		}
 	}
-	return eachPackage(addresses, project.Wrap, func(address string, changed bool) {
+	file, err := env.loadRules(project)
+	if err != nil && !env.disable {
+		return err
+	}
+	return env.eachPackage(addresses, file, project.Wrap, func(address string, changed bool) {
 		if changed {
 			printf(cmd, "Wrapped %s\n", address)
 		} else {
@@ -104,7 +110,9 @@ func unwrapCommand(env environment) *cobra.Command {
 			return err
 		}
 		unwrapped := false
-		err = eachPackage(addresses, project.Unwrap, func(address string, changed bool) {
+		// The rules serve only to find the checksum of a wrap that `init` has undone.
+		file, _ := env.loadRules(project)
+		err = env.eachPackage(addresses, file, project.Unwrap, func(address string, changed bool) {
 			if changed {
 				unwrapped = true
 				printf(cmd, "Unwrapped %s\n", address)
@@ -127,8 +135,15 @@ func (e environment) lockedProviders(dir string) (install.Project, []string, err
 	return project, addressesOf(locked), err
 }
 
+// wrapper binds packages to the rules in file, which may be nil.
+func (e environment) wrapper(shim string, file *rules.File) install.Wrapper {
+	return install.Wrapper{Shim: shim, Digest: func(address string) string { return e.digestOf(file, address) }}
+}
+
 // eachPackage lets a signal end the work only between packages.
-func eachPackage(addresses []string, change func(address, shim string) (bool, error), done func(address string, changed bool)) error {
+func (e environment) eachPackage(
+	addresses []string, file *rules.File, change func(string, install.Wrapper) (bool, error), done func(address string, changed bool),
+) error {
 	shim, err := os.Executable()
 	if err != nil {
 		return err
@@ -136,7 +151,7 @@ func eachPackage(addresses []string, change func(address, shim string) (bool, er
 	signals := catchSignals()
 	defer signals.release()
 	for _, address := range addresses {
-		changed, err := change(address, shim)
+		changed, err := change(address, e.wrapper(shim, file))
 		if err != nil {
 			return err
 		}

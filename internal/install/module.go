@@ -25,10 +25,14 @@ type module struct {
 	// names are the local names in use, also those that only a resource's type implies.
 	names  map[string]bool
 	blocks []providerBlock
+	// constraints go by their place, so that one in an override file replaces the one that it overrides.
+	constraints map[string]constraint
+	// calls are the names of the module blocks.
+	calls map[string]bool
 }
 
 func newModule() module {
-	return module{sources: map[string]string{}, names: map[string]bool{}}
+	return module{sources: map[string]string{}, names: map[string]bool{}, constraints: map[string]constraint{}, calls: map[string]bool{}}
 }
 
 type providerBlock struct {
@@ -67,8 +71,8 @@ func moduleFiles(dir string, core Core) ([]string, error) {
 	return append(primary, overrides...), nil
 }
 
-// readModule parses only the files that hold the word, since a plugin must not pay for a large module at each start.
-func readModule(dir string, core Core, word string) (module, error) {
+// readModule parses only the files that hold one of the words, since a plugin must not pay for a large module at each start.
+func readModule(dir string, core Core, words ...string) (module, error) {
 	paths, err := moduleFiles(dir, core)
 	if err != nil {
 		return module{}, err
@@ -76,7 +80,7 @@ func readModule(dir string, core Core, word string) (module, error) {
 	read := newModule()
 	for _, path := range paths {
 		text, err := os.ReadFile(path)
-		if err == nil && bytes.Contains(text, []byte(word)) {
+		if err == nil && slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(text, []byte(word)) }) {
 			err = read.add(path, text)
 		}
 		if err != nil {
@@ -103,19 +107,29 @@ func (m *module) add(path string, text []byte) error {
 			entries, _ := required.Body.JustAttributes()
 			for name, entry := range entries {
 				m.sources[name], m.names[name] = sourceIn(entry.Expr), true
+				delete(m.constraints, name)
+				if version := versionIn(entry.Expr); version != nil {
+					m.constraints[name] = constraint{name, version}
+				}
 			}
 		}
 	}
 	for _, block := range blocksIn(file.Body, "provider", "name") {
-		content, _, _ := block.Body.PartialContent(&hcl.BodySchema{Attributes: []hcl.AttributeSchema{{Name: "alias"}}})
+		content, _, _ := block.Body.PartialContent(&hcl.BodySchema{Attributes: []hcl.AttributeSchema{{Name: "alias"}, {Name: "version"}}})
 		found := providerBlock{name: block.Labels[0], at: block.DefRange, body: block.Body}
 		found.guarded = slices.ContainsFunc(blocksIn(block.Body, "dynamic", "type"), func(b *hcl.Block) bool { return b.Labels[0] == GuardBlock })
 		if alias := content.Attributes["alias"]; alias != nil {
 			found.alias, _ = stringOf(alias.Expr)
 		}
+		if version := content.Attributes["version"]; version != nil {
+			m.constraints["provider "+found.String()] = constraint{found.name, version.Expr}
+		}
 		if !m.has(found) {
 			m.blocks, m.names[found.name] = append(m.blocks, found), true
 		}
+	}
+	for _, block := range blocksIn(file.Body, "module", "name") {
+		m.calls[block.Labels[0]] = true
 	}
 	for _, kind := range []string{"resource", "data", "ephemeral"} {
 		for _, block := range blocksIn(file.Body, kind, "type", "name") {
@@ -174,23 +188,34 @@ func (m module) namesFor(address string) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(m.names)), func(name string) bool { return !m.means(name, address) })
 }
 
-// childModules reads every module that `init` has installed or found.
-func (p Project) childModules(core Core) ([]module, error) {
+// manifestEntry is a module that `init` has installed or found. Key joins the names of the calls that lead to it with dots.
+type manifestEntry struct{ Key, Dir string }
+
+func (p Project) moduleManifest() ([]manifestEntry, error) {
 	path := filepath.Join(p.DataDir, "modules", "modules.json")
 	text, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
-	var manifest struct{ Modules []struct{ Key, Dir string } }
+	var manifest struct{ Modules []manifestEntry }
 	if err == nil {
 		err = json.Unmarshal(text, &manifest)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("reading %s: %w", path, err)
 	}
+	return manifest.Modules, nil
+}
+
+// childModules reads every module that `init` has installed or found.
+func (p Project) childModules(core Core) ([]module, error) {
+	manifest, err := p.moduleManifest()
+	if err != nil {
+		return nil, err
+	}
 	var children []module
 	seen := map[string]bool{}
-	for _, entry := range manifest.Modules {
+	for _, entry := range manifest {
 		dir := under(p.Dir, entry.Dir)
 		if entry.Key == "" || seen[dir] || !exists(dir) {
 			continue

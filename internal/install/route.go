@@ -2,6 +2,7 @@ package install
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -48,12 +49,12 @@ type Routes struct {
 	user     User
 	settings config
 	project  Project
-	shim     string
+	wrapper  Wrapper
 }
 
 // Routes reads the CLI config.
-func (u User) Routes(core Core, project Project, shim string) Routes {
-	return Routes{user: u, settings: u.config(core), project: project, shim: shim}
+func (u User) Routes(core Core, project Project, wrapper Wrapper) Routes {
+	return Routes{user: u, settings: u.config(core), project: project, wrapper: wrapper}
 }
 
 func (r Routes) dirOf(written string) string {
@@ -99,10 +100,14 @@ func (r Routes) To(address string) Route {
 		return r.overrideRoute(address, r.dirOf(dir))
 	}
 	if upstream, err := r.project.Installed(address, ""); err == nil && upstream.Wrapped {
-		return Route{Way: Wrap, Via: upstream.contents}
+		route := Route{Way: Wrap, Via: upstream.contents}
+		if err := r.project.CheckWrap(filepath.Join(upstream.contents, filepath.Base(upstream.Path)), address, r.wrapper.Digest(address)); err != nil {
+			route.Faults = []Problem{{Message: "the rules have changed since the wrap", Fix: "Run `tfshim wrap` again."}}
+		}
+		return route
 	}
 	route := Route{Way: None}
-	if _, undone := r.project.undoneWrap(address, r.shim); undone {
+	if _, undone := r.project.undoneWrap(address, r.wrapper); undone {
 		route.Bypasses = append(route.Bypasses, Problem{
 			Message: "the lock file has the checksum of a wrap, but `init` has put the bare provider back",
 			Fix:     "Run `tfshim wrap` after every `init`.",

@@ -22,6 +22,8 @@ const (
 type Session struct {
 	// Skipped are the user's config files that the session's leaves out. Core no longer sees them, so it cannot warn.
 	Skipped []Problem
+	// StandsInFor are the addresses whose override leads through the shim to the locked version, not to a build of the user's.
+	StandsInFor []string
 
 	scratch  scratch
 	settings config
@@ -85,6 +87,8 @@ func (u User) Override(core Core, project Project, addresses []string, shim, tem
 				if err := os.WriteFile(filepath.Join(dir, chainFile), []byte(theirs), 0o600); err != nil {
 					return "", err
 				}
+			} else {
+				session.StandsInFor = append(session.StandsInFor, address)
 			}
 			overrides[address] = dir
 		}

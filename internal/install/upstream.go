@@ -52,6 +52,13 @@ func (p Project) Upstream(argv0, address, explicit string) (Upstream, error) {
 	return upstream, err
 }
 
+// StandsInForLocked says whether the plugin that core started as argv0 is an override in place of the locked version.
+// Core checks a wrap as it does any package, and nobody checks a build of the user's own.
+func (p Project) StandsInForLocked(argv0 string) bool {
+	executable := under(p.Dir, argv0)
+	return !exists(wrapRecordPath(executable)) && !exists(filepath.Join(filepath.Dir(executable), chainFile))
+}
+
 var errNotLocked = errors.New("has no entry")
 
 // Installed returns the provider that `init` installed for an address, wrapped or not.

@@ -12,6 +12,24 @@ import (
 
 const stagingPrefix = "tfshim-staging-"
 
+// Wrapper is what a wrap adds to a package.
+type Wrapper struct {
+	// Shim is the path of the tfshim that goes in.
+	Shim string
+	// Digest returns that of a provider's rules.
+	Digest func(address string) string
+}
+
+// CheckWrap fails if executable is a wrap that was made for other rules than those with the digest.
+func (p Project) CheckWrap(executable, address, digest string) error {
+	record, _, err := readWrapRecord(under(p.Dir, executable))
+	if err != nil || record.Rules == nil || *record.Rules == digest {
+		return err
+	}
+	return fmt.Errorf("%s was wrapped under other rules than those that apply now. Run `tfshim wrap` again, "+
+		"with the same TFSHIM_RULES and TFSHIM_DISABLE as this command. A plan that was saved under the old rules must be made again", address)
+}
+
 // installedPackage is a provider's package under the data directory, checked against the lock file.
 type installedPackage struct {
 	Upstream
@@ -43,8 +61,8 @@ func (p Project) verifiedPackage(address string) (installedPackage, error) {
 	return installed, nil
 }
 
-func (i installedPackage) wrapping(shim string) (wrapping, string, error) {
-	wrap, err := newWrapping(shim, filepath.Base(i.Path), i.inner, i.Address, i.Version)
+func (i installedPackage) wrapping(by Wrapper) (wrapping, string, error) {
+	wrap, err := newWrapping(by.Shim, filepath.Base(i.Path), i.inner, wrapRecord{Address: i.Address, Version: i.Version, Rules: new(by.Digest(i.Address))})
 	if err != nil {
 		return wrapping{}, "", err
 	}
@@ -54,12 +72,12 @@ func (i installedPackage) wrapping(shim string) (wrapping, string, error) {
 
 // Wrap swaps a provider's installed package for one that holds the shim and the provider, and says whether
 // anything changed. The lock file accepts both packages before the swap, so the project works at every step.
-func (p Project) Wrap(address, shim string) (changed bool, err error) {
+func (p Project) Wrap(address string, by Wrapper) (changed bool, err error) {
 	installed, err := p.verifiedPackage(address)
 	if err != nil {
 		return false, err
 	}
-	wrap, hash, err := installed.wrapping(shim)
+	wrap, hash, err := installed.wrapping(by)
 	if err != nil || hash == installed.hash {
 		return false, err
 	}
@@ -77,9 +95,9 @@ func (p Project) Wrap(address, shim string) (changed bool, err error) {
 
 // Unwrap undoes Wrap, and says whether anything changed. Where `init` has already put the provider back,
 // it only takes the wrap's checksum out of the lock file.
-func (p Project) Unwrap(address, shim string) (changed bool, err error) {
+func (p Project) Unwrap(address string, by Wrapper) (changed bool, err error) {
 	if upstream, err := p.Installed(address, ""); err != nil || !upstream.Wrapped {
-		hash, undone := p.undoneWrap(address, shim)
+		hash, undone := p.undoneWrap(address, by)
 		if !undone {
 			return false, nil
 		}
@@ -106,8 +124,8 @@ func (p Project) Unwrap(address, shim string) (changed bool, err error) {
 	return true, p.editHashes(address, installed.hash, withoutHash)
 }
 
-// undoneWrap says whether the lock file has the checksum that this shim's wrap of a bare package would have.
-func (p Project) undoneWrap(address, shim string) (hash string, undone bool) {
+// undoneWrap says whether the lock file has the checksum that this wrapper's wrap of a bare package would have.
+func (p Project) undoneWrap(address string, by Wrapper) (hash string, undone bool) {
 	if upstream, err := p.Installed(address, ""); err != nil || upstream.Wrapped || countH1(upstream.hashes) < 2 {
 		return "", false
 	}
@@ -115,7 +133,7 @@ func (p Project) undoneWrap(address, shim string) (hash string, undone bool) {
 	if err != nil {
 		return "", false
 	}
-	_, hash, err = installed.wrapping(shim)
+	_, hash, err = installed.wrapping(by)
 	return hash, err == nil && slices.Contains(installed.hashes, hash)
 }
 
@@ -189,7 +207,7 @@ func WrapOut(binary, dir, source, shim string) (string, error) {
 	if !inMirror {
 		version = upstream.Version
 	}
-	wrap, err := newWrapping(shim, name, inner, address, version)
+	wrap, err := newWrapping(shim, name, inner, wrapRecord{Address: address, Version: version})
 	if err != nil {
 		return "", err
 	}

@@ -32,6 +32,9 @@ type wrapRecord struct {
 	Address string `json:"address"`
 	Version string `json:"version,omitempty"`
 	Hash    string `json:"hash"`
+	// Rules is the digest of the provider's rules, so that other rules give another checksum and core refuses a saved plan.
+	// It is nil in a package that serves any rules, as one from `wrap --out` does.
+	Rules *string `json:"rules,omitempty"`
 }
 
 func innerDir(executable string) string {
@@ -66,12 +69,13 @@ type wrapping struct {
 	record []byte
 }
 
-func newWrapping(shim, name string, inner files, address, version string) (wrapping, error) {
+func newWrapping(shim, name string, inner files, about wrapRecord) (wrapping, error) {
 	hash, err := inner.hash()
 	if err != nil {
 		return wrapping{}, err
 	}
-	record, err := json.Marshal(wrapRecord{Format: wrapFormat, Address: address, Version: version, Hash: hash})
+	about.Format, about.Hash = wrapFormat, hash
+	record, err := json.Marshal(about)
 	if err != nil {
 		return wrapping{}, err
 	}

@@ -22,7 +22,7 @@ func builtShim(t *testing.T) string {
 
 func wrap(t *testing.T, project Project, shim string) {
 	t.Helper()
-	_, err := project.Wrap(timeAddress, shim)
+	_, err := project.Wrap(timeAddress, withNoRules(shim))
 	check(t, err)
 }
 
@@ -50,7 +50,7 @@ func TestWrap(t *testing.T) {
 		if got := read(t, project.LockFile()); strings.Contains(got, old) || strings.Count(got, "h1:") != 2 {
 			t.Errorf("the lock file is\n%s", got)
 		}
-		_, err := project.Unwrap(timeAddress, shim)
+		_, err := project.Unwrap(timeAddress, withNoRules(shim))
 		check(t, err)
 		if read(t, project.LockFile()) != lock || hashOf(t, dir) != bare {
 			t.Error("unwrap did not give back the lock file and the package")
@@ -89,7 +89,7 @@ func TestWrap(t *testing.T) {
 		providers, shared := filepath.Join(project.DataDir, "providers"), filepath.Join(t.TempDir(), "shared")
 		check(t, os.Rename(providers, shared))
 		check(t, os.Symlink(shared, providers))
-		_, err := project.Wrap(timeAddress, shim)
+		_, err := project.Wrap(timeAddress, withNoRules(shim))
 		wantError(t, err, "other projects may share")
 		wantWorking(t, project, false)
 	})
@@ -136,4 +136,8 @@ func TestSwapByRenames(t *testing.T) {
 	if read(t, path) != "new" || read(t, staged) != "old" {
 		t.Error("the two did not change places")
 	}
+}
+
+func withNoRules(shim string) Wrapper {
+	return Wrapper{Shim: shim, Digest: func(string) string { return "" }}
 }

@@ -3,8 +3,10 @@ package shim
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/tfshim/tfshim/internal/repair"
+	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/schema"
 	"github.com/tfshim/tfshim/internal/wire"
 	"github.com/tfshim/tfshim/proxy"
@@ -17,9 +19,17 @@ func (x *exchange) change(encoded proxy.Message) (proxy.Message, error) {
 	}
 	head := x.protocol.Peek(x.rpc, encoded)
 	if head.FirstPlanEnveloped {
-		opened, err := x.protocol.WithoutFirstPlansEnvelope(encoded.Bytes())
+		opened, binding, err := x.protocol.WithoutFirstPlansEnvelope(encoded.Bytes())
 		if err != nil {
 			return x.failedWith(err)
+		}
+		if binding != (wire.Binding{}) {
+			if err := binding.Check(x.digest()); err != nil {
+				return refuse(x.protocol, x.rpc, wire.Diagnostic{
+					Severity: wire.Error, Summary: "tfshim did not start this change",
+					Detail: "The rules have changed: " + err.Error() + ". Make the plan again, or apply it under the rules that made it.",
+				})
+			}
 		}
 		encoded = proxy.Message{opened}
 	}
@@ -41,8 +51,26 @@ func (x *exchange) change(encoded proxy.Message) (proxy.Message, error) {
 	if err != nil {
 		return x.unanswered(err)
 	}
+	if x.rpc == wire.Plan && needsItsRules(request, outcome) {
+		outcome.Reply.Private = wire.Bound(outcome.Reply.Private, wire.Binding{Provider: x.Provider, Rules: x.digest()})
+	}
 	reply := x.adding(proxy.Message{x.protocol.EncodeReply(request, outcome.Reply)}, x.report(resource.Schema, request, outcome)...)
 	return x.adding(reply, x.advice(resource.Schema, request, outcome.Reply)...), nil
+}
+
+// needsItsRules says whether other rules could apply a plan differently. That holds for an altered plan, and for
+// a write under ignore: its plan looks like upstream's own, since what Apply must keep was hidden in the Read.
+func needsItsRules(request wire.Request, outcome repair.Outcome) bool {
+	reply := outcome.Reply
+	ignores := slices.ContainsFunc(outcome.Matched, func(rule *rules.Rule) bool {
+		// A create keeps nothing, unless the rule's id lets it read first.
+		keeps := !request.Prior.IsNull() || rule.ID != nil
+		return keeps && slices.ContainsFunc(rule.Verbs, func(verb *rules.Verb) bool { return verb.Name == rules.Ignore })
+	})
+	if !ignores || reply.Deferred || reply.State.IsNull() {
+		return wire.IsEnvelope(reply.Private)
+	}
+	return wire.IsEnvelope(reply.Private) || repair.Changes(request, reply)
 }
 
 // repaired puts a request through the rules. Its error is for unanswered.
@@ -91,6 +119,19 @@ func (x *exchange) forwardChange(typeName string, encoded proxy.Message) (proxy.
 		return answer, err
 	}
 	return x.adding(answer, x.adviceOnBytes(typeName, encoded, answer)...), nil
+}
+
+// digestKey is where Service.bound keeps the digest, beside the types' names.
+type digestKey struct{}
+
+// digest computes that of the rules once.
+func (s *Service) digest() string {
+	kept, ok := s.bound.Load(digestKey{})
+	if !ok {
+		kept, _ = s.bound.LoadOrStore(digestKey{}, s.Rules.Digest())
+	}
+	digest, _ := kept.(string)
+	return digest
 }
 
 // resource binds the rules to a type once.

@@ -49,8 +49,15 @@ func TestTheFirstPlansEnvelopeNeverReachesUpstream(t *testing.T) {
 		if bytes.Equal(sealed, own) {
 			t.Fatal("the first plan has no envelope")
 		}
-		// The rule may be gone by the time of the re-plan.
-		for _, later := range []*stage{s, newStage(t, 6, "")} {
+		for _, otherRules := range []string{"", anyRule} {
+			later := newStage(t, 6, otherRules)
+			later.assertSays(wire.Plan, later.call(wire.Plan, replan(request, sealed)), wire.Error, "The rules have changed")
+			if plans := later.received(wire.Plan); len(plans) > 0 {
+				t.Errorf("under %q, upstream was asked for a plan", otherRules)
+			}
+		}
+		for _, later := range []*stage{s, newStage(t, 6, "# A comment is no change.\n"+computedRule)} {
+			later.reply = s.reply
 			for _, private := range [][]byte{sealed, own} {
 				later.call(wire.Plan, replan(request, private))
 				plans := later.received(wire.Plan)

@@ -34,15 +34,17 @@ type Envelope struct {
 	Postponed bool `json:"postponed,omitempty"`
 	// Config is the configuration of a postponed plan, for the delete half of a replacement, to which core sends none.
 	Config map[string][]byte `json:"config,omitempty"`
+	// Binding names the rules that made the plan. Envelopes before version 3 have none.
+	Binding Binding `json:"binding,omitzero"`
 }
 
 type versioned struct {
 	Version int `json:"version"`
 }
 
-// Seal returns the private data for a plan: upstream's own, if there is nothing to undo.
+// Seal returns the private data for a plan: upstream's own, if there is nothing to undo and no binding.
 func (e Envelope) Seal() []byte {
-	if len(e.Prior)+len(e.Planned) == 0 && !e.Postponed {
+	if len(e.Prior)+len(e.Planned) == 0 && !e.Postponed && e.Binding == (Binding{}) {
 		return e.Private
 	}
 	// Maps of bytes always encode.

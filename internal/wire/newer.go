@@ -10,21 +10,22 @@ const (
 	blockComputed protowire.Number = 8
 )
 
-// WithoutFirstPlansEnvelope returns a Plan request in which the first plan's private data is upstream's own.
-func (p *Protocol) WithoutFirstPlansEnvelope(request []byte) ([]byte, error) {
+// WithoutFirstPlansEnvelope returns a Plan request in which the first plan's private data is upstream's own,
+// and the binding of the envelope that was around it.
+func (p *Protocol) WithoutFirstPlansEnvelope(request []byte) ([]byte, Binding, error) {
 	m := p.request(Plan, request)
 	if !m.valid() {
-		return nil, errMalformed
+		return nil, Binding{}, errMalformed
 	}
 	private, _ := m.lookupNumber(firstPlansPrivate)
 	envelope, err := OpenEnvelope(private)
 	switch {
 	case err != nil:
-		return nil, err
+		return nil, Binding{}, err
 	case len(envelope.Private) == 0 || envelope.Postponed:
-		return m.withNumber(firstPlansPrivate).data, nil
+		return m.withNumber(firstPlansPrivate).data, envelope.Binding, nil
 	default:
-		return m.withNumber(firstPlansPrivate, envelope.Private).data, nil
+		return m.withNumber(firstPlansPrivate, envelope.Private).data, envelope.Binding, nil
 	}
 }
 

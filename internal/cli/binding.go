@@ -1,0 +1,104 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/tfshim/tfshim/internal/install"
+	"github.com/tfshim/tfshim/internal/rules"
+	"github.com/tfshim/tfshim/internal/savedplan"
+)
+
+// varStartedUnder is set by `run` for its plugins, not by users.
+const varStartedUnder = "TFSHIM_STARTED_UNDER"
+
+// digestOf returns the digest of the rules that apply to a provider. file may be nil.
+func (e environment) digestOf(file *rules.File, address string) string {
+	if e.disable {
+		return ""
+	}
+	return file.Select(address, "").Digest()
+}
+
+// checkSavedPlan fails if the command applies a plan that was made under other rules. file may be nil.
+// It also says whether the command applies a saved plan at all.
+func (e environment) checkSavedPlan(call invocation, project install.Project, file *rules.File) (applies bool, err error) {
+	for _, path := range call.possiblePlans(project.Dir, e.user.Getenv) {
+		bindings, isPlan, err := savedplan.Bindings(path)
+		if err != nil {
+			return true, err
+		}
+		for _, binding := range bindings {
+			if err := binding.Check(e.digestOf(file, binding.Provider)); err != nil {
+				return true, fmt.Errorf("%s was not applied: %w. %s. Make the plan again, or apply it under the rules that made it",
+					path, err, e.whichRules(project, file))
+			}
+		}
+		applies = applies || isPlan
+	}
+	return applies, nil
+}
+
+func (e environment) whichRules(project install.Project, file *rules.File) string {
+	switch {
+	case e.disable:
+		return varDisable + " is set"
+	case file == nil:
+		return fmt.Sprintf("There is no %s in %s or above it", rules.FileName, project.OwnDir())
+	}
+	return "The rules come from " + file.Path
+}
+
+// startedUnder is the rules with which `run` started one command of core's. The zero startedUnder is no such command.
+type startedUnder struct {
+	// Dir is the root module. A provisioner may start core in another.
+	Dir string `json:"dir"`
+	// Digests are those of each locked provider's rules, by address.
+	Digests map[string]string `json:"digests"`
+	// Constrained are the providers whose version constraints `run` has checked, so that their plugins need not.
+	Constrained []string `json:"constrained"`
+}
+
+// variable is set even for no command, so that the plugins of a run inside a provisioner do not go by the outer one.
+func (s startedUnder) variable() string {
+	// Strings always encode.
+	text, _ := json.Marshal(s)
+	return varStartedUnder + "=" + string(text)
+}
+
+// startedUnder returns what the `run` around this plugin has passed on, if there is one for this root module.
+func (e environment) startedUnder(project install.Project) startedUnder {
+	var started startedUnder
+	if json.Unmarshal([]byte(e.user.Getenv(varStartedUnder)), &started) != nil || started.Dir != project.Dir {
+		return startedUnder{}
+	}
+	return started
+}
+
+// bindSaved returns what to call once core has ended, to bind any plan that it has saved by then.
+// Core's exit code would not tell: `plan -help` succeeds and leaves an old plan, and a failed plan may be saved.
+func (s startedUnder) bindSaved(call invocation, getenv func(string) string) func() error {
+	var paths []string
+	if s.Dir != "" {
+		paths = call.plansToSave(s.Dir, getenv)
+	}
+	before := map[string]os.FileInfo{}
+	for _, path := range paths {
+		before[path], _ = os.Stat(path)
+	}
+	return func() error {
+		for _, path := range slices.DeleteFunc(paths, func(path string) bool { return isUntouched(path, before[path]) }) {
+			if err := savedplan.Bind(path, s.Digests); err != nil {
+				return fmt.Errorf("do not apply %s, since its rules could not be noted in it: %w", path, err)
+			}
+		}
+		return nil
+	}
+}
+
+func isUntouched(path string, before os.FileInfo) bool {
+	now, err := os.Stat(path)
+	return err == nil && before != nil && now.ModTime().Equal(before.ModTime()) && now.Size() == before.Size()
+}

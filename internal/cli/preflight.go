@@ -1,0 +1,70 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/tfshim/tfshim/internal/install"
+	"github.com/tfshim/tfshim/internal/parent"
+	"github.com/tfshim/tfshim/internal/rules"
+)
+
+// preflight makes the checks that must pass before core starts. session is nil where no provider is overridden.
+// A script is not checked, since its arguments are not core's; each command in it is, by the link or by the plugin.
+func (r runner) preflight(call invocation, session *install.Session) (startedUnder, error) {
+	if !call.isCore() || !call.runsConfiguration() {
+		return startedUnder{}, nil
+	}
+	project, err := r.env.projectAt(call.dir)
+	if err != nil {
+		return startedUnder{}, err
+	}
+	locked, err := project.Locked()
+	if err != nil {
+		return startedUnder{}, err
+	}
+	file, err := r.env.loadRules(project)
+	if err != nil && !r.env.disable {
+		return startedUnder{}, err
+	}
+	started := startedUnder{Dir: project.Dir, Digests: map[string]string{}}
+	for _, address := range addressesOf(locked) {
+		started.Digests[address] = r.env.digestOf(file, address)
+	}
+	saved, err := r.env.checkSavedPlan(call, project, file)
+	// A saved plan has its own copy of the configuration, which was checked when the plan was made.
+	if err != nil || saved || session == nil {
+		return started, err
+	}
+	started.Constrained = session.StandsInFor
+	return started, project.CheckConstraints(started.Constrained)
+}
+
+// preflight is the plugin's part of the checks, for the ways in that start core without us. self is argv[0].
+//
+// With a refusal the plugin gives no schema, so that core stops before any provider writes.
+// With an objection it still does, so that commands such as `show` work.
+func (e environment) preflight(project install.Project, file *rules.File, self, address string) (objection, refusal error) {
+	args, known := parent.Args()
+	call := parseInvocation(args)
+	started := e.startedUnder(project)
+	digest, inRun := started.Digests[address]
+	if inRun && digest != e.digestOf(file, address) {
+		return nil, fmt.Errorf("the rules for %s have changed since this command started, so its plan no longer holds. Run the command again", address)
+	}
+	saved, err := e.checkSavedPlan(call, project, file)
+	if err != nil {
+		return nil, err
+	}
+	// The kill switch must work at once, and `run` holds its own rules still, so these need a new wrap only for a plan file.
+	planFile := !known || saved || len(call.plansToSave(project.Dir, e.user.Getenv)) > 0
+	if planFile || !e.disable && !inRun {
+		objection = project.CheckWrap(self, address, e.digestOf(file, address))
+	}
+	checked := saved || slices.Contains(started.Constrained, address) || !project.StandsInForLocked(self)
+	if checked || known && !call.runsConfiguration() {
+		return objection, nil
+	}
+	return errors.Join(objection, project.CheckConstraints([]string{address})), nil
+}

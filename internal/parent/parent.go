@@ -1,0 +1,14 @@
+// Package parent reads the command line of the process that started this one. For a plugin that is core,
+// and the plugin protocol does not say whether core is saving a plan or applying one.
+package parent
+
+import "os"
+
+// Args returns the parent's arguments without the program's name, or false where the system does not tell them.
+func Args() ([]string, bool) {
+	words := commandLine(os.Getppid())
+	if len(words) == 0 {
+		return nil, false
+	}
+	return words[1:], true
+}

@@ -1,0 +1,20 @@
+package parent
+
+import (
+	"encoding/binary"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+// commandLine reads a reply that holds the number of arguments, the program's path, padding, and then the arguments.
+func commandLine(pid int) []string {
+	const countSize = 4
+	reply, err := unix.SysctlRaw("kern.procargs2", pid)
+	if err != nil || len(reply) < countSize {
+		return nil
+	}
+	_, rest, _ := strings.Cut(string(reply[countSize:]), "\x00")
+	words := strings.Split(strings.TrimLeft(rest, "\x00"), "\x00")
+	return words[:min(len(words), int(binary.NativeEndian.Uint32(reply)))]
+}

@@ -1,0 +1,25 @@
+package parent
+
+import (
+	"unsafe"
+
+	"golang.org/x/sys/windows"
+)
+
+func commandLine(pid int) []string {
+	process, err := windows.OpenProcess(windows.PROCESS_QUERY_LIMITED_INFORMATION, false, uint32(pid))
+	if err != nil {
+		return nil
+	}
+	defer func() { _ = windows.CloseHandle(process) }()
+	// The text follows its header, and has at most 32,767 characters.
+	reply := new(struct {
+		header windows.NTUnicodeString
+		_      [1 << 15]uint16
+	})
+	if windows.NtQueryInformationProcess(process, windows.ProcessCommandLineInformation, unsafe.Pointer(reply), uint32(unsafe.Sizeof(*reply)), nil) != nil {
+		return nil
+	}
+	words, _ := windows.DecomposeCommandLine(windows.UTF16ToString(reply.header.Slice()))
+	return words
+}
