@@ -21,6 +21,7 @@ type Draft struct {
 	Format   document.Format
 	OnChange bool
 	Key      *string
+	Owner    rules.Owner
 	// From is the attribute that configures what an ignore names, and ItemKey the key of items.
 	From, ItemKey string
 	// Where and When are conditions as text. When is the rule's.
@@ -35,6 +36,14 @@ func (d Draft) Header() string {
 	return string(d.Verb)
 }
 
+// Place is the path, with the key if the draft has one.
+func (d Draft) Place() cty.Path {
+	if d.Key == nil {
+		return d.Path
+	}
+	return d.Path.IndexString(*d.Key)
+}
+
 func (d Draft) kind() schema.Kind {
 	if d.Verb == rules.Align {
 		return schema.Data
@@ -44,7 +53,7 @@ func (d Draft) kind() schema.Kind {
 
 // covers reports whether d makes other needless.
 func (d Draft) covers(other Draft) bool {
-	if d.When != other.When || d.Verb != other.Verb || d.Spelling != other.Spelling || other.OnChange && !d.OnChange ||
+	if d.When != other.When || d.Verb != other.Verb || d.Spelling != other.Spelling || other.OnChange && !d.OnChange || other.Owner != "" && d.Owner == "" ||
 		len(d.Path) > len(other.Path) || !Related(d.Path, other.Path) {
 		return false
 	}
@@ -82,16 +91,19 @@ func (a Addition) Plus(other Addition) Addition {
 
 // IsLike reports whether a verb is the draft's, with its kind of spelling or one that includes it.
 func (d Draft) IsLike(verb *rules.Verb) bool {
-	nested := []value.Spelling{value.Omitted, value.Empty, value.Zero}
-	own := slices.Index(nested, d.Spelling)
-	return verb.Name == d.Verb && (verb.Spelling == d.Spelling || own >= 0 && slices.Index(nested, verb.Spelling) > own)
+	includes := func(widening ...value.Spelling) bool {
+		own := slices.Index(widening, d.Spelling)
+		return own >= 0 && slices.Index(widening, verb.Spelling) > own
+	}
+	return verb.Name == d.Verb && (verb.Spelling == d.Spelling || includes(value.Omitted, value.Empty, value.Zero) || includes(value.Trim, value.Whitespace))
 }
 
-// IsIn reports whether a verb does all that the draft would.
+// IsIn reports whether a verb does all that the draft would. Any owner that the verb states will do.
 func (d Draft) IsIn(verb *rules.Verb) bool {
 	narrowed := verb.Spelling == value.Omitted && !slices.ContainsFunc(verb.Paths, func(path rules.Path) bool { return path.Names(d.Path) }) ||
 		verb.HasKeys() && (d.Key == nil || !verb.AcceptsKey(*d.Key)) || verb.Where != nil && verb.Where.Text != d.Where
-	return d.IsLike(verb) && (verb.OnChange || !d.OnChange) && !narrowed &&
+	answers := d.Owner == "" || verb.Owner != "" || verb.EvenIfConfigured
+	return d.IsLike(verb) && (verb.OnChange || !d.OnChange) && !narrowed && answers &&
 		(len(d.Path) == 0 || slices.ContainsFunc(verb.Paths, func(path rules.Path) bool { return path.Covers(d.Path) }))
 }
 

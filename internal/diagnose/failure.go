@@ -205,7 +205,7 @@ func (t Type) Rejection(c Course) *Failure {
 		case !m.Accepted():
 			f = &Failure{Verdict: contract.Verdict{Failure: ProviderError}, Stage: at, UnknownInput: m.Request.Config.HasUnknown()}
 			if at != Reading && at != Applying {
-				f = cmp.Or(t.ambiguousItems(*m, at), f)
+				f = cmp.Or(ownerStop(*m, at), t.ambiguousItems(*m, at), f)
 			}
 		case at == Replanning && c[Planning] != nil:
 			f = t.JudgeReplan(*c[Planning], *m)

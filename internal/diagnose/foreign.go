@@ -21,7 +21,7 @@ type server struct {
 }
 
 // foreign drafts an ignore for what the server added, and for nothing else.
-func (r Drafter) foreign(found Remedy, d Difference, s server) Remedy {
+func (r Drafter) foreign(found Remedy, f *Failure, d Difference, s server) Remedy {
 	path, live, own, added := r.rulePath(d.Path), s.live, s.own, s.added
 	onlyAdded := len(added) > 0 && len(s.missing) == 0
 	found.AddedItems = onlyAdded
@@ -51,6 +51,7 @@ func (r Drafter) foreign(found Remedy, d Difference, s server) Remedy {
 	}
 	for i := range found.Drafts {
 		found.Drafts[i].From, found.AddedKeys = d.From, found.Drafts[i].Key != nil
+		found.Drafts[i].Owner = r.ownerOf(f, d, added)
 	}
 	wasHeld := func(item cty.Value) bool {
 		return slices.ContainsFunc(value.Children(d.Held), func(other cty.Value) bool {
@@ -76,8 +77,8 @@ func (r Drafter) ifSensitiveDocument(d Difference) string {
 		return ""
 	}
 	return fmt.Sprintf(" %[1]s is sensitive, so tfshim does not show what differs inside it. If it holds JSON and the server only adds keys, "+
-		`add: document "json" { paths = [%[1]s] }, and ignore with paths = [%[1]s] and keys = ["*"], or better just those keys. `+
-		"Where the server keeps keys that an update leaves out, also set resend = false. What you set stays managed, but a key that you remove stays on the server.",
+		`add: document "json" { paths = [%[1]s] }, and ignore with paths = [%[1]s], just those keys, and owner = "others". `+
+		"Where the server keeps keys that an update leaves out, also set resend = false. What you set stays managed.",
 		value.PathName(r.rulePath(d.Path)))
 }
 

@@ -67,6 +67,8 @@ func (f *Failure) Refusal() string {
 		return slices.ContainsFunc(f.Violations, func(v contract.Violation) bool { return v.Kind == kind && len(v.Path) == 0 })
 	}
 	switch {
+	case OwnerAdvice(f.Failure) != "":
+		return OwnerAdvice(f.Failure)
 	case f.Stage == Applying && atRoot(contract.ObjectAbsent):
 		return LostResource
 	case f.Stage == Applying && atRoot(contract.ObjectPresent):
@@ -127,7 +129,7 @@ func (r Drafter) remedy(f *Failure, d Difference) Remedy {
 		if IsEmpty(d.After) {
 			found.What = "is on the server and not in the configuration, so every plan removes it"
 		}
-		return r.foreign(found, d, server{d.Before, d.After, d.OnlyBefore, d.OnlyAfter})
+		return r.foreign(found, f, d, server{d.Before, d.After, d.OnlyBefore, d.OnlyAfter})
 	case f.Failure == contract.InvalidPlan && !d.Config.IsKnown():
 		found.What, found.Drafts = "is unknown in the configuration, and planned as known", []Draft{computed}
 	case f.Failure == contract.InvalidPlan && d.Before.IsNull() && r.isField(d.Path):
@@ -144,7 +146,7 @@ func (r Drafter) remedy(f *Failure, d Difference) Remedy {
 		computed.OnChange = true
 		found.Drafts = []Draft{computed}
 	default:
-		return r.foreign(found, d, server{d.After, d.Before, d.OnlyAfter, d.OnlyBefore})
+		return r.foreign(found, f, d, server{d.After, d.Before, d.OnlyAfter, d.OnlyBefore})
 	}
 	return found
 }

@@ -38,7 +38,7 @@ func blocksOf(drafts []Draft) []*block {
 		path := value.PathName(d.Path)
 		i := slices.IndexFunc(blocks, func(b *block) bool {
 			return b.Header() == d.Header() && b.Spelling == d.Spelling && b.OnChange == d.OnChange && b.Where == d.Where && b.From == d.From && b.ItemKey == d.ItemKey &&
-				(b.Key == nil) == (d.Key == nil) && (d.Key == nil || b.paths[0] == path)
+				b.Owner == d.Owner && (b.Key == nil) == (d.Key == nil) && (d.Key == nil || b.paths[0] == path)
 		})
 		if i < 0 {
 			i, blocks = len(blocks), append(blocks, &block{Draft: d})
@@ -84,6 +84,9 @@ func (b *block) lines() []string {
 	}
 	if b.Where != "" {
 		arguments = append(arguments, [2]string{"where", b.Where})
+	}
+	if b.Owner != "" {
+		arguments = append(arguments, [2]string{"owner", rules.Quote(string(b.Owner))})
 	}
 	switch len(arguments) {
 	case 0:

@@ -3,6 +3,7 @@ package explain
 import (
 	"slices"
 
+	"github.com/tfshim/tfshim/internal/contract"
 	"github.com/tfshim/tfshim/internal/diagnose"
 	"github.com/tfshim/tfshim/internal/history"
 	"github.com/tfshim/tfshim/internal/trace"
@@ -29,7 +30,8 @@ func (f Finding) Paths() []string {
 
 // IsAboutProvider is false for what core or the shim did by itself.
 func (f Finding) IsAboutProvider() bool {
-	return f.Provider != "" && f.Error != string(diagnose.AmbiguousItems) && f.Error != string(conditionalTypes)
+	others := []contract.Failure{diagnose.AmbiguousItems, diagnose.OwnerUnknown, diagnose.OwnerContradicted, conditionalTypes}
+	return f.Provider != "" && !slices.Contains(others, contract.Failure(f.Error))
 }
 
 // Bugs returns what the providers did wrong. It reads the trace masked, and without rules, since a bug that they repair is still one.

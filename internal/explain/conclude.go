@@ -18,9 +18,20 @@ func (e *explainer) conclude(c *history.Change, f *diagnose.Failure) Finding {
 	found := e.finding(c, f, Proven)
 	found.Rules = namesIn(p.Addition, e.presets)
 	var advice []string
+	pending := ""
 	switch {
+	case e.sharing[c] && len(p.Advice) == 0 && (final.failure == nil || final.failsWith(diagnose.EndlessDiff)):
+		advice, pending = []string{sharedOwner}, afterOneUpdate
 	case final.failure != nil:
-		found.Status, advice = Fails, p.Advice
+		found.Status = Fails
+		if stop := diagnose.OwnerAdvice(final.failure.Failure); stop != "" {
+			p.Advise(stop)
+		}
+		advice = p.Advice
+	case diagnose.OwnerAdvice(f.Failure) != "":
+		advice = append([]string{"Today's rules may settle this, and the next plan will show that. If it stops again:"}, p.Advice...)
+	case e.takesOneUpdate(c, f) && len(p.Advice) == 0:
+		advice, pending = []string{oneUpdate}, afterOneUpdate
 	case len(e.producers[c]) > 0:
 		advice = e.blameProducers(e.producers[c])
 	case f.Failure == diagnose.ProviderError && p.Empty() && final.lack != "" && (f.Stage == diagnose.Reading || final.lack != unanswered(wire.Read)):
@@ -40,7 +51,7 @@ func (e *explainer) conclude(c *history.Change, f *diagnose.Failure) Finding {
 		c.Steps[diagnose.Applying].Core().Request.Prior.IsNull() {
 		advice = append(advice, tainted+" `terraform untaint ADDRESS`.")
 	}
-	if lack := cmp.Or(final.lack, e.doubts[ruledOf(c)], e.leftInNextPlan(c, f)); found.Status == Proven && lack != "" {
+	if lack := cmp.Or(final.lack, pending, e.doubts[ruledOf(c)], e.leftInNextPlan(c, f)); found.Status == Proven && lack != "" {
 		found.Status, found.Lacks = Unproven, lack
 	}
 	found.Advice = append(found.Advice, advice...)

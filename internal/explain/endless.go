@@ -20,7 +20,7 @@ type planReading struct {
 }
 
 // endless judges a resource's last plan. A plan that changes something is normal, so it takes evidence to call it a failure.
-func (s *study) endless(c *history.Change, taken diagnose.Course, r diagnose.Drafter) (*diagnose.Failure, planReading) {
+func (s *study) endless(c *history.Change, taken diagnose.Course, r diagnose.Drafter, bound []*rules.Rule) (*diagnose.Failure, planReading) {
 	plan := taken[diagnose.Planning]
 	if plan == nil || !plan.Accepted() || plan.Request.Prior.IsNull() || plan.Request.Planned.IsNull() || plan.Request.Config.HasUnknown() ||
 		c.Resource == nil || c.Resource.LastRun != c.Steps[diagnose.Planning].Run || diagnose.ActionOf(r.Fields, *plan) == contract.NoOp {
@@ -40,7 +40,7 @@ func (s *study) endless(c *history.Change, taken diagnose.Course, r diagnose.Dra
 	var rest planReading
 	switch causes := causesIn(all, plan.Reply.Legacy); {
 	case len(causes) > 0:
-		f.Differences, rest = evidence{study: s, change: c, drafter: r, failure: f, settled: settled, plan: *plan}.sort(causes)
+		f.Differences, rest = evidence{study: s, change: c, drafter: r, rules: bound, failure: f, settled: settled, plan: *plan}.sort(causes)
 	case settled && len(plan.Reply.RequiresReplace) == 0:
 		f.Differences = all
 	default:
@@ -67,6 +67,7 @@ type evidence struct {
 	*study
 	change  *history.Change
 	drafter diagnose.Drafter
+	rules   []*rules.Rule
 	failure *diagnose.Failure
 	// settled says that the last apply had this configuration.
 	settled bool
@@ -89,6 +90,8 @@ func (e evidence) sort(causes []diagnose.Difference) (endless []diagnose.Differe
 		notByUser := e.settled || cameWithRead(d)
 		harmless := respelled && e.keepsMeaning(d, respelling.Drafts[0]) && (e.settled || e.change.Steps[diagnose.Applying] == nil)
 		switch {
+		case respelled && e.isLeftToAnUpdate(d, respelling.Drafts[0]):
+			rest.real = append(rest.real, d)
 		case notByUser && (harmless || e.recurs(d) || e.addedByOthers(d)):
 			endless = append(endless, d)
 		case harmless && forcesReplacement(e.plan, []diagnose.Difference{d}):

@@ -47,6 +47,8 @@ type explainer struct {
 	forProviders map[string]diagnose.Addition
 	// repaired are the changes whose failure today's rules repair.
 	repaired map[*history.Change]bool
+	// sharing are the changes whose drafts say owner = "shared".
+	sharing map[*history.Change]bool
 	// final is the replay with all that is added, and doubts holds one thing that it lacks for each type.
 	final  map[*history.Change]assessment
 	doubts map[ruled]string
@@ -66,6 +68,7 @@ func (s *study) explain(usePresets bool) Explanation {
 	e := &explainer{
 		study: s, failures: map[*history.Change]*diagnose.Failure{}, proposals: map[*history.Change]diagnose.Proposal{},
 		added: map[ruled]diagnose.Addition{}, repaired: map[*history.Change]bool{}, forProviders: map[string]diagnose.Addition{},
+		sharing: map[*history.Change]bool{},
 	}
 	if usePresets {
 		e.presets = suggestable()
@@ -117,9 +120,13 @@ func (e *explainer) prove() {
 		})
 	}
 	replay()
+	if e.shareWhatTheUserSets() {
+		replay()
+	}
 	broken := map[ruled]bool{}
 	for _, c := range e.Changes {
-		if e.final[c].failure != nil && e.failures[c] == nil && e.today[c].lack == "" {
+		// A question about an owner breaks nothing, and a note announces it.
+		if e.final[c].failure != nil && !e.final[c].failsWith(diagnose.OwnerUnknown) && e.failures[c] == nil && e.today[c].lack == "" {
 			broken[ruledOf(c)] = true
 		}
 	}

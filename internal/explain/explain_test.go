@@ -31,7 +31,7 @@ func TestDrafts(t *testing.T) {
 		{
 			"a key that a mirror gains is ignored by name",
 			created(`tags = {a = "1"}`, `tags = {a = "1"}, tags_all = {a = "1"}`, `tags = {a = "1"}, tags_all = {a = "1", b = "2"}`),
-			`ignore { paths = [tags_all] keys = ["b"] from = tags }`, Proven,
+			`ignore { paths = [tags_all] keys = ["b"] from = tags owner = "others" }`, Proven,
 		},
 		{
 			"a dry run's value is unknown, and nothing around it",
@@ -57,9 +57,19 @@ func TestDrafts(t *testing.T) {
 			`equivalent "case" { paths = [ports] }`, Proven,
 		},
 		{
+			"a last newline that the server drops is no licence for other space",
+			created(`name = "a\n b\n"`, `name = "a\n b\n"`, `name = "a\n b"`),
+			`equivalent "trim" { paths = [name] }`, Proven,
+		},
+		{
+			"space inside a text",
+			created(`name = "a  b"`, `name = "a  b"`, `name = "a b"`),
+			`equivalent "whitespace" { paths = [name] }`, Proven,
+		},
+		{
 			"an item that the server adds is named",
 			created(`ports = ["http"]`, `ports = ["http"]`, `ports = ["http", "probe"]`),
-			`ignore { paths = [ports] where = item == "probe" }`, Proven,
+			`ignore { paths = [ports] where = item == "probe" owner = "others" }`, Proven,
 		},
 		{
 			"a spelling that comes back with the Read after an apply",
@@ -78,7 +88,7 @@ func TestDrafts(t *testing.T) {
 		{
 			"items that a webhook adds, beside and inside the user's",
 			created(pod, pod, `manifest = {containers = [{name = "proxy"}, {name = "app", env = [{name = "AGENT"}, {name = "MODE"}]}]}`),
-			`ignore { paths = [manifest.containers] where = item.name == "proxy" } ignore { paths = [manifest.containers.env] where = item.name == "AGENT" }`, Proven,
+			`ignore { paths = [manifest.containers] where = item.name == "proxy" owner = "others" } ignore { paths = [manifest.containers.env] where = item.name == "AGENT" owner = "others" }`, Proven,
 		},
 		{
 			"a zero that forces a replacement, beside a real change",
@@ -98,7 +108,7 @@ func TestDrafts(t *testing.T) {
 		{
 			"a key and a spelling inside a document",
 			created(`name = "a: [x, z]"`, `name = "a: [x, z]"`, `name = "{a: [z, x], b: 1}"`),
-			`document "yaml" { paths = [name] } equivalent "order" { paths = [name.a] } ignore { paths = [name] keys = ["b"] }`, Proven,
+			`document "yaml" { paths = [name] } equivalent "order" { paths = [name.a] } ignore { paths = [name] keys = ["b"] owner = "others" }`, Proven,
 		},
 		{
 			"a zero that is neither configured nor new needs one sighting",
@@ -186,7 +196,7 @@ func TestRefusals(t *testing.T) {
 				{shop.Plan(sized+`, name = "a"`, `size = 1`, sized)},
 				{shop.Plan(sized+`, name = "a"`, `size = 1`, sized), shop.Apply(sized+`, name = "a"`, `size = 1`, sized, sized+`, name = "a"`)},
 			},
-			"that write may have been lost. If the value is somebody else's, add: ignore { paths = [name] }",
+			"that write may have been lost. If the value is somebody else's, add: ignore with paths = [name] and owner = \"others\"",
 		},
 		{
 			"a removal that only the next Read shows as not made",

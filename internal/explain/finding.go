@@ -84,7 +84,7 @@ func anyHas(findings []Finding, statuses ...Status) bool {
 
 // IsNews reports whether the finding says more of a failed run than core's own error has.
 func (f Finding) IsNews() bool {
-	shown := f.Error == string(diagnose.ProviderError) && len(f.Rules) == 0
+	shown := f.Error == string(diagnose.ProviderError) && len(f.Rules) == 0 || diagnose.OwnerAdvice(contract.Failure(f.Error)) != ""
 	return len(f.Calls) > 0 && f.Status != Repaired && !shown && f.Error != string(diagnose.EndlessDiff)
 }
 

@@ -114,6 +114,8 @@ func (e *logExplainer) finding(i *incident) Finding {
 		p = e.proposeAlign(i)
 	case first.Summary == string(diagnose.AmbiguousItems):
 		p = advising("The log does not show the items. `tfshim explain` with no argument drafts the key from that run's recording.")
+	case diagnose.OwnerAdvice(contract.Failure(first.Summary)) != "":
+		p = advising(diagnose.OwnerAdvice(contract.Failure(first.Summary)))
 	case first.Fault == nil && first.Damage == "":
 		// The provider's words can hold values.
 		found.Error, found.Step, p = string(diagnose.ProviderError), "plan or apply", e.proposeForOwnError(i)

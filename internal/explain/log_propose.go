@@ -49,6 +49,11 @@ func (e *logExplainer) propose(i *incident) logProposal {
 		case place.Forbids:
 			forbidden = place.Advice
 		case e.take(&p, i, place.Drafts):
+		case e.take(&p, i, withoutOwner(place.Drafts)):
+			// The rules match the value and do not say whose it is. With no schema, they may name a mirror, where nobody asks.
+			if place.Advice == "" && i.Resource != nil {
+				p.Addition = p.Plus(diagnose.Addition{Drafts: place.Drafts})
+			}
 		case place.Advice != "":
 			p.Advise(place.Advice)
 		default:
@@ -62,6 +67,14 @@ func (e *logExplainer) propose(i *incident) logProposal {
 		p.remarks = append(p.remarks, "The rule acts while an argument is unknown. If none was, or the error comes again: "+recordIt)
 	}
 	return p
+}
+
+func withoutOwner(drafts []diagnose.Draft) []diagnose.Draft {
+	drafts = slices.Clone(drafts)
+	for i := range drafts {
+		drafts[i].Owner = ""
+	}
+	return drafts
 }
 
 // take reports whether today's rules or a preset do what the drafts would, and adds that preset.

@@ -25,6 +25,9 @@ func (e *explainer) notes(guess bool) []string {
 		if unclear := e.today[c].unclear; len(unclear) > 0 && c.Steps[diagnose.Applying] == nil {
 			notes = append(notes, e.unclearNote(c, unclear))
 		}
+		if e.final[c].failsWith(diagnose.OwnerUnknown) && e.failures[c] == nil {
+			notes = append(notes, c.First().Type+": "+willAsk)
+		}
 		if f := e.harmless[c]; guess && f != nil {
 			notes = append(notes, fmt.Sprintf("%s changed %s after planning it as known. Nothing in the trace failed of it, but whatever uses it can.",
 				c.First().Type, some(e.pathsOf(c, f.Differences))))

@@ -29,7 +29,8 @@ func (s *study) propose(c *history.Change, f *diagnose.Failure, today assessment
 			now = s.assess(c, p.Addition)
 		}
 		switch {
-		case now.failure == nil && now.lack == "":
+		case now.failure == nil && now.lack == "", now.failsWith(diagnose.OwnerUnknown), now.failsWith(diagnose.OwnerContradicted):
+			// An owner is settled later, for all the resources of the type together.
 			return p
 		case (stuck || now.failure == nil) && slices.Contains(p.Advice, diagnose.NoVerb), stuck && now.failure != nil && len(p.Advice) == 0:
 			// Part of a repair is worth having only if the user can supply the rest.
@@ -81,7 +82,7 @@ func (s *study) extend(c *history.Change, f *diagnose.Failure, now assessment, a
 		case found.Forbids:
 			return diagnose.Proposal{Advice: []string{found.Advice}}, true
 		case i >= 0:
-			p.Addition = p.Plus(diagnose.Addition{Presets: []string{trials[i].name}})
+			p.Addition = p.Plus(diagnose.Addition{Presets: []string{trials[i].name}, Drafts: trials[i].answering(d, found)})
 		case found.Advice != "":
 			p.Advise(found.Advice)
 		default:

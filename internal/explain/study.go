@@ -147,7 +147,7 @@ type assessment struct {
 	planReading
 }
 
-func (s *study) judge(c *history.Change, taken diagnose.Course) (*diagnose.Failure, planReading) {
+func (s *study) judge(c *history.Change, taken diagnose.Course, bound []*rules.Rule) (*diagnose.Failure, planReading) {
 	r := s.drafter(c)
 	if f := r.Rejection(taken); f != nil {
 		if f.Stage == diagnose.Applying && c.Previous != nil {
@@ -158,7 +158,7 @@ func (s *study) judge(c *history.Change, taken diagnose.Course) (*diagnose.Failu
 	if len(s.suspects[c]) > 0 {
 		return s.suspected(c, stale(taken, r)), planReading{}
 	}
-	return s.endless(c, taken, r)
+	return s.endless(c, taken, r, bound)
 }
 
 // assess replays a change with today's rules and an addition. One that cannot be written counts as none.
@@ -168,11 +168,14 @@ func (s *study) assess(c *history.Change, added diagnose.Addition) assessment {
 		return s.assess(c, diagnose.Addition{})
 	}
 	a := assessment{replayed: s.replay(c, bound)}
-	a.failure, a.planReading = s.judge(c, a.Course)
+	a.failure, a.planReading = s.judge(c, a.Course, bound)
 	// Assessments are kept for every change, and its messages are large.
 	a.Course = diagnose.Course{}
 	switch {
 	case a.lack == "":
+	case a.failsWith(diagnose.OwnerContradicted):
+		// The configuration shows that, whatever upstream would answer.
+		a.lack = ""
 	case a.failure != nil && a.failure.Stage < a.lackAt && a.failure.Failure != diagnose.EndlessDiff:
 		a.lack = ""
 	case a.failure != nil && a.failure.Failure == diagnose.EndlessDiff && a.lackAt > diagnose.Planning:

@@ -59,6 +59,7 @@ func Replay(t *trace.Trace, file *rules.File) (Verdicts, error) {
 }
 
 func (s *study) recordedFailure(c *history.Change) *diagnose.Failure {
-	f, _ := s.judge(c, c.Recorded())
+	bound, _ := s.rulesFor(c, diagnose.Addition{})
+	f, _ := s.judge(c, c.Recorded(), bound)
 	return f
 }

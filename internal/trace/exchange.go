@@ -12,6 +12,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/tfshim/tfshim/internal/contract"
+	"github.com/tfshim/tfshim/internal/repair"
 	"github.com/tfshim/tfshim/internal/schema"
 	"github.com/tfshim/tfshim/internal/wire"
 )
@@ -43,11 +44,19 @@ func (c *encoder) fill(e *Exchange, m wire.Messages) {
 		e.Reply.RequiresReplace = append(e.Reply.RequiresReplace, c.path(path))
 	}
 	for _, d := range m.Reply.Diagnostics {
-		e.Reply.Diagnostics = append(e.Reply.Diagnostics, Diagnostic{d.Severity == wire.Error, c.message(d.Summary), c.message(d.Detail), c.path(d.Attribute)})
+		e.Reply.Diagnostics = append(e.Reply.Diagnostics, Diagnostic{d.Severity == wire.Error, c.summary(d.Summary), c.message(d.Detail), c.path(d.Attribute)})
 	}
 	if m.Err != nil {
 		e.Status = &Status{status.Code(m.Err), c.message(status.Convert(m.Err).Message())}
 	}
+}
+
+// summary keeps the shim's own fixed words about an owner, so that a reader does not take the error for the provider's.
+func (c *encoder) summary(text string) token {
+	if text == repair.OwnerUnknown || text == repair.OwnerContradicted {
+		return token("=" + text)
+	}
+	return c.message(text)
 }
 
 func (c *encoder) path(steps cty.Path) path {
