@@ -45,7 +45,7 @@ func (c *call) apply(envelope wire.Envelope) (wire.Reply, Repairs, error) {
 		state = made.keep(c.keepPlannedForeign(state, intended, false))
 	}
 	reply.State = made.keep(c.respellReply(state, c.request.Planned))
-	return withDiagnostics(reply, c.untaken(reply.State, promised)...), made, nil
+	return withDiagnostics(reply, append(c.unremovedWarnings(reply.State), c.untaken(reply.State, promised)...)...), made, nil
 }
 
 func (c *call) delete() (wire.Reply, Repairs, error) {

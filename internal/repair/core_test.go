@@ -174,7 +174,9 @@ func (w *world) apply(first, final cty.Value) error {
 		return err
 	}
 	result := w.serve(w.applying(final, replan))
-	w.state = cty.UnknownAsNull(w.sent(result.State))
+	if !result.Failed() || !result.State.IsNull() {
+		w.state = cty.UnknownAsNull(w.sent(result.State))
+	}
 	if string(result.Private) != "upstream's" && !result.Failed() {
 		return fmt.Errorf("state would get the private data %q", result.Private)
 	}

@@ -24,20 +24,22 @@ func withBody(step, body string) string { return fmt.Sprintf("{step = %q, body =
 const (
 	jsonBody = "document \"json\" { paths = [body] }\n"
 	yamlBody = "document \"yaml\" { paths = [body] }\n"
-	ignoreOp = "ignore {\npaths = [body]\nkeys = [\"op*\"]\n}\n"
-	nodes    = "ignore {\npaths = [body]\nwhere = item.kind == \"node\"\n}\n"
+	ignoreOp = "ignore {\npaths = [body]\nkeys = [\"op*\"]\nowner = \"others\"\n}\n"
+	nodes    = "ignore {\npaths = [body]\nwhere = item.kind == \"node\"\nowner = \"others\"\n}\n"
 )
+
+func theirs(paths string) string { return "ignore {\npaths = [" + paths + "]\nowner = \"others\"\n}\n" }
 
 func TestAnUpdateOfADocumentKeepsWhatOthersOwn(t *testing.T) {
 	for _, test := range []struct{ name, verbs, created, onServer, updated, want string }{
 		{"keys, a null among them", jsonBody + ignoreOp, `{"z":1,"a":2}`, `{"a":2,"op":1.0,"z":1,"op2":null}`, `{"z":3,"a":2}`, `{"z":3,"a":2,"op":1.0,"op2":null}`},
-		{"a key in an object that we lack", jsonBody + "ignore { paths = [body.log.op] }", `{"a":1}`, `{"a":1,"log":{"op":1}}`, `{"a":2}`, `{"a":2,"log":{"op":1}}`},
+		{"a key in an object that we lack", jsonBody + theirs("body.log.op"), `{"a":1}`, `{"a":1,"log":{"op":1}}`, `{"a":2}`, `{"a":2,"log":{"op":1}}`},
 		{"an empty string", jsonBody + ignoreOp, ``, `{"op":1}`, ``, `{"op":1}`},
 		{"comments and line ends", yamlBody + ignoreOp, "a: 1\n", "a: 1\nop: 'on'\n", "\ufeff# why\r\na: 2\r\n", "\ufeff# why\r\na: 2\r\nop: 'on'\r\n"},
 		{"items", yamlBody + nodes, "[]", "- kind: node\n", "- kind: user # me\n", "- kind: node\n- kind: user # me\n"},
 		{"a second document", yamlBody + nodes, "kind: user\n", "kind: user\n---\nkind: node\n", "kind: admin\n", "kind: admin\n---\nkind: node\n"},
 		{
-			"values in items that move", jsonBody + "ignore { paths = [body.op] }\nitems {\npaths = [body]\nkey = [m.id]\n}",
+			"values in items that move", jsonBody + theirs("body.op") + "items {\npaths = [body]\nkey = [m.id]\n}",
 			`[{"m":{"id":1}},{"m":{"id":2}}]`, `[{"m":{"id":1},"op":"a"},{"m":{"id":2},"op":"b"}]`,
 			`[{"m":{"id":2},"x":1},{"m":{"id":3}}]`, `[{"m":{"id":2},"x":1,"op":"b"},{"m":{"id":3}}]`,
 		},
@@ -46,7 +48,7 @@ func TestAnUpdateOfADocumentKeepsWhatOthersOwn(t *testing.T) {
 			`{"n":1,"a":1}`, `{"n":7,"a":1}`, `{"n":2,"a":2}`, `{"n":7,"a":2}`,
 		},
 		{
-			"a document in a document", yamlBody + "document \"json\" { paths = [body.inner] }\nignore { paths = [body.inner.op] }",
+			"a document in a document", yamlBody + "document \"json\" { paths = [body.inner] }\n" + theirs("body.inner.op"),
 			"inner: '{\"a\":1}'\n", "inner: '{\"op\":1, \"a\":1}'\n", "inner: '{\"a\":2}'\n", "inner: \"{\\\"a\\\":2,\\\"op\\\":1}\"\n",
 		},
 	} {
@@ -59,7 +61,10 @@ func TestAnUpdateOfADocumentKeepsWhatOthersOwn(t *testing.T) {
 					w.state = w.server
 				}
 				w.mustConverge(withBody("1", test.created))
-				w.expect("the server after a no-op", w.server, withBody("1", test.onServer))
+				// A text from before the rule looks edited, and costs one update.
+				if held == "hidden" {
+					w.expect("the server after a no-op", w.server, withBody("1", test.onServer))
+				}
 				if held == "hidden" && !strings.Contains(test.verbs, "even_if") {
 					w.expect("state", w.state, withBody("1", test.created))
 				}
@@ -101,7 +106,7 @@ func TestOnlyTheNamedDifferencesInADocumentAreExcused(t *testing.T) {
 }
 
 func TestDocumentsInAListAndUnderAKeyThatWeLack(t *testing.T) {
-	w := newWorld(t, texts(), "document \"yaml\" { paths = [values, files.a] }\nignore { paths = [values.op, files.a.op] }")
+	w := newWorld(t, texts(), "document \"yaml\" { paths = [values, files.a] }\nignore { paths = [values.op, files.a.op] }\nitems {\npaths = [values]\nkey = []\n}")
 	w.mustConverge(`{step = "1", values = ["a: 1", "b: 1"]}`)
 	w.server = w.value(`{step = "1", values = ["{a: 1}", "b: 1\nop: 1"], files = {a = "op: 2"}}`)
 	w.mustConverge(`{step = "1", values = ["a: 1", "b: 1"]}`)
@@ -171,12 +176,12 @@ func TestAValuePlannedAsNullIsShownOnlyWhereCoreWouldRejectThat(t *testing.T) {
 			reply.State, reply.Legacy = w.object(within(attribute, null)(w.sent(reply.State))), legacy
 			return reply
 		})(w, "body")
-		if got := w.warnings(withBody("1", "x")); strings.Contains(got, "may not send") == legacy {
+		if got := w.warnings(withBody("1", "x")); strings.Contains(got, "did not plan") == legacy {
 			t.Errorf("legacy is %t: %s", legacy, got)
 		}
 		if !legacy {
 			w.mustConverge(withBody("1", "x"))
-			w.expect("the server", w.server, `{step = "1"}`)
+			w.expect("the server", w.server, withBody("1", "x"))
 		}
 	}
 }

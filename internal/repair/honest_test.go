@@ -108,7 +108,7 @@ func TestAWriteThatOnlyThePlanShowsIsNotForeign(t *testing.T) {
 func TestTheLegacyFlagWaivesOnlyOurOwnEdits(t *testing.T) {
 	w := newWorld(t, thing(), "")
 	w.mustConverge(`{ name = "a", labels = { theirs = "x" } }`)
-	w.use(ignoreTheirs)
+	w.use(theirs("labels.theirs"))
 	if plan := w.plan(w.value(`{ name = "b" }`)); !plan.Legacy {
 		t.Fatal("a plan that keeps a foreign key needs the flag")
 	}
@@ -122,7 +122,7 @@ func TestTheLegacyFlagWaivesOnlyOurOwnEdits(t *testing.T) {
 }
 
 func TestARuleForOneKeyDoesNotWaiveItsMap(t *testing.T) {
-	for _, verbs := range []string{"computed {\npaths = [labels.stamp]\non = \"change\"\n}", `ignore { paths = [labels.stamp] }`} {
+	for _, verbs := range []string{"computed {\npaths = [labels.stamp]\non = \"change\"\n}", theirs("labels.stamp")} {
 		for planned, valid := range map[string]bool{`{ mine = "b", stamp = "2" }`: true, `{ mine = "other", stamp = "2" }`: false} {
 			fields := thing()
 			fields["labels"].Computed = strings.HasPrefix(verbs, "computed")
@@ -159,8 +159,8 @@ func TestAnUpdateIsNotSentWhenTheForeignValuesCannotBeRead(t *testing.T) {
 	config := w.value(`{ name = "b" }`)
 	plan := w.plan(config)
 	w.failing(wire.Read, "throttled")
-	if result := w.serve(w.applying(config, plan)); !result.Failed() || !w.sent(result.State).RawEquals(w.state) {
-		t.Errorf("got %v, want errors and the prior state", result.Diagnostics)
+	if result := w.serve(w.applying(config, plan)); !result.Failed() || !result.State.IsNull() || result.Private != nil {
+		t.Errorf("got %v, want errors alone, so that core keeps the prior object", result.Diagnostics)
 	}
 	w.expect("the server", w.server, `{ name = "a" }`)
 }

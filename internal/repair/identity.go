@@ -189,7 +189,9 @@ Add this to the rule for %s, with attributes that you set, that are known when y
   items {
     paths = [%[1]s]
     key   = [...]
-  }`, name, p.request.Type),
+  }
+
+If an edited item of this list is always the one that had its position, write key = [].`, name, p.request.Type),
 		})
 	}
 	return errs

@@ -64,6 +64,9 @@ func (c *call) collectionAt(list walk.Site) *collection {
 	return in
 }
 
+// goesByPosition is the user's word, by an empty key, that an edited item is the one that had its place.
+func (in *collection) goesByPosition() bool { return in.declared && len(in.keys[0]) == 0 }
+
 // declaredKey prefers a rule's key to a built-in one. Between rules the choice must not depend on their order.
 func declaredKey(verbs []*rules.Verb, matched []*rules.Rule) (key [][]string, found bool) {
 	var best string
@@ -118,6 +121,7 @@ func (e *entry) keys() [][]keyPart {
 func (e *entry) keyPart(names []string) keyPart {
 	at, v := e.in.item(e.Index), e.Value
 	for _, name := range names {
+		at, v = at.opened(v)
 		if items := value.Items(v); len(items) == 1 {
 			at, v = at.item(0), items[0]
 		}

@@ -137,7 +137,7 @@ func (m *matching) mutually(leaves func(*entry) []leaf, fit func(a, b *entry) bo
 // byPosition pairs leftovers as far as the rigour allows. Items that an ignore selects come and go with other hands
 // than the rest, so each kind counts its positions by itself.
 func (m *matching) byPosition(allLeft, allRight []*entry, r rigour, ordered bool) {
-	if r == certain || len(m.left) == 0 || len(m.right) == 0 {
+	if len(m.left) == 0 || len(m.right) == 0 || r == certain && !m.left[0].in.goesByPosition() {
 		return
 	}
 	rank := map[*entry]int{}
@@ -157,7 +157,9 @@ func (m *matching) byPosition(allLeft, allRight []*entry, r rigour, ordered bool
 	m.inGroups(func(e *entry) (string, bool) {
 		return strconv.FormatBool(e.selected()) + strconv.Itoa(rank[e]), ordered
 	}, whichever)
-	m.inGroups(kind, whichever)
+	if r != certain {
+		m.inGroups(kind, whichever)
+	}
 }
 
 // rivals shows each pair of leftovers that may yet be one thing.

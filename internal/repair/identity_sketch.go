@@ -70,6 +70,19 @@ func (s scope) key(holder, key cty.Value) scope {
 	return s.into(cty.GetAttrStep{Name: key.AsString()})
 }
 
+// opened returns the document that a string here holds, and any other value as it is.
+func (s scope) opened(v cty.Value) (scope, cty.Value) {
+	if s.format == "" || !isText(v) {
+		return s, v
+	}
+	opened := s.parse(s.format, v).Document
+	if opened == nil || !opened.IsContainer() {
+		return s, v
+	}
+	s.format = ""
+	return s, opened.Value()
+}
+
 // leftOut reports whether one item can differ here from one role to the next.
 func (s scope) leftOut() bool {
 	field, exact := s.Schema.At(s.path)
@@ -124,6 +137,7 @@ func newSketch(at scope, v cty.Value) *sketch {
 // add takes in the leaves of v, and returns its text.
 func (s *sketch) add(at scope, l leaf, v cty.Value) string {
 	l.optional = l.optional || len(at.unreturned) > 0
+	at, v = at.opened(v)
 	switch {
 	case !v.IsKnown():
 		s.unknowns = append(s.unknowns, l.place)
@@ -134,12 +148,6 @@ func (s *sketch) add(at scope, l leaf, v cty.Value) string {
 		return s.addItems(at, l, v)
 	case v.IsNull() || value.IsZero(v) || at.isMask(v):
 		return ""
-	}
-	if at.format != "" {
-		if opened := at.parse(at.format, v).Document; opened != nil && opened.IsContainer() {
-			at.format = ""
-			return s.add(at, l, opened.Value())
-		}
 	}
 	// A manifest has a number where the object made from it has a string.
 	text, _ := convert.Convert(v, cty.String)

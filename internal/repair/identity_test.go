@@ -25,7 +25,7 @@ func lists() schema.Object {
 }
 
 const (
-	ignoreTheirsInItems = "ignore { paths = [once.theirs, named.theirs, ports.theirs, plain.theirs, bag.theirs] }\n"
+	ignoreTheirsInItems = "ignore {\npaths = [once.theirs, named.theirs, ports.theirs, plain.theirs, bag.theirs]\nowner = \"others\"\n}\n"
 	cannotTell          = "cannot tell which item is which"
 )
 
@@ -75,15 +75,16 @@ func TestAForeignValueStaysWithItsItem(t *testing.T) {
 			`{a = "1", b = "2"}`, `{a = "1", b = "2", theirs = "X"}`, `{a = "1"}`, `{a = "1"}`,
 		},
 		{
-			"one edited item of a list stays in its position", "", "plain", `{a = "1"}, {a = "2"}`,
+			"under an empty key an edited item stays in its position", "items {\npaths = [plain]\nkey = []\n}", "plain", `{a = "1"}, {a = "2"}`,
 			`{a = "1", theirs = "1"}, {a = "2", theirs = "2"}`, `{a = "1"}, {a = "3"}`, `{a = "1", theirs = "1"}, {a = "3", theirs = "2"}`,
 		},
 		{"with nothing to cross, no key is needed", "", "plain", `{a = "1"}, {a = "2"}`, `{a = "1"}, {a = "2"}`, `{a = "3"}, {a = "4"}`, `{a = "3"}, {a = "4"}`},
 		{
-			"two foreign items agree on all that where reads", "ignore {\npaths = [plain]\nwhere = item.a == \"node\"\n}", "plain", `{a = "1"}`,
+			"two foreign items agree on all that where reads", "ignore {\npaths = [plain]\nwhere = item.a == \"node\"\nowner = \"others\"\n}", "plain", `{a = "1"}`,
 			`{a = "node", b = "1"}, {a = "1"}, {a = "node", b = "2"}`, `{a = "1"}, {a = "2"}`, `{a = "node", b = "1"}, {a = "1"}, {a = "node", b = "2"}, {a = "2"}`,
 		},
-		{"two edited items without a key stop the update", "", "plain", `{a = "1"}, {a = "2"}`, `{a = "1", theirs = "1"}, {a = "2"}`, `{a = "3"}, {a = "4"}`, cannotTell},
+		{"an edited item without a key stops the update", "", "plain", `{a = "1"}, {a = "2"}`, `{a = "1"}, {a = "2", theirs = "2"}`, `{a = "1"}, {a = "3"}`, cannotTell},
+		{"so do two", "", "plain", `{a = "1"}, {a = "2"}`, `{a = "1", theirs = "1"}, {a = "2"}`, `{a = "3"}, {a = "4"}`, cannotTell},
 		{"so does one of a set", "", "bag", `{a = "1"}`, `{a = "1", theirs = "1"}`, `{a = "3"}`, cannotTell},
 		{"and one that has left its position", "", "plain", `{a = "1"}, {a = "2"}`, `{a = "1", theirs = "1"}, {a = "2"}`, `{a = "2"}, {a = "3"}`, cannotTell},
 	} {
@@ -174,7 +175,7 @@ func TestAKeyThatTheServerLacksIsNotInvented(t *testing.T) {
 func TestTheKeysOfASensitiveMapAreNotShown(t *testing.T) {
 	fields := thing()
 	fields["labels"].Sensitive = true
-	w := newWorld(t, fields, "ignore {\npaths = [labels]\nkeys = [\"*\"]\n}")
+	w := newWorld(t, fields, "ignore {\npaths = [labels]\nkeys = [\"*\"]\nowner = \"others\"\n}")
 	w.server = w.value(`{name = "a", labels = {canary = "1"}}`)
 	w.state = w.server
 	w.served = func(_ wire.Request, outcome Outcome) {

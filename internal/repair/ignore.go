@@ -88,7 +88,8 @@ func (c *call) stillHolds(p place) bool {
 		return p.IsItem()
 	}
 	at := c.scopeAt(p.Path)
-	return !c.isBlank(p.Path, p.Value) && newSketch(at, p.Value).text == newSketch(at, p.Prior()).text
+	held := newSketch(at, p.Value).text
+	return (held != "" || !c.isField(p.Path)) && held == newSketch(at, p.Prior()).text
 }
 
 // keepLayoutAroundForeign keeps the prior text's layout for a document in which only values that state holds for others

@@ -21,18 +21,13 @@ func (s scope) ignoresItem(item cty.Value) bool {
 
 // contents says whether v holds something that an ignore names, and something that none does.
 func (s scope) contents(v cty.Value) (ignored, other bool) {
+	s, v = s.opened(v)
 	switch {
 	case v.IsNull():
 		return false, false
 	case s.isIgnored():
 		return true, false
-	case s.format != "" && isText(v):
-		if opened := s.parse(s.format, v).Document; opened != nil && opened.IsContainer() {
-			s.format = ""
-			return s.contents(opened.Value())
-		}
-	}
-	if !value.IsContainer(v) {
+	case !value.IsContainer(v):
 		return false, true
 	}
 	index := 0

@@ -27,6 +27,22 @@ func (c *call) needsLegacyFlag(a attempt, valid, shown wire.Object, made Repairs
 	return len(faulty) == 0 || len(c.rejected(faulty, a.request, c.putBack(valid, a.request.Config, shown))) == 0
 }
 
+// keptByUpstream returns the foreign values that upstream's plan keeps unasked, which core takes for an invalid plan.
+func (c *call) keptByUpstream(a attempt, shown wire.Object) Repairs {
+	if a.reply.Legacy || c.request.Prior.IsNull() {
+		return nil
+	}
+	_, kept := c.takeForeign(a.request.Config, taking{
+		beside: beside{source: c.request.Prior, config: a.request.Config, planned: shown}, configures: true,
+		pairing: c.line(walk.Own, then(walk.Config, aligned), then(walk.Planned, aligned), then(walk.Source, likely)),
+		wants: func(p place) bool {
+			isKept := value.Filled(p.Planned()) && value.Same(p.Planned(), p.Source())
+			return isKept && c.unset(p.Path, p.Value) && !c.Schema.InComputed(p.Path)
+		},
+	})
+	return kept
+}
+
 // putBack gives planned the configured value where computed shows an unknown, and where ignore finds one foreign.
 func (c *call) putBack(planned, config, shown wire.Object) wire.Object {
 	var back func(walk.Site) walk.Change

@@ -92,6 +92,7 @@ func (c *call) show(a attempt, made Repairs, asked *pairing, unedited wire.Objec
 	if stops := c.ownerStops(a, shown, unedited); stops != nil {
 		return c.refusal(stops...), nil
 	}
+	made = append(made, c.keptByUpstream(a, shown)...)
 	shown = made.keep(c.stabilize(shown, a))
 	intended := shown
 	shown = made.keep(c.planUnknown(shown, a))

@@ -124,7 +124,7 @@ func bugs() []bug {
 			return v
 		})},
 		{name: "custom", verb: "equivalent \"custom\" {\npaths = [%s]\nform = trimsuffix(value, \"!\")\n}", inject: storing(inStrings(func(s string) string { return strings.TrimSuffix(s, "!") + "!" })), attribute: "labels"},
-		{name: "document", verb: `document "yaml" { paths = [%s] }`, attribute: "names", spell: func(s string) string { return `{"n": 1.0, "s": "` + s + `"}` }, inject: replacing(`"n": 1.0`, "n: 1")},
+		{name: "document", verb: `document "yaml" { paths = [%s] }`, attribute: "names", spell: func(s string) string { return `{"x": 1.0, "s": "` + s + `"}` }, inject: replacing(`"x": 1.0`, "x: 1")},
 		{name: "unreturned where", verb: "unreturned {\npaths = [%s]\nwhere = item != \"\"\n}", attribute: "names", inject: func(w *world, attribute string) {
 			w.returned = within(attribute, func(v cty.Value) cty.Value {
 				if kept := slices.DeleteFunc(value.Items(v), func(item cty.Value) bool { return value.IsPrimitive(item) && !value.IsZero(item) }); len(kept) > 0 {
@@ -164,7 +164,7 @@ func bugs() []bug {
 			theirs := cty.StringVal("theirs")
 			return cty.ListVal(append([]cty.Value{theirs}, slices.DeleteFunc(value.Items(v), theirs.RawEquals)...))
 		})},
-		{name: "ignore a default", verb: `ignore { paths = [%s] }`, suits: func(f *schema.Field) bool { return f.Optional && f.Nesting == "" }, inject: func(w *world, attribute string) {
+		{name: "ignore a default", verb: "ignore {\npaths = [%s]\nowner = \"shared\"\n}", suits: func(f *schema.Field) bool { return f.Optional && f.Nesting == "" }, inject: func(w *world, attribute string) {
 			w.stored = within(attribute, func(v cty.Value) cty.Value {
 				if !v.IsNull() {
 					return v

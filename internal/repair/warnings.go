@@ -67,6 +67,26 @@ func (c *call) updateWarnings(planned wire.Object) []wire.Diagnostic {
 	return warnings
 }
 
+// unremovedWarnings name the values under ignore that the plan removed and that a result still holds.
+func (c *call) unremovedWarnings(state wire.Object) []wire.Diagnostic {
+	var left []cty.Path
+	c.takeForeign(state, taking{
+		beside:  beside{source: c.request.Planned, prior: c.request.Prior},
+		pairing: c.line(walk.Own, then(walk.Source, likely), then(walk.Prior, likely)),
+		wants: func(p place) bool {
+			if c.unset(p.Path, p.Source()) && !c.isBlank(p.Path, p.Prior()) && !c.isBlank(p.Path, p.Value) {
+				left = append(left, p.Path)
+			}
+			return false
+		},
+	})
+	if len(left) == 0 {
+		return nil
+	}
+	return []wire.Diagnostic{warning("tfshim found that a removed value is still there", fmt.Sprintf(
+		`The plan removed %s, and the server still holds it. It stays in state, so the next plan removes it again. If the server or a controller sets it, say owner = "others" in its ignore block.`, c.some(left)))}
+}
+
 // listsWithRenames returns the lists that both gain an item and lose one in which an ignore names something.
 func (c *call) listsWithRenames(planned wire.Object) []cty.Path {
 	var lists []cty.Path
