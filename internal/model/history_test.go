@@ -2,7 +2,7 @@ package model
 
 import (
 	"fmt"
-	"runtime/debug"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -75,7 +75,7 @@ func play(s script) (r result) {
 	h := &history{script: s, dice: d, setting: newSetting(d)}
 	defer func() {
 		if cause := recover(); cause != nil {
-			h.violation = violated(panicked, "%v\n%s", cause, debug.Stack())
+			h.violation = violated(panicked, "%v\n%s", cause, innermostCalls())
 		}
 		h.taken = d.taken
 		r = h.result
@@ -98,6 +98,17 @@ func play(s script) (r result) {
 		h.destroy()
 	}
 	return r
+}
+
+// innermostCalls says where a panic came from, when a deferred function calls it.
+func innermostCalls() string {
+	var lines []string
+	for depth := 3; depth < 9; depth++ {
+		if _, file, line, ok := runtime.Caller(depth); ok {
+			lines = append(lines, fmt.Sprintf("  %s:%d", file, line))
+		}
+	}
+	return strings.Join(lines, "\n")
 }
 
 func (h *history) isOver() bool {

@@ -36,7 +36,8 @@ func newSDKResource(s *server, fields schema.Object) *sdkResource {
 
 // planAllLabels has the bug of tags_all: it leaves out a label that is unknown.
 func (r *sdkResource) planAllLabels(_ context.Context, d *sdk.ResourceDiff, _ any) error {
-	labels := maps.Clone(d.Get("labels").(map[string]any))
+	labels := map[string]any{}
+	maps.Copy(labels, d.Get("labels").(map[string]any))
 	for _, name := range r.server.defaults.names() {
 		if labels[name] == nil {
 			labels[name] = r.server.defaults.get(name).text
