@@ -90,10 +90,13 @@ func (c *call) readBeforeWrite(request wire.Request, intended wire.Object) (wire
 	return live, nil
 }
 
-// isLeftOut reports whether a write goes without a foreign value. One that the plan keeps is always sent: if only
-// Terraform owns it, a server that tracks owners would delete it.
+// isLeftOut reports whether a write goes without a foreign value. One that the plan keeps is sent, unless a rule
+// says that the server refuses it: if only Terraform owns it, a server that tracks owners would delete it.
 func (c *call) isLeftOut(p place) bool {
-	return !c.isKept(p) && !slices.ContainsFunc(p.verbs, func(verb *rules.Verb) bool { return c.resends(verb, p.Path) })
+	if slices.ContainsFunc(p.verbs, func(verb *rules.Verb) bool { return c.resends(verb, p.Path) }) {
+		return false
+	}
+	return !c.isKept(p) || slices.ContainsFunc(p.verbs, func(verb *rules.Verb) bool { return verb.NeverResend })
 }
 
 func (c *call) isKept(p place) bool {
@@ -156,7 +159,7 @@ func (c *call) resending(planned wire.Object) []*rules.Verb {
 		}
 		return slices.ContainsFunc(verb.Paths, func(path rules.Path) bool { return !c.mergedThroughout(planned, *verb, path) })
 	}
-	return slices.DeleteFunc(c.verbs(rules.Ignore), func(verb *rules.Verb) bool { return !mayResend(verb) && !c.keepsAny(verb, planned) })
+	return slices.DeleteFunc(c.verbs(rules.Ignore), func(verb *rules.Verb) bool { return !mayResend(verb) && (verb.NeverResend || !c.keepsAny(verb, planned)) })
 }
 
 // keepsAny reports whether a plan keeps a foreign value that state holds and the verb names.

@@ -107,7 +107,9 @@ func (c *call) selecting(verb *rules.Verb, paths []cty.Path) string {
 	if verb.Where != nil {
 		lines = append(lines, "where = "+verb.Where.Text)
 	}
-	if verb.Resend != nil {
+	if verb.NeverResend {
+		lines = append(lines, `resend = "never"`)
+	} else if verb.Resend != nil {
 		lines = append(lines, fmt.Sprintf("resend = %t", *verb.Resend))
 	}
 	return strings.Join(lines, "\n")

@@ -113,6 +113,8 @@ type Verb struct {
 	Where    *Condition
 	// Resend is nil where the rule does not say.
 	Resend *bool
+	// NeverResend leaves out of a write even the foreign values that its plan keeps.
+	NeverResend bool
 	// ConfiguredIn is from, for ignore and mirror.
 	ConfiguredIn     string
 	EvenIfConfigured bool
