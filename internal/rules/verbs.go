@@ -125,8 +125,7 @@ func (d *decoder) ignore(block *hclsyntax.Block, verb *Verb) {
 	}
 	verb.ConfiguredIn = d.from(block, verb)
 	if resend := block.Body.Attributes["resend"]; resend != nil {
-		word, _ := resend.Expr.Value(nil)
-		verb.NeverResend = word.RawEquals(cty.StringVal("never"))
+		verb.NeverResend = literal(resend.Expr).RawEquals(cty.StringVal("never"))
 		verb.Resend = new(!verb.NeverResend && d.flag(block, "resend"))
 	}
 	verb.EvenIfConfigured = d.flag(block, "even_if_configured")
