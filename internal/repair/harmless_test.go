@@ -14,7 +14,6 @@ import (
 	"github.com/tfshim/tfshim/internal/lab/generate"
 	"github.com/tfshim/tfshim/internal/schema"
 	"github.com/tfshim/tfshim/internal/value"
-	"github.com/tfshim/tfshim/internal/wire"
 )
 
 func fieldPaths(fields schema.Object, prefix string) []string {
@@ -33,7 +32,7 @@ func fieldPaths(fields schema.Object, prefix string) []string {
 func anyVerbs(random *rand.Rand, fields schema.Object) string {
 	verbs := []string{
 		"computed {\npaths = [%q]\n}", "computed {\npaths = [%q]\non = \"change\"\n}", "empty_blocks { paths = [%q] }",
-		"ignore { paths = [%q] }", "ignore {\npaths = [%q]\nkeys = [\"k1\"]\n}", "ignore {\npaths = [%q]\nkeys = [\"k*\"]\n}",
+		"ignore {\npaths = [%q]\n}", "ignore {\npaths = [%q]\nkeys = [\"k1\"]\n}", "ignore {\npaths = [%q]\nkeys = [\"k*\"]\n}",
 		"ignore {\npaths = [%q]\nwhere = can(item.c0) || item == true\n}",
 		"unreturned { paths = [%q] }", "stable { paths = [%q] }", "read_back { paths = [%q] }", "typed_nulls { paths = [%q] }",
 	}
@@ -55,16 +54,24 @@ func anyVerbs(random *rand.Rand, fields schema.Object) string {
 	return strings.Join(chosen, "\n")
 }
 
-// holdsAll is includes, for sets and lists whose items can have moved.
-func holdsAll(whole, part cty.Value) bool {
+// forgivesEmptiness reports whether a verb may leave one spelling of nothing on the server in place of another. The
+// other verbs that forgive the user's edits are for quantities, durations and times, which are not generated.
+func forgivesEmptiness(verbs string) bool {
+	return strings.Contains(verbs, `"empty"`) || strings.Contains(verbs, `"omitted"`) || strings.Contains(verbs, "empty_blocks")
+}
+
+// holdsAll is includes, for sets and lists whose items can have moved. With forgiving, an empty part is always held.
+func holdsAll(whole, part cty.Value, forgiving bool) bool {
 	switch {
+	case forgiving && value.OnlyZeros(part) && value.OnlyZeros(whole):
+		return true
 	case value.IsKeyed(whole) && value.IsKeyed(part):
 		return !slices.ContainsFunc(slices.Collect(maps.Keys(part.AsValueMap())), func(key string) bool {
-			return !holdsAll(whole.AsValueMap()[key], part.AsValueMap()[key])
+			return !holdsAll(whole.AsValueMap()[key], part.AsValueMap()[key], forgiving)
 		})
 	case value.IsSequence(whole) && value.IsSequence(part):
 		return !slices.ContainsFunc(part.AsValueSlice(), func(item cty.Value) bool {
-			return !slices.ContainsFunc(whole.AsValueSlice(), func(other cty.Value) bool { return holdsAll(other, item) })
+			return !slices.ContainsFunc(whole.AsValueSlice(), func(other cty.Value) bool { return holdsAll(other, item, forgiving) })
 		})
 	default:
 		return value.Includes(whole, part)
@@ -101,7 +108,8 @@ func holdsUnknown(list cty.Value) bool { return !list.IsWhollyKnown() }
 // A rule outlives the bug that it is for, and a glob puts it on types that never had the bug.
 func TestRulesDoNoHarmToAFlawlessProvider(t *testing.T) {
 	t.Parallel()
-	trials, retried, stopped := 20**seeds, uint64(0), uint64(0)
+	trials := 20 * *seeds
+	var judged, retried, stopped, asked uint64
 	for seed := range trials {
 		g := generate.New(seed)
 		fields := withoutWriteOnly(g.Schema())
@@ -118,21 +126,33 @@ func TestRulesDoNoHarmToAFlawlessProvider(t *testing.T) {
 			stopped++
 			continue
 		}
+		if err != nil && strings.Contains(err.Error(), "whose value") && strings.Contains(verbs, "ignore") {
+			// Nobody else writes to this server, so whatever is in question is the user's.
+			asked++
+			verbs = strings.ReplaceAll(verbs, "ignore {\n", "ignore {\nowner = \"shared\"\n")
+			w.use(verbs)
+			err = w.converge(trial.update.Config, trial.update.FinalConfig)
+		}
 		if err != nil && strings.HasPrefix(err.Error(), string(contract.InconsistentPlan)) && !keysKnown(fields, trial.update.Config, holdsUnknown) {
 			// Items that nothing known identifies can pair otherwise in the re-plan, which stops before the write.
 			retried++
 			err = w.converge(trial.update.FinalConfig, trial.update.FinalConfig)
 		}
-		updated := slices.ContainsFunc(w.requests, func(r wire.Request) bool { return r.RPC == wire.Apply && !r.Prior.IsNull() })
+		judged++
+		got, want := w.server, bare.server
+		forgiving := forgivesEmptiness(verbs)
 		switch {
 		case err != nil:
 			t.Errorf("seed %d: %v\n%s", seed, err, verbs)
-		case !updated && (strings.Contains(verbs, "equivalent") || strings.Contains(verbs, "empty_blocks")):
-		case !holdsAll(w.server, trial.update.FinalConfig):
-			t.Errorf("seed %d: the server lacks a configured value\n%s", seed, verbs)
+		case !holdsAll(got, trial.update.FinalConfig, forgiving):
+			t.Errorf("seed %d: the server lacks a configured value, in one of %v\n%s", seed, w.object(got).Differing(w.object(want)), verbs)
+		// ignore takes an empty value in state for none, since SDKv2 puts one in place of null.
+		case !holdsAll(want, got, forgiving || strings.Contains(verbs, "ignore")):
+			t.Errorf("seed %d: the server holds a value that it would not with no rules, in one of %v\n%s", seed, w.object(got).Differing(w.object(want)), verbs)
 		}
 	}
-	if retried > trials/200 || stopped > trials/100 {
-		t.Errorf("of %d updates, %d had to be applied again and %d asked for a key", trials, retried, stopped)
+	t.Logf("of %d updates, %d were judged, %d asked for an owner, %d had to be applied again and %d asked for a key", trials, judged, asked, retried, stopped)
+	if judged < trials*3/4 || retried > trials/200 || stopped > trials/100 {
+		t.Error("at least three in four must be judged, at most one in 200 be applied again, and one in 100 ask for a key")
 	}
 }
