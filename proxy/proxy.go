@@ -79,6 +79,11 @@ type Call struct {
 // Context ends when the client gives up.
 func (c *Call) Context() context.Context { return c.stream.Context() }
 
+// Via returns the same call, with another proxy's upstream for Ask and Forward.
+func (c *Call) Via(other *Proxy) *Call {
+	return &Call{Method: c.Method, proxy: other, stream: c.stream}
+}
+
 // Receive returns the client's request.
 func (c *Call) Receive() (Message, error) {
 	var request Message

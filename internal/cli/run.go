@@ -119,6 +119,7 @@ func (r runner) run(program string, args []string) error {
 	start := time.Now()
 	err = signals.run(call, variables, session.SweepOthers)
 	unbound := bind()
+	r.env.doubtSchemasAfter(err)
 	if len(call.words) > 0 {
 		r.traceRun(call, start, err)
 	}

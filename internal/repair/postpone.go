@@ -115,7 +115,7 @@ func (c *call) postponedWarning(verbs []*rules.Verb, reply wire.Reply, err error
 	switch c.request.RPC {
 	case wire.Plan:
 		summary, lines[0] = "tfshim postponed this plan", fmt.Sprintf(
-			"The provider cannot plan this %s yet, and so has not checked this plan. It is asked again during the apply, and the object is not written unless it can.", c.request.Type)
+			"The provider cannot plan this %s yet, and so has not checked this plan. It is asked again during the apply, and the object is not written, nor an old one deleted, unless it can.", c.request.Type)
 	case wire.ValidateResource:
 		summary, lines[0] = "tfshim postponed this validation", fmt.Sprintf(
 			"The provider cannot validate this %s yet. It is asked again before anything is written.", c.request.Type)

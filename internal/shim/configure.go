@@ -15,14 +15,27 @@ func (x *exchange) configure(cores proxy.Message) (proxy.Message, error) {
 	x.providerUnknown.Store(provider.ProviderUnknown)
 	x.Restarts.configured(request)
 	x.unconfigured.Store(nil)
+	x.capabilities.Store(new(x.protocol.CapabilitiesIn(x.rpc, request.Bytes())))
 
-	reply, err := x.ask(x.rpc, request)
+	reply, err := x.configureProcesses(request)
 	waived, ok := x.waive(provider, request, reply, err)
 	if !ok {
 		return x.advisedOnError(provider, request, reply, err)
 	}
 	x.unconfigured.Store(new(repair.Errors(wire.Reply{Diagnostics: x.protocol.Diagnostics(x.rpc, reply.Bytes())}, err)))
 	return waived, nil
+}
+
+// configureProcesses reaches the newest process too, since `terraform test` configures one provider again for each run.
+// Left out, that process would go on writing to the server of the run before.
+func (x *exchange) configureProcesses(request proxy.Message) (proxy.Message, error) {
+	reply, err := x.ask(x.rpc, request)
+	newest := x.Restarts.hold(x.rpc)
+	defer x.Restarts.release(newest, x.rpc)
+	if newest == nil || err != nil || wire.HasError(x.protocol.Diagnostics(x.rpc, reply.Bytes())) {
+		return reply, err
+	}
+	return newest.Invoke(x.call.Context(), x.protocol.Method(x.rpc), request)
 }
 
 // provider returns the rules that are for the provider itself, given a request that holds its configuration.

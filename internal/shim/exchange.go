@@ -1,6 +1,7 @@
 package shim
 
 import (
+	"errors"
 	"time"
 
 	"google.golang.org/grpc/status"
@@ -71,8 +72,18 @@ func (x *exchange) ask(rpc wire.RPC, request proxy.Message) (proxy.Message, erro
 			return refuse(x.protocol, rpc, cannotServe(err)...)
 		}
 	}
+	if able := x.capabilities.Load(); able != nil && rpc != x.rpc {
+		// The request is our own, and upstream must not take it for that of an older core.
+		request = append(proxy.Message{x.protocol.EncodeCapabilities(rpc, *able)}, request...)
+	}
 	start := time.Now()
 	reply, err := x.send(rpc, request)
+	if rpc.Validates() && (err != nil || wire.HasError(x.protocol.Diagnostics(rpc, reply.Bytes()))) {
+		// A configuration that core encoded by a stale schema fails here first.
+		if stale := x.Upstream.verify(); errors.Is(stale, errStaleSchema) {
+			reply, err = refuse(x.protocol, rpc, cannotServe(stale)...)
+		}
+	}
 	if rpc == wire.Apply && err == nil {
 		x.applied = append(proxy.Message{}, reply...)
 	}
@@ -84,10 +95,8 @@ func (x *exchange) ask(rpc wire.RPC, request proxy.Message) (proxy.Message, erro
 }
 
 func (x *exchange) send(rpc wire.RPC, request proxy.Message) (proxy.Message, error) {
-	if rpc == wire.Apply && x.process != nil {
-		if err := x.Restarts.awaitTurn(x.call.Context(), x.process); err != nil {
-			return refuse(x.protocol, rpc, wire.Diagnostic{Severity: wire.Error, Summary: "tfshim did not start this change", Detail: "The run is being stopped."})
-		}
+	if err := x.Restarts.awaitTurn(x.call.Context(), x.process, rpc); err != nil {
+		return refuse(x.protocol, rpc, notStarted(err))
 	}
 	switch saved := x.savedErrors(rpc); {
 	case saved != nil:

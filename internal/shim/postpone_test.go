@@ -205,13 +205,14 @@ func TestACallInFlightEndsOnItsOwnProcess(t *testing.T) {
 }
 
 func TestAFreshProcessWaitsForTheWritesOfTheOld(t *testing.T) {
-	for name, patience := range map[string]time.Duration{"to their end": time.Hour, "but not for ever": 0} {
+	for name, patience := range map[string]time.Duration{"to their end": time.Hour, "and fails rather than write beside them": 0} {
 		t.Run(name, func(t *testing.T) {
 			s := newStage(t, 5, onCreate)
 			s.restarting()
 			s.Restarts.Patience = patience
 			var oldIsWriting, overlapped atomic.Bool
 			begun, planned, finish := make(chan struct{}), make(chan struct{}), make(chan struct{})
+			hasPlanned := sync.OnceFunc(func() { close(planned) })
 			s.reply = func(got received) []byte {
 				switch {
 				case got.rpc == wire.Apply && got.process == 0:
@@ -222,7 +223,7 @@ func TestAFreshProcessWaitsForTheWritesOfTheOld(t *testing.T) {
 				case got.rpc == wire.Apply:
 					overlapped.Store(oldIsWriting.Load())
 				case got.rpc == wire.Plan && got.process == 1:
-					close(planned)
+					hasPlanned()
 				}
 				return s.from(1)(got)
 			}
@@ -230,7 +231,8 @@ func TestAFreshProcessWaitsForTheWritesOfTheOld(t *testing.T) {
 			var old, fresh sync.WaitGroup
 			old.Go(func() { s.call(wire.Apply, s.question(wire.Apply, `{"type_name": "shop_other"}`)) })
 			<-begun
-			fresh.Go(func() { s.call(wire.Apply, postponed) })
+			var reply []byte
+			fresh.Go(func() { reply = s.call(wire.Apply, postponed) })
 			<-planned
 			if patience == 0 {
 				fresh.Wait()
@@ -242,9 +244,102 @@ func TestAFreshProcessWaitsForTheWritesOfTheOld(t *testing.T) {
 			close(finish)
 			old.Wait()
 			fresh.Wait()
-			if overlapped.Load() != (patience == 0) || len(s.received(wire.Apply)) != 2 {
+			if patience == 0 {
+				s.assertSays(wire.Apply, reply, wire.Error, "still making another change")
+				// The old write is over, so nothing holds back the next.
+				s.Restarts.Patience = time.Hour
+				s.call(wire.Apply, postponed)
+			}
+			if overlapped.Load() || len(s.received(wire.Apply)) != 2 {
 				t.Errorf("overlapped is %t, and upstream got %d Applies", overlapped.Load(), len(s.received(wire.Apply)))
 			}
+		})
+	}
+}
+
+func TestAfterARestartTheFreshProcessGetsEveryCallOnAResource(t *testing.T) {
+	bothProtocols(t, func(t *testing.T, version int) {
+		s := newStage(t, version, onCreate)
+		s.restarting()
+		s.reply = s.from(1)
+		s.call(wire.Apply, s.create())
+		for rpc, want := range map[wire.RPC][]int{
+			wire.Upgrade: {1}, "UpgradeResourceIdentity": {1}, "ImportResourceState": {1}, "MoveResourceState": {1}, "GenerateResourceConfig": {1},
+			"ListResource": {1}, "PlanAction": {1}, wire.InvokeAction: {1}, "RenewEphemeralResource": {0}, wire.Configure: {0, 1},
+		} {
+			before := len(s.calls)
+			s.call(rpc, nil)
+			var got []int
+			for _, call := range s.calls[before:] {
+				got = append(got, call.process)
+			}
+			if !slices.Equal(got, want) {
+				t.Errorf("%s went to the processes %v, want %v", rpc, got, want)
+			}
+		}
+	})
+}
+
+func TestOurOwnRequestsCarryCoresCapabilities(t *testing.T) {
+	bothProtocols(t, func(t *testing.T, version int) {
+		s := newStage(t, version, onCreate)
+		s.restarting()
+		s.reply = s.from(1)
+		configuration := s.question(wire.Configure, `{"client_capabilities": {"deferral_allowed": true, "write_only_attributes_allowed": true}}`)
+		s.call(wire.Configure, configuration)
+		s.call(wire.Apply, s.create())
+		// The first is core's own, which has none here.
+		for i, got := range s.received(wire.Plan) {
+			if able := s.protocol.CapabilitiesIn(wire.Plan, got.request); bytes.Equal(able, s.protocol.CapabilitiesIn(wire.Configure, configuration)) != (i > 0) {
+				t.Errorf("Plan %d has the capabilities %x", i, able)
+			}
+		}
+	})
+}
+
+func TestTheDeleteOfAPostponedReplacement(t *testing.T) {
+	plans := func(name string) func(*stage) []byte {
+		return func(s *stage) []byte {
+			return s.answer(wire.Plan, `{"planned_state": %s, "planned_private": "e30=", "legacy_type_system": true}`, dynamic(made(cty.StringVal("2"), name)))
+		}
+	}
+	for _, test := range []struct {
+		name       string
+		validation string
+		plan       func(*stage) []byte
+		says       string
+	}{
+		{"goes ahead once upstream plans the new object", "", plans("a"), ""},
+		{"stops if upstream never does", "", func(s *stage) []byte { return s.failure(wire.Plan, "Not yet") }, "Not yet"},
+		{"stops if that plan is not the one shown", "", plans("b"), "does not fit the one that was shown, at name"},
+		{"stops if the new object is invalid", "Too long", plans("a"), "Too long"},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			s := newStage(t, 6, onCreate)
+			s.restarting()
+			s.reply = s.from(1)
+			shown := ok(s.protocol.DecodeReply(wire.Plan, s.plan(nothing(), named(cty.StringVal("a"))), thingFields()))
+			s.reply = func(got received) []byte {
+				switch {
+				case got.rpc == wire.Plan:
+					return test.plan(s)
+				case got.rpc == wire.ValidateResource && test.validation != "":
+					return s.failure(got.rpc, test.validation)
+				default:
+					return nil
+				}
+			}
+			old := made(cty.StringVal("1"), "old")
+			reply, deletes := s.call(wire.Apply, s.changing(wire.Apply, old, nothing(), nothing(), shown.Private)), s.received(wire.Apply)
+			if (len(deletes) == 1) != (test.says == "") {
+				t.Fatalf("upstream got %d deletes, and core %+v", len(deletes), s.protocol.Diagnostics(wire.Apply, reply))
+			}
+			if test.says == "" {
+				s.assertSame(s.method(wire.Apply).Input(), deletes[0].request, s.changing(wire.Apply, old, nothing(), nothing(), []byte("{}")))
+				return
+			}
+			s.assertSays(wire.Apply, reply, wire.Error, test.says)
+			s.assertSays(wire.Apply, reply, wire.Error, "did not delete")
 		})
 	}
 }

@@ -22,15 +22,15 @@ type Process interface {
 
 // Restarts gives postponed resources a fresh upstream, which has cached nothing of the server.
 //
-// The newest process gets the calls on resources and data sources. The first lives on and gets the others, since it may
-// hold what an ephemeral resource has opened. One in between ends with its last call.
+// The newest process gets every call on a resource. The first lives on and gets the others, since it may hold what an
+// ephemeral resource has opened. Both get a later Configure. One in between ends with its last call.
 type Restarts struct {
 	// Start returns a process that has not started yet. If it is nil, there are no restarts.
 	Start func() Process
 	// Pauses has the wait before each restart that one resource may ask for.
 	Pauses []time.Duration
 
-	// Patience bounds the wait of a fresh process for the Applies of older ones.
+	// Patience bounds the wait of a write on a fresh process for the writes of older ones. The write then fails.
 	Patience time.Duration
 
 	// starting is held through a start, so that resources in parallel share it.
@@ -39,8 +39,8 @@ type Restarts struct {
 	mu     sync.Mutex
 	newest *successor
 	live   map[*successor]bool
-	// applies are those in flight on the first process.
-	applies sync.WaitGroup
+	// writes are those in flight on the first process.
+	writes sync.WaitGroup
 	// configuration is the request to Configure. It holds credentials, and is never written anywhere.
 	configuration proxy.Message
 	stopped       chan struct{}
@@ -51,23 +51,27 @@ func DefaultPauses() []time.Duration {
 	return []time.Duration{0, time.Second, 2 * time.Second, 4 * time.Second}
 }
 
-// DefaultPatience outlasts a read-modify-write. An Apply that takes longer is waiting, perhaps for the very object
-// that the fresh process is to make, as a Deployment does for a Certificate's Secret.
-const DefaultPatience = 30 * time.Second
+// DefaultPatience is long because the run cannot end before the old write does, so failing sooner would save no time.
+// It has a bound because a waiting write takes one of core's parallel slots from other providers.
+const DefaultPatience = 15 * time.Minute
 
 // A successor is a process after the first. A nil successor stands for the first.
 type successor struct {
 	proxy.Proxy
 	end func()
 	// users counts the calls on it, and one more while it is the newest.
-	users   int
-	applies sync.WaitGroup
-	// alone is closed once older processes have no Apply in flight. Providers keep their writes apart with locks
+	users  int
+	writes sync.WaitGroup
+	// alone is closed once older processes have no write in flight. Providers keep their writes apart with locks
 	// in memory, which two processes do not share, so until then this one writes nothing.
 	alone chan struct{}
 }
 
-var errStopped = errors.New("the run is being stopped")
+var (
+	errStopped      = errors.New("the run is being stopped")
+	errStillWriting = errors.New("the provider was started afresh for a postponed plan, and its earlier process is still making another change. " +
+		"Two processes do not share their locks, so one could undo the other's write. Apply again")
+)
 
 func (r *Restarts) configured(request proxy.Message) {
 	r.mu.Lock()
@@ -82,15 +86,15 @@ func (r *Restarts) hold(rpc wire.RPC) *successor {
 	if r.newest != nil {
 		r.newest.users++
 	}
-	if rpc == wire.Apply {
-		r.appliesOn(r.newest).Add(1)
+	if rpc.Writes() {
+		r.writesOn(r.newest).Add(1)
 	}
 	return r.newest
 }
 
 func (r *Restarts) release(s *successor, rpc wire.RPC) {
-	if rpc == wire.Apply {
-		r.appliesOn(s).Done()
+	if rpc.Writes() {
+		r.writesOn(s).Done()
 	}
 	r.drop(s)
 }
@@ -107,11 +111,11 @@ func (r *Restarts) drop(s *successor) {
 	}
 }
 
-func (r *Restarts) appliesOn(s *successor) *sync.WaitGroup {
+func (r *Restarts) writesOn(s *successor) *sync.WaitGroup {
 	if s == nil {
-		return &r.applies
+		return &r.writes
 	}
-	return &s.applies
+	return &s.writes
 }
 
 // replace starts a process that is newer than stale, unless another resource has.
@@ -135,27 +139,34 @@ func (r *Restarts) replace(ctx context.Context, stale *successor, protocol *wire
 	r.mu.Unlock()
 	r.drop(stale)
 
-	allow := sync.OnceFunc(func() { close(fresh.alone) })
-	time.AfterFunc(r.Patience, allow)
 	go func() {
 		if stale != nil {
 			<-stale.alone
 		}
-		r.appliesOn(stale).Wait()
-		allow()
+		r.writesOn(stale).Wait()
+		close(fresh.alone)
 	}()
 	return nil
 }
 
-// awaitTurn comes before an Apply is sent to a process after the first.
-func (r *Restarts) awaitTurn(ctx context.Context, s *successor) error {
+// awaitTurn comes before a call is sent to a process. It holds back a write on a process after the first.
+func (r *Restarts) awaitTurn(ctx context.Context, s *successor, rpc wire.RPC) error {
+	if s == nil || !rpc.Writes() {
+		return nil
+	}
 	select {
 	case <-s.alone:
 		return nil
+	case <-time.After(r.Patience):
+		return errStillWriting
 	case <-r.stopping():
 	case <-ctx.Done():
 	}
 	return errStopped
+}
+
+func notStarted(why error) wire.Diagnostic {
+	return wire.Diagnostic{Severity: wire.Error, Summary: "tfshim cannot start this change", Detail: fmt.Sprintf("Nothing was written: %s.", why)}
 }
 
 func (r *Restarts) add() (*successor, proxy.Message, error) {

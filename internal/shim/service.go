@@ -47,6 +47,8 @@ type Service struct {
 	checked func() error
 	bound   sync.Map
 
+	// capabilities are those that core gave in Configure.
+	capabilities atomic.Pointer[wire.Capabilities]
 	// providerUnknown says that the provider's own configuration holds an unknown.
 	providerUnknown atomic.Bool
 	// unconfigured has upstream's errors, if its Configure failed and was waived.
@@ -93,8 +95,7 @@ func (s *Service) serve(call *proxy.Call) error {
 		return err
 	}
 	x := &exchange{Service: s, call: call, rpc: rpc, protocol: s.Upstream.Protocol}
-	switch rpc {
-	case wire.ValidateResource, wire.ValidateData, wire.Read, wire.Plan, wire.Apply, wire.ReadData:
+	if rpc.IsOnResource() {
 		x.process = s.Restarts.hold(rpc)
 		defer func() { s.Restarts.release(x.process, rpc) }()
 	}
@@ -112,6 +113,16 @@ func (s *Service) serve(call *proxy.Call) error {
 func (s *Service) stream(rpc wire.RPC, call *proxy.Call) error {
 	if saved := s.savedErrors(rpc); saved != nil {
 		return asStatus(saved[0])
+	}
+	if rpc.IsOnResource() {
+		process := s.Restarts.hold(rpc)
+		defer s.Restarts.release(process, rpc)
+		if err := s.Restarts.awaitTurn(call.Context(), process, rpc); err != nil {
+			return asStatus(notStarted(err))
+		}
+		if process != nil {
+			call = call.Via(&process.Proxy)
+		}
 	}
 	if s.Trace == nil {
 		return call.Forward()

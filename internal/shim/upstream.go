@@ -33,10 +33,14 @@ type Upstream struct {
 	mu      sync.Mutex
 	answers map[wire.RPC][]byte
 	schemas *wire.Schemas
-	// owed is set while core believes that this process has been asked for its schema, and it has not.
+	// owed is set once core believes that this process has been asked for its schema.
 	owed atomic.Bool
+	// verified is set once the cached schema needs no check: upstream has given its own, or the cache has none.
+	verified atomic.Bool
 	// stale is set once upstream has given another schema than the cache did.
-	asked, stale bool
+	stale atomic.Bool
+	// standing is read once, so that a process takes both of its schemas from the same source.
+	standing func() standing
 }
 
 // NewUpstream learns the protocol version, from the cache if it can. The identity must hold all that a schema can
@@ -44,6 +48,7 @@ type Upstream struct {
 func NewUpstream(connect func() (grpc.ClientConnInterface, int, error), dir cache.Dir, identity []string) (*Upstream, error) {
 	key := cache.KeyOf(identity...)
 	u := &Upstream{connect: connect, cache: dir, identity: string(key[:]), answers: map[wire.RPC][]byte{}}
+	u.standing = sync.OnceValue(u.readStanding)
 	u.direct.Upstream = func() (grpc.ClientConnInterface, error) {
 		u.started.Store(true)
 		connection, _, err := connect()
@@ -77,7 +82,7 @@ func (u *Upstream) answer(ctx context.Context, rpc wire.RPC) ([]byte, error) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	entry, known := u.answers[rpc]
-	if !known {
+	if !known && u.standing().trusted {
 		entry, known = u.cache.Get(u.key(string(rpc)))
 	}
 	if !known || len(entry) == 0 {
@@ -89,12 +94,14 @@ func (u *Upstream) answer(ctx context.Context, rpc wire.RPC) ([]byte, error) {
 			return nil, err
 		default:
 			entry = slices.Concat(append(proxy.Message{{replied}}, reply...)...)
-			u.asked = u.asked || rpc == wire.GetSchema
+			if rpc == wire.GetSchema {
+				u.verified.Store(true)
+			}
 			if wire.HasError(u.Protocol.Diagnostics(rpc, entry[1:])) {
 				return entry[1:], nil
 			}
 		}
-		u.cache.Put(u.key(string(rpc)), entry)
+		u.keep(rpc, entry)
 	}
 	u.answers[rpc] = entry
 	if entry[0] == unimplemented {
@@ -120,44 +127,25 @@ func (u *Upstream) Schemas(ctx context.Context) (*wire.Schemas, error) {
 	return u.schemas, err
 }
 
-// connection first asks for the schema if core did and the cache answered: a provider may depend on that call,
-// unless it says that it does not.
+// connection first asks for the schema where the cache answered and upstream must be asked all the same: a provider
+// may depend on that call, unless it says that it does not. A small schema is asked for just to check the cache.
 func (u *Upstream) connection() (grpc.ClientConnInterface, error) {
 	connection, err := u.direct.Upstream()
-	if err != nil || !u.owed.Load() {
-		return connection, err
-	}
-	schemas, err := u.Schemas(context.Background())
-	u.mu.Lock()
-	defer u.mu.Unlock()
-	if err == nil && !u.asked && !schemas.Optional() {
-		err = u.askAgain()
-	}
-	u.owed.Store(err != nil)
-	return connection, err
-}
-
-var errStaleSchema = errors.New("the provider's schema is not the one in tfshim's cache, which Terraform has been given. " +
-	"The entry has been removed, so run the command again. If this comes back, the schema depends on a variable's value, a file or a server: set TFSHIM_CACHE=off")
-
-// askAgain also checks the cache, whose key cannot cover all that a schema may depend on.
-func (u *Upstream) askAgain() error {
-	if u.stale {
-		return errStaleSchema
-	}
-	reply, err := u.direct.Invoke(context.Background(), u.Protocol.Method(wire.GetSchema), nil)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if !u.Protocol.SameSchemas(reply.Bytes(), u.answers[wire.GetSchema][1:]) {
-		u.stale = true
-		for _, name := range []wire.RPC{wire.GetSchema, wire.GetIdentitySchemas} {
-			u.cache.Remove(u.key(string(name)))
+	due := u.stale.Load() || u.isSmall()
+	if !due && u.owed.Load() && !u.verified.Load() {
+		schemas, err := u.Schemas(context.Background())
+		if err != nil {
+			return nil, err
 		}
-		return errStaleSchema
+		due = !schemas.Optional()
 	}
-	u.asked = true
-	return nil
+	if due {
+		return connection, u.verify()
+	}
+	return connection, nil
 }
 
 // Outline returns as much of an environment as a schema depends on: which variables are set, since an attribute can

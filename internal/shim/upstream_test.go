@@ -82,7 +82,7 @@ func TestUpstreamStartsOnlyForWhatTheCacheCannotAnswer(t *testing.T) {
 		{"another environment", c.process(dir, "A=2", describe...), everything},
 		{"no cache", c.process("", "A=1", describe...), everything},
 		{"a call after a cached schema", c.process(dir, "A=1", wire.GetSchema, wire.Configure), []string{"start", string(wire.GetSchema), string(wire.Configure)}},
-		{"a call that core makes with no schema", c.process(dir, "A=1", wire.Configure), []string{"start", string(wire.Configure)}},
+		{"a call that core makes with no schema", c.process(dir, "A=1", wire.Configure), []string{"start", string(wire.GetSchema), string(wire.Configure)}},
 	} {
 		if !slices.Equal(step.got, step.want) {
 			t.Errorf("with %s, upstream saw %v, want %v", step.name, step.got, step.want)

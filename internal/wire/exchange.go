@@ -75,10 +75,10 @@ func (r Request) Planning(proposed Object) Request {
 }
 
 // Creating returns the Apply request for the object that is to replace the one that r deletes. It has the provider
-// metadata of r, and nothing of the old object.
+// metadata and the private data of r, and not the old object's identity.
 func (r Request) Creating(config, planned Object) Request {
 	null := r.Planned
-	return Request{RPC: Apply, Type: r.Type, Prior: null, Config: config, Planned: planned, Unvalidated: true, source: r.source}
+	return Request{RPC: Apply, Type: r.Type, Prior: null, Config: config, Planned: planned, Private: r.Private, Unvalidated: true, source: r.source}
 }
 
 // After returns the Apply request r with the identity that its result has, which is the one that core's next Read sends.

@@ -29,6 +29,7 @@ const (
 	Plan               RPC = "PlanResourceChange"
 	Apply              RPC = "ApplyResourceChange"
 	ReadData           RPC = "ReadDataSource"
+	InvokeAction       RPC = "InvokeAction"
 	Stop               RPC = "StopProvider"
 )
 
@@ -38,9 +39,27 @@ func (r RPC) NeedsNoConfiguration() bool {
 	case GetSchema, GetIdentitySchemas, Configure, Stop, "GetMetadata", "GetFunctions", "CallFunction":
 		return true
 	default:
-		return strings.HasPrefix(string(r), "Validate")
+		return r.Validates()
 	}
 }
+
+// Validates reports whether the call asks for nothing but a check of a configuration.
+func (r RPC) Validates() bool { return strings.HasPrefix(string(r), "Validate") }
+
+// IsOnResource reports whether the call is about a managed resource, a data source, a list or an action.
+// Such a call depends on no earlier one but Configure, unlike those on an ephemeral resource or a state store.
+func (r RPC) IsOnResource() bool {
+	switch r {
+	case ValidateResource, Upgrade, "UpgradeResourceIdentity", Read, Plan, Apply, "ImportResourceState", "MoveResourceState", "GenerateResourceConfig",
+		ValidateData, ReadData, "ValidateListResourceConfig", "ListResource", "ValidateActionConfig", "PlanAction", InvokeAction:
+		return true
+	default:
+		return false
+	}
+}
+
+// Writes reports whether the call changes something on the provider's server.
+func (r RPC) Writes() bool { return r == Apply || r == InvokeAction }
 
 // Protocol is one version of the plugin protocol.
 type Protocol struct {
