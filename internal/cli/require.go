@@ -19,7 +19,8 @@ func requireCommand(env environment) *cobra.Command {
 the shim accepts. Commit the file, and a plain "terraform" stops before it changes anything.
 Run this again after you add a provider to the rules, or add or remove an alias.
 
-It exits 1 if a provider block in a module stays unguarded.`,
+It exits 1 if a provider block in a module stays unguarded. It also exits 1, and writes nothing,
+if the file would break a module that calls this one, or a query file.`,
 		Example: "  tfshim require\n  tfshim require --undo",
 		Args:    cobra.NoArgs,
 	}
@@ -51,6 +52,13 @@ func (e environment) require(cmd *cobra.Command, dir string, core install.Core) 
 	if len(requirement.Guarded) == 0 {
 		return fmt.Errorf("%s uses no provider that %s names, so there is nothing to guard. If only its modules do, run `init` first",
 			site.project.OwnDir(), site.rules.Path)
+	}
+	if len(requirement.Conflicts) > 0 {
+		for _, problem := range requirement.Conflicts {
+			say(cmd.ErrOrStderr(), "%s", problem)
+		}
+		say(cmd.ErrOrStderr(), "nothing was written")
+		return problemUnless(false, nil)
 	}
 	changed, err := requirement.Write()
 	if err != nil {
@@ -105,5 +113,5 @@ func (s site) guardGaps() (lacking, unreached []install.Problem, err error) {
 		return nil, nil, err
 	}
 	lacking, err = requirement.Lacking()
-	return lacking, requirement.Unreached, err
+	return lacking, slices.Concat(requirement.Unreached, requirement.Conflicts), err
 }

@@ -24,6 +24,8 @@ type Requirement struct {
 	Guarded []string
 	// Unreached are provider blocks in modules. An override file reaches only its own module.
 	Unreached []Problem
+	// Conflicts are what the file would break. With any, it must not be written.
+	Conflicts []Problem
 
 	project Project
 	core    Core
@@ -68,7 +70,8 @@ func (p Project) Requirement(core Core, addresses []string) (Requirement, error)
 		}
 		r.add(address, names, root, children)
 	}
-	return r, nil
+	r.Conflicts, err = r.conflicts(root)
+	return r, err
 }
 
 // declare finds a local name for a provider that only modules use. They inherit by address, whatever the name.
