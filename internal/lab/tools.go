@@ -32,6 +32,7 @@ func Tools() []Tool {
 		{"terraform-provider-google", "7.33.0"},
 		{"terraform-provider-helm", "3.0.2"},
 		{"terraform-provider-helm", "2.8.0"},
+		{"terraform-provider-helm", "3.1.2"},
 		{"terraform-provider-kubernetes", "3.1.0"},
 		{"terraform-provider-kubernetes", "2.10.0"},
 		{"terraform-provider-local", "2.9.0"},

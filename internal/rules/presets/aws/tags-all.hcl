@@ -2,7 +2,7 @@
 provider "hashicorp/aws" {
   resource "aws_*" {
     reason   = "The provider plans tags_all from default_tags alone while a tag is unknown."
-    versions = ">= 3.38, < 5"
+    versions = ">= 3.38"
 
     computed {
       paths = [tags_all]

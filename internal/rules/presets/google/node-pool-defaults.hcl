@@ -2,7 +2,7 @@
 provider "hashicorp/google-beta" {
   resource "google_container_cluster" {
     reason   = "Read sets one empty node_pool_defaults block, which one plan removes and the next keeps."
-    versions = ">= 4.36, < 5"
+    versions = ">= 4.36"
 
     empty_blocks { paths = [node_pool_defaults] }
   }
@@ -11,7 +11,7 @@ provider "hashicorp/google-beta" {
 provider "hashicorp/google" {
   resource "google_container_cluster" {
     reason   = "Read sets one empty node_pool_defaults block, which one plan removes and the next keeps."
-    versions = ">= 4.36, < 5"
+    versions = ">= 4.36"
 
     empty_blocks { paths = [node_pool_defaults] }
   }
