@@ -14,7 +14,7 @@ import (
 )
 
 func TestTheKeysOfASensitiveMapAreInNoReportAndNoWarning(t *testing.T) {
-	s := newStage(t, 5, "resource \"shop_thing\" {\n equivalent \"case\" { paths = [secrets] }\n ignore {\n paths = [secrets]\n keys = [\"their*\"]\n}\n}")
+	s := newStage(t, 5, "resource \"shop_thing\" {\n equivalent \"case\" { paths = [secrets] }\n ignore {\n paths = [secrets]\n keys = [\"their*\"]\n owner = \"others\"\n}\n}")
 	file := filepath.Join(t.TempDir(), "report")
 	s.Log = report.NewLog(file, "", report.Source{})
 	with := func(name string, secrets ...string) cty.Value {
