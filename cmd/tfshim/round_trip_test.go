@@ -67,7 +67,8 @@ func TestRoundTrips(t *testing.T) {
 			script = "env TFSHIM_TRACE_VALUES=1\n" + script
 		}
 		if name == onlyByPreset {
-			script = strings.Replace(script, "! exec tfshim replay trace", "exec tfshim replay trace", 1)
+			// Replay owes no verdict on drift, so what must see this failure is explain, which has to name the preset.
+			script = strings.Replace(script, "! exec tfshim replay trace\n", "", 1) + "grep kubernetes/aws-auth written.hcl\n"
 		}
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
