@@ -45,6 +45,9 @@ func (h *history) apply(name string) {
 		h.tell("  configured  %v", first)
 	}
 	askedToReplace := !c.creates && h.dice.may(name+" -replace", 4)
+	if askedToReplace {
+		h.tell("  with -replace")
+	}
 	plan := h.plan(c, first, askedToReplace)
 
 	refreshed := h.server.object.clone()
