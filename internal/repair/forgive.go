@@ -27,10 +27,10 @@ func (c *call) withoutRespellingsThatReplace(a attempt) (attempt, error) {
 	if err != nil || !again.usable() {
 		return again, err
 	}
-	if again.recovered || c.replaces(again) {
+	if again.recovered != a.recovered || c.replaces(again) {
 		return a, nil
 	}
-	again.repairs = made
+	again.repairs = append(again.repairs, made...)
 	again.reply = withDiagnostics(again.reply, warning("tfshim left an edit out of this plan", fmt.Sprintf(
 		"At %s your configuration is another spelling of what state holds, and writing it would replace this %s. The plan leaves it out. To write it all the same, plan with -replace.",
 		c.some(made.paths()), c.request.Type)))

@@ -159,7 +159,9 @@ func (c *call) resending(planned wire.Object) []*rules.Verb {
 		}
 		return slices.ContainsFunc(verb.Paths, func(path rules.Path) bool { return !c.mergedThroughout(planned, *verb, path) })
 	}
-	return slices.DeleteFunc(c.verbs(rules.Ignore), func(verb *rules.Verb) bool { return !mayResend(verb) && (verb.NeverResend || !c.keepsAny(verb, planned)) })
+	return slices.DeleteFunc(c.verbs(rules.Ignore), func(verb *rules.Verb) bool {
+		return !mayResend(verb) && (verb.NeverResend || !c.keepsAny(verb, planned))
+	})
 }
 
 // keepsAny reports whether a plan keeps a foreign value that state holds and the verb names.

@@ -18,7 +18,9 @@ import (
 // speaker returns the block whose word on the owner counts. One that states an owner wins over one that does not,
 // then the user's over a preset's, then "others" over "shared".
 func speaker(verbs []*rules.Verb) *rules.Verb {
-	first := func(a, b bool) int { return slices.Index([]bool{true, false}, a) - slices.Index([]bool{true, false}, b) }
+	first := func(a, b bool) int {
+		return slices.Index([]bool{true, false}, a) - slices.Index([]bool{true, false}, b)
+	}
 	return slices.MinFunc(verbs, func(a, b *rules.Verb) int {
 		return cmp.Or(
 			first(a.Owner != "", b.Owner != ""),

@@ -58,9 +58,10 @@ func (c *call) plan() (wire.Reply, Repairs, error) {
 	if attemptWith(prior, config) {
 		prior = made.keep(c.respellPrior(a, nil))
 		prior = made.keep(c.priorWithoutCarried(prior, config, a.reply.State))
-		if attemptWith(prior, config) {
-			a, err = c.withoutRespellingsThatReplace(a)
-		}
+		attemptWith(prior, config)
+	}
+	if err == nil && a.usable() {
+		a, err = c.withoutRespellingsThatReplace(a)
 	}
 	if err != nil || !a.usable() {
 		return a.reply, nil, err
@@ -96,6 +97,7 @@ func (c *call) show(a attempt, made Repairs, asked *pairing, unedited wire.Objec
 	shown = made.keep(c.stabilize(shown, a))
 	intended := shown
 	shown = made.keep(c.planUnknown(shown, a))
+	shown = made.keep(c.leaveRespellingsOpen(shown, a))
 
 	if len(made) > 0 {
 		reply.State = shown

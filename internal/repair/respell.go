@@ -16,6 +16,8 @@ type respelling struct {
 	model wire.Object
 	// planning is for a plan that is respelled as the prior state. Its re-plan must fit it, whatever its unknowns turn out to be.
 	planning bool
+	// undecided plans an unknown in place of the model's spelling.
+	undecided bool
 	// allowed can refuse a site, whose source is the model. It sees asked in the role of the plan.
 	asked   wire.Object
 	allowed func(verb *rules.Verb, site walk.Site) bool
@@ -47,7 +49,10 @@ func (c *call) respell(subject wire.Object, r respelling) (wire.Object, Repairs)
 			if r.allowed != nil && slices.ContainsFunc(verbs, func(verb *rules.Verb) bool { return !r.allowed(verb, site) }) {
 				return walk.Change{}
 			}
-			return site.Set(v)
+			if change := site.Set(v); !r.undecided || !change.Made() {
+				return change
+			}
+			return site.Set(unknownFor(site))
 		}
 	}
 
@@ -104,6 +109,17 @@ func (c *call) respellAsPrior(planned, asked wire.Object) (wire.Object, Repairs)
 			return notAddedByUser(verb, site)
 		}
 		return value.Same(site.Value, site.Planned())
+	}})
+}
+
+// leaveRespellingsOpen is for a postponed plan. Only upstream's own plan will show whether a new spelling is written,
+// or is left out since it would force a replacement.
+func (c *call) leaveRespellingsOpen(planned wire.Object, a attempt) (wire.Object, Repairs) {
+	if !a.postponed {
+		return planned, nil
+	}
+	return c.respell(planned, respelling{model: c.request.Prior, planning: true, undecided: true, allowed: func(verb *rules.Verb, site walk.Site) bool {
+		return verb.CanHideAnEdit() && !site.IsInDocument()
 	}})
 }
 

@@ -38,7 +38,7 @@ func (c *call) takeItems(list walk.Site, here stop, t taking) walk.Change {
 				if change := list.EditRow(row, here.Into); change.Made() && change.Value != cty.NilVal {
 					own, inner = change.Value, append(inner, change.Paths...)
 				}
-				staying = append(staying, slot{own, theirs.Index})
+				staying = append(staying, slot{own, indexInSource(row)})
 			}
 			continue
 		}
@@ -91,6 +91,19 @@ func (c *call) takeItems(list walk.Site, here stop, t taking) walk.Change {
 		change.Paths = append(change.Paths, inner...)
 	}
 	return change
+}
+
+// indexInSource places an edited item that has no key where its one rival is. That guess moves no value.
+func indexInSource(row *walk.Row) int {
+	rivals := slices.DeleteFunc(slices.Clone(row.Rivals), func(rival *walk.Row) bool { return rival.Of(walk.Source).Value == cty.NilVal })
+	switch theirs := row.Of(walk.Source); {
+	case theirs.Value != cty.NilVal:
+		return theirs.Index
+	case len(rivals) == 1:
+		return rivals[0].Of(walk.Source).Index
+	default:
+		return value.NoIndex
+	}
 }
 
 // wantedItem raises a doubt where the answer depends on which rival the item is. A rival that is not known yet is
@@ -153,6 +166,7 @@ func behindTheirNeighbours(staying, taken []slot) []cty.Value {
 	}
 	for _, s := range staying {
 		items = append(append(items, s.item), behind[s.from]...)
+		delete(behind, s.from)
 	}
 	return items
 }
