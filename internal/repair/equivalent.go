@@ -12,8 +12,9 @@ import (
 // equivalence is the verb equivalent, for one kind or for several at once.
 type equivalence struct {
 	speller
-	planning bool
-	set      func(walk.Site, cty.Value) walk.Change
+	// planning is as in respelling, and replying is for a Read or a result.
+	planning, replying bool
+	set                func(walk.Site, cty.Value) walk.Change
 }
 
 // keep gives each part of the site's value the source's spelling, where the two mean the same.
@@ -51,7 +52,8 @@ func (e equivalence) keepOmitted(site walk.Site) walk.Change {
 	if !omitted(site.Value) || !omitted(site.Source()) {
 		return walk.Change{}
 	}
-	return equivalence{speller{judge: e.judge, kinds: []value.Spelling{value.Empty}}, e.planning, e.set}.keepEmpty(site)
+	e.speller = speller{judge: e.judge, kinds: []value.Spelling{value.Empty}}
+	return e.keepEmpty(site)
 }
 
 func (e equivalence) keepEmpty(site walk.Site) walk.Change {
@@ -86,7 +88,8 @@ func (e equivalence) isEmpty(v cty.Value) bool {
 	}
 }
 
-// keepOrder takes the old order only if that leaves no other difference.
+// keepOrder gives a plan the old order only if that leaves no other difference. A reply takes it in any case, since SDKv2
+// fills in zero values, and the server's order in state would look like an edit.
 func (e equivalence) keepOrder(site walk.Site) walk.Change {
 	old := site.Source()
 	if !e.has(value.Order) || !value.IsOrdered(site.Value) || !value.IsOrdered(old) || site.Value.LengthInt() != old.LengthInt() {
@@ -105,7 +108,7 @@ func (e equivalence) keepOrder(site walk.Site) walk.Change {
 	case e.planning && !moved.Value.IsWhollyKnown() && value.CanBecome(moved.Value, old):
 		// The re-plan may find the same items as before, and show the old order.
 		return e.set(site, unknownFor(site))
-	case value.CanBecome(old, moved.Value):
+	case e.replying || value.CanBecome(old, moved.Value):
 		return e.set(site, moved.Value)
 	default:
 		return walk.Change{}

@@ -3,6 +3,7 @@ package repair
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/vmihailenco/msgpack/v5/msgpcode"
 	"github.com/zclconf/go-cty/cty"
@@ -43,12 +44,15 @@ func nulls(names []string) map[string][]byte {
 	return raw
 }
 
-// copies names the maps that the provider works out and the user does not set.
+// copies names the maps that the provider works out and the user does not set, where an ignore reaches one or its original.
 func (c *call) copies() []string {
-	if len(c.ignoredMaps()) == 0 {
+	ignored := c.ignoredMaps()
+	if len(ignored) == 0 {
 		return nil
 	}
-	return slices.DeleteFunc(c.Schema.Names(), func(name string) bool { return !c.isCopy(name) })
+	return slices.DeleteFunc(c.Schema.Names(), func(name string) bool {
+		return !c.isCopy(name) || !slices.ContainsFunc(c.family(name), func(member string) bool { return slices.Contains(ignored, member) })
+	})
 }
 
 func (c *call) isCopy(name string) bool {
@@ -58,69 +62,80 @@ func (c *call) isCopy(name string) bool {
 func (c *call) isInCopy(path cty.Path) bool { return len(path) == 2 && c.isCopy(value.TopLevel(path)) }
 
 // ignoredMaps names the top-level maps that an ignore reaches.
-func (c *call) ignoredMaps() []string {
-	names := slices.Sorted(maps.Keys(reaches(c.byName[rules.Ignore], true)))
+func (c *call) ignoredMaps() []string { return c.mapsReachedBy(c.byName[rules.Ignore]...) }
+
+func (c *call) mapsReachedBy(verbs ...*rules.Verb) []string {
+	names := slices.Sorted(maps.Keys(reaches(verbs, true)))
 	return slices.DeleteFunc(names, func(name string) bool { return !c.Schema[name].Type.IsMapType() })
 }
 
-// keysPlannedIntoCopies returns the keys that a plan adds to a copy or changes there. They come from the user, if not
+// family names a copy and its originals. Providers name a copy after its original, as in tags_all and effective_labels.
+// Where none fits, the originals are the maps that one block names along with the copy.
+func (c *call) family(copyName string) []string {
+	family := slices.DeleteFunc(c.Schema.Names(), func(name string) bool {
+		return !c.Schema[name].Type.IsMapType() || !strings.Contains(copyName, name)
+	})
+	if len(family) > 1 {
+		return family
+	}
+	for _, verb := range c.byName[rules.Ignore] {
+		if together := c.mapsReachedBy(verb); slices.Contains(together, copyName) {
+			family = append(family, together...)
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(family)))
+}
+
+// keysPlannedInto returns the keys that a plan adds to a copy or changes there. They come from the user, if not
 // through the original then through the provider's own configuration, as default_tags do.
-func (c *call) keysPlannedIntoCopies(planned wire.Object) []string {
+func (c *call) keysPlannedInto(copyName string, planned wire.Object) []string {
 	var keys []string
-	for _, name := range c.copies() {
-		prior := value.Entries(c.get(c.request.Prior, name))
-		for key, entry := range value.Entries(c.get(planned, name)) {
-			if !entry.IsNull() && !value.Same(entry, prior[key]) {
-				keys = append(keys, key)
-			}
+	prior := value.Entries(c.get(c.request.Prior, copyName))
+	for key, entry := range value.Entries(c.get(planned, copyName)) {
+		if !entry.IsNull() && !value.Same(entry, prior[key]) {
+			keys = append(keys, key)
 		}
 	}
 	return keys
 }
 
-// withoutUsersKeys takes out of a live object the keys that a plan changes in a copy, or removes from one that an
-// ignore reaches. Sent back in the original, the live value would override the provider's default.
+// keysRemovedFrom returns the keys that a plan removes from a copy that an ignore reaches. In any other copy, state
+// holds foreign keys too.
+func (c *call) keysRemovedFrom(copyName string, planned wire.Object) []string {
+	if planned.IsUnknown(copyName) || !slices.Contains(c.ignoredMaps(), copyName) {
+		return nil
+	}
+	kept := value.Entries(c.get(planned, copyName))
+	held := slices.Collect(maps.Keys(value.Entries(c.get(c.request.Prior, copyName))))
+	return slices.DeleteFunc(held, func(key string) bool { return !kept[key].IsNull() })
+}
+
+// withoutUsersKeys gives a live object the prior state's entry for each key that a plan changes in a copy. Sent back in
+// the original, the live value would override the provider's default.
 func (c *call) withoutUsersKeys(live, planned wire.Object) wire.Object {
-	keys, ignored := c.keysPlannedIntoCopies(planned), c.ignoredMaps()
-	for _, name := range ignored {
-		if !c.isCopy(name) || planned.IsUnknown(name) {
-			continue
-		}
-		kept := value.Entries(c.get(planned, name))
-		for key := range value.Entries(c.get(c.request.Prior, name)) {
-			if kept[key].IsNull() {
-				keys = append(keys, key)
+	for _, copyName := range c.copies() {
+		keys := slices.Concat(c.keysPlannedInto(copyName, planned), c.keysRemovedFrom(copyName, planned))
+		slices.Sort(keys)
+		asBefore := func(entry walk.Site) walk.Change {
+			key, _ := value.StepKey(entry.Path[1])
+			if _, isUsers := slices.BinarySearch(keys, key); !isUsers {
+				return walk.Change{}
 			}
+			return entry.Set(entry.Prior())
 		}
-	}
-	if len(keys) == 0 || live.IsNull() {
-		return live
-	}
-	slices.Sort(keys)
-	for _, name := range ignored {
-		live = c.editWhole(live, name, edit{beside: beside{prior: c.request.Prior}, at: func(whole walk.Site) walk.Change {
-			return whole.Children(func(entry walk.Site) walk.Change {
-				key, _ := value.StepKey(entry.Path[1])
-				if _, isUsers := slices.BinarySearch(keys, key); !isUsers {
-					return walk.Change{}
-				}
-				return entry.Set(entry.Prior())
-			})
-		}})
+		for _, name := range c.family(copyName) {
+			live = c.editWhole(live, name, edit{beside: beside{prior: c.request.Prior}, at: func(whole walk.Site) walk.Change { return whole.Children(asBefore) }})
+		}
 	}
 	return live
 }
 
-// copiesConfigured reports whether a place is a key of a copy that the user sets, or may, in a map under the same rule.
+// copiesConfigured reports whether a place is a key of a copy that the user sets, or may, in its original.
 func (c *call) copiesConfigured(p place) bool {
 	if !c.isInCopy(p.Path) || c.mirrors(p.Site) {
 		return false
 	}
-	key, _ := value.StepKey(p.Path[1])
-	for name := range reaches(p.verbs, true) {
-		if c.Schema[name].Type.IsMapType() && (c.request.Config.IsUnknown(name) || !value.Entries(c.get(c.request.Config, name))[key].IsNull()) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(c.family(value.TopLevel(p.Path)), func(name string) bool {
+		return !value.At(c.get(c.request.Config, name), p.Path[1:]).IsNull()
+	})
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/value"
-	"github.com/tfshim/tfshim/internal/walk"
 	"github.com/tfshim/tfshim/internal/wire"
 )
 
@@ -97,10 +96,12 @@ func (c *call) trespasses(unedited wire.Object) Repairs {
 		}
 		return false
 	}})
-	for _, key := range c.keysPlannedIntoCopies(unedited) {
-		for _, name := range c.ignoredMaps() {
-			path := cty.GetAttrPath(name).IndexString(key)
-			note(place{Site: walk.Site{Path: path}, verbs: c.ignoresOf(path)}, path)
+	for _, copyName := range c.copies() {
+		for _, key := range c.keysPlannedInto(copyName, unedited) {
+			for _, name := range c.family(copyName) {
+				path := cty.GetAttrPath(name).IndexString(key)
+				note(place{verbs: c.ignoresOf(path)}, path)
+			}
 		}
 	}
 	return found

@@ -64,7 +64,7 @@ func (c *call) respell(subject wire.Object, r respelling) (wire.Object, Repairs)
 	}
 	verbs, none := c.verbs(rules.Equivalent), speller{judge: c.Judge}
 	for _, verb := range verbs {
-		pass(verb, equivalence{none.with(verb), r.planning, setter(verb)}.keep)
+		pass(verb, equivalence{none.with(verb), r.planning, r.allowed == nil, setter(verb)}.keep)
 	}
 	// What is left may differ in two ways at once. Each kind has had its turn alone, so that the right rule gets the credit.
 	verbs = slices.DeleteFunc(verbs, func(verb *rules.Verb) bool { return verb.Spelling == value.Omitted })
@@ -75,7 +75,7 @@ func (c *call) respell(subject wire.Object, r respelling) (wire.Object, Repairs)
 		pass(verb, func(site walk.Site) walk.Change {
 			here := slices.DeleteFunc(slices.Clone(verbs), func(verb *rules.Verb) bool { return !covered([]*rules.Verb{verb}, site.Path) })
 			if together := none.with(here...); together.combines() {
-				return equivalence{together, r.planning, setter(here...)}.keep(site)
+				return equivalence{together, r.planning, r.allowed == nil, setter(here...)}.keep(site)
 			}
 			return walk.Change{}
 		})
