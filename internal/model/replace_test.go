@@ -7,7 +7,8 @@ import (
 	"github.com/tfshim/tfshim/internal/wire"
 )
 
-// In a replacement, core saves one plan: that of the create half. So the delete half carries its private data.
+// In a replacement, core saves one plan: that of the create half. So a delete that comes first carries its private data.
+// One that comes last is of a deposed object, which core plans during the apply.
 
 func (c *core) deleteThenCreate(plan answer, config cty.Value) *failure {
 	if failure := c.write(c.null(), c.null(), plan.private); failure != nil {
@@ -33,7 +34,7 @@ func (c *core) createThenDelete(plan answer, config cty.Value) *failure {
 	created := c.instance
 	defer func() { c.instance = created }()
 	c.instance = old
-	return c.write(c.null(), c.null(), plan.private)
+	return c.destroy()
 }
 
 func (c *core) destroy() *failure {

@@ -146,8 +146,7 @@ func TestRulesDoNoHarmToAFlawlessProvider(t *testing.T) {
 			t.Errorf("seed %d: %v\n%s", seed, err, verbs)
 		case !holdsAll(got, trial.update.FinalConfig, forgiving):
 			t.Errorf("seed %d: the server lacks a configured value, in one of %v\n%s", seed, w.object(got).Differing(w.object(want)), verbs)
-		// ignore takes an empty value in state for none, since SDKv2 puts one in place of null.
-		case !holdsAll(want, got, forgiving || strings.Contains(verbs, "ignore")):
+		case !holdsAll(want, got, forgiving):
 			t.Errorf("seed %d: the server holds a value that it would not with no rules, in one of %v\n%s", seed, w.object(got).Differing(w.object(want)), verbs)
 		}
 	}

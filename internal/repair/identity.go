@@ -149,7 +149,9 @@ func (p *pairing) join(things []*fillingRow, list walk.Site, l link, entries []*
 		if l.role == walk.Source {
 			// The server may have an item that the user has just begun to configure: Read hides foreign ones, and
 			// a create has no prior state.
-			m.left = append(m.left, slices.DeleteFunc(far, func(e *entry) bool { return owner[e].entries[walk.Config] == nil })...)
+			m.left = append(m.left, slices.DeleteFunc(far, func(e *entry) bool {
+				return owner[e].entries[walk.Config] == nil || !e.selected() && !p.request.Prior.IsNull()
+			})...)
 		}
 		m.rivals(func(a, b *entry) {
 			owner[a].Rivals, owner[b].Rivals = append(owner[a].Rivals, owner[b].Row), append(owner[b].Rivals, owner[a].Row)

@@ -39,7 +39,7 @@ func (c *call) unchanged(p place) bool {
 
 // isBlank is unset, for SDKv2 too, which spells an attribute that is not set as null in one object and as a zero in the next.
 func (c *call) isBlank(path cty.Path, v cty.Value) bool {
-	return c.unset(path, v) || c.isField(path) && value.IsZero(v)
+	return c.unset(path, v) || !c.exact && c.isField(path) && value.IsZero(v)
 }
 
 // configTells reports whether the configuration shows all that the user wants at a place.

@@ -10,7 +10,6 @@ import (
 
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/value"
-	"github.com/tfshim/tfshim/internal/walk"
 	"github.com/tfshim/tfshim/internal/wire"
 )
 
@@ -110,24 +109,45 @@ func (c *call) keysRemovedFrom(copyName string, planned wire.Object) []string {
 	return slices.DeleteFunc(held, func(key string) bool { return !kept[key].IsNull() })
 }
 
+// defaultsDeletedLate returns the keys that the plan keeps in a copy and not in its original, that no rule gives to
+// others, and that the server has lost since. The provider plans them again, whatever the server has.
+func (c *call) defaultsDeletedLate(copyName string, live, planned wire.Object) []string {
+	return slices.DeleteFunc(slices.Collect(maps.Keys(value.Entries(c.get(planned, copyName)))), func(key string) bool {
+		has := func(object wire.Object, name string) bool {
+			return !value.At(c.get(object, name), cty.IndexStringPath(key)).IsNull()
+		}
+		inOriginal := slices.ContainsFunc(c.family(copyName), func(name string) bool { return name != copyName && has(planned, name) })
+		verbs := c.ignoresOf(cty.GetAttrPath(copyName).IndexString(key))
+		return inOriginal || has(live, copyName) || len(verbs) == 0 || speaker(verbs).Owner == rules.Others
+	})
+}
+
 // withoutUsersKeys gives a live object the prior state's entry for each key that a plan changes in a copy. Sent back in
 // the original, the live value would override the provider's default.
 func (c *call) withoutUsersKeys(live, planned wire.Object) wire.Object {
 	for _, copyName := range c.copies() {
 		keys := slices.Concat(c.keysPlannedInto(copyName, planned), c.keysRemovedFrom(copyName, planned))
-		slices.Sort(keys)
-		asBefore := func(entry walk.Site) walk.Change {
-			key, _ := value.StepKey(entry.Path[1])
-			if _, isUsers := slices.BinarySearch(keys, key); !isUsers {
-				return walk.Change{}
-			}
-			return entry.Set(entry.Prior())
-		}
 		for _, name := range c.family(copyName) {
-			live = c.editWhole(live, name, edit{beside: beside{prior: c.request.Prior}, at: func(whole walk.Site) walk.Change { return whole.Children(asBefore) }})
+			live = c.withPriorKeys(live, name, keys)
 		}
+		live = c.withPriorKeys(live, copyName, c.defaultsDeletedLate(copyName, live, planned))
 	}
 	return live
+}
+
+func (c *call) withPriorKeys(live wire.Object, name string, keys []string) wire.Object {
+	if live.IsNull() || len(keys) == 0 {
+		return live
+	}
+	entries, prior := map[string]cty.Value{}, value.Entries(c.get(c.request.Prior, name))
+	maps.Copy(entries, value.Entries(c.get(live, name)))
+	for _, key := range keys {
+		entries[key] = prior[key]
+	}
+	if maps.DeleteFunc(entries, func(_ string, v cty.Value) bool { return v == cty.NilVal }); len(entries) == 0 {
+		return c.withRaw(live, nulls([]string{name}))
+	}
+	return c.with(live, name, cty.MapVal(entries))
 }
 
 // copiesConfigured reports whether a place is a key of a copy that the user sets, or may, in its original.

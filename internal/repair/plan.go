@@ -6,6 +6,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfshim/tfshim/internal/contract"
+	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/value"
 	"github.com/tfshim/tfshim/internal/wire"
 )
@@ -33,6 +34,8 @@ func (c *call) plan() (wire.Reply, Repairs, error) {
 		return reply, nil, err
 	}
 	c.matchChange()
+	// Until upstream has answered, no zero value goes into the configuration unasked.
+	c.exact = true
 	prior, made, failures := c.priorWithLiveValues()
 	if failures != nil {
 		return c.refusal(failures...), nil, nil
@@ -84,6 +87,7 @@ func (c *call) attemptPlan(request wire.Request) (attempt, error) {
 // show turns upstream's plan into the one for core. made and asked are the repairs and the pairing of the request.
 func (c *call) show(a attempt, made Repairs, asked *pairing, unedited wire.Object) (wire.Reply, Repairs) {
 	reply, prior := a.reply, c.request.Prior
+	c.exact = !reply.Legacy
 	valid := made.keep(c.typeNulls(reply.State))
 	valid = made.keep(c.respellAsConfigured(valid, a))
 	valid, unplanned := c.planUnreturned(valid, a)
@@ -111,8 +115,9 @@ func (c *call) show(a attempt, made Repairs, asked *pairing, unedited wire.Objec
 		return reply, made
 	}
 	reply = withDiagnostics(reply, slices.Concat(c.undeclaredWarnings(), c.unplannedWarnings(unplanned))...)
-	if len(made) > 0 {
+	if ignores := len(c.byName[rules.Ignore]) > 0 && !prior.IsNull(); ignores || len(made) > 0 {
 		envelope := c.envelope(a, shown)
+		envelope.Exact = ignores && c.exact
 		if a.postponed {
 			envelope = c.postponedEnvelope(envelope, shown)
 		}

@@ -101,6 +101,8 @@ type call struct {
 	request wire.Request
 	selection
 	parsed map[documentText]parsed
+	// exact is as in wire.Envelope.
+	exact bool
 	// applied is upstream's reply to Apply. Losing it would lose the resource from state.
 	applied *wire.Reply
 	err     error
@@ -109,7 +111,7 @@ type call struct {
 func (c *call) serve() (wire.Reply, Repairs, error) {
 	envelope, err := wire.OpenEnvelope(c.request.Private)
 	c.fail(err)
-	c.request.Private = envelope.Private
+	c.request.Private, c.exact = envelope.Private, envelope.Exact
 	switch c.request.RPC {
 	case wire.Plan:
 		return c.plan()

@@ -34,6 +34,8 @@ type Envelope struct {
 	Postponed bool `json:"postponed,omitempty"`
 	// Config is the configuration of a postponed plan, for the delete half of a replacement, to which core sends none.
 	Config map[string][]byte `json:"config,omitempty"`
+	// Exact says that upstream's plan did not have the legacy flag, so it tells a zero value from none.
+	Exact bool `json:"exact,omitempty"`
 	// Binding names the rules that made the plan. Envelopes before version 3 have none.
 	Binding Binding `json:"binding,omitzero"`
 }
@@ -44,7 +46,7 @@ type versioned struct {
 
 // Seal returns the private data for a plan: upstream's own, if there is nothing to undo and no binding.
 func (e Envelope) Seal() []byte {
-	if len(e.Prior)+len(e.Planned) == 0 && !e.Postponed && e.Binding == (Binding{}) {
+	if len(e.Prior)+len(e.Planned) == 0 && !e.Postponed && !e.Exact && e.Binding == (Binding{}) {
 		return e.Private
 	}
 	// Maps of bytes always encode.
