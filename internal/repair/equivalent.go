@@ -15,6 +15,14 @@ type equivalence struct {
 	// planning is as in respelling, and replying is for a Read or a result.
 	planning, replying bool
 	set                func(walk.Site, cty.Value) walk.Change
+	// isStructured reports whether a site holds a document that some rule reads as one.
+	isStructured func(walk.Site) bool
+}
+
+// wouldFlatten reports whether the kinds would fold the text of a document, in which space and case are structure.
+// They reach its strings through the declared document, or together with its kind.
+func (e equivalence) wouldFlatten(site walk.Site) bool {
+	return slices.ContainsFunc(e.kinds, value.Spelling.Folds) && !slices.ContainsFunc(e.kinds, value.Spelling.IsLayout) && e.isStructured(site)
 }
 
 // keep gives each part of the site's value the source's spelling, where the two mean the same.
@@ -25,7 +33,7 @@ func (e equivalence) keep(site walk.Site) walk.Change {
 		return e.keepOmitted(site)
 	case !v.IsKnown() || !old.IsKnown():
 		return walk.Change{}
-	case value.IsPrimitive(v) && value.IsPrimitive(old) && e.spell(v) == e.spell(old):
+	case value.IsPrimitive(v) && value.IsPrimitive(old) && e.spell(v) == e.spell(old) && !e.wouldFlatten(site):
 		return e.set(site, old)
 	case isText(v) && isText(old):
 		change, _ := site.InDocument(e.keep)

@@ -84,12 +84,17 @@ func (c *call) keepPlannedForeign(state, intended wire.Object, failed bool) (wir
 // stillHolds reports whether a result has the prior state's item or value, in any spelling. Another value is a new
 // foreign one, such as a default that took the place of what the user removed.
 func (c *call) stillHolds(p place) bool {
-	if p.IsItem() || p.Value.IsNull() {
-		return p.IsItem()
+	switch {
+	case p.IsItem():
+		return true
+	case c.isBlank(p.Path, p.Value):
+		return false
+	case value.IsPrimitive(p.Value) && value.IsPrimitive(p.Prior()):
+		spelling := c.scopeAt(p.Path).speller
+		return spelling.spell(p.Value) == spelling.spell(p.Prior())
+	default:
+		return !value.IsOmitted(p.Value) && value.Same(p.Value, p.Prior())
 	}
-	at := c.scopeAt(p.Path)
-	held := newSketch(at, p.Value).text
-	return (held != "" || !c.isField(p.Path)) && held == newSketch(at, p.Prior()).text
 }
 
 // keepLayoutAroundForeign keeps the prior text's layout for a document in which only values that state holds for others

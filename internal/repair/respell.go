@@ -5,6 +5,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfshim/tfshim/internal/document"
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/value"
 	"github.com/tfshim/tfshim/internal/walk"
@@ -64,7 +65,7 @@ func (c *call) respell(subject wire.Object, r respelling) (wire.Object, Repairs)
 	}
 	verbs, none := c.verbs(rules.Equivalent), speller{judge: c.Judge}
 	for _, verb := range verbs {
-		pass(verb, equivalence{none.with(verb), r.planning, r.allowed == nil, setter(verb)}.keep)
+		pass(verb, equivalence{none.with(verb), r.planning, r.allowed == nil, setter(verb), c.isStructured}.keep)
 	}
 	// What is left may differ in two ways at once. Each kind has had its turn alone, so that the right rule gets the credit.
 	verbs = slices.DeleteFunc(verbs, func(verb *rules.Verb) bool { return verb.Spelling == value.Omitted })
@@ -75,12 +76,21 @@ func (c *call) respell(subject wire.Object, r respelling) (wire.Object, Repairs)
 		pass(verb, func(site walk.Site) walk.Change {
 			here := slices.DeleteFunc(slices.Clone(verbs), func(verb *rules.Verb) bool { return !covered([]*rules.Verb{verb}, site.Path) })
 			if together := none.with(here...); together.combines() {
-				return equivalence{together, r.planning, r.allowed == nil, setter(here...)}.keep(site)
+				return equivalence{together, r.planning, r.allowed == nil, setter(here...), c.isStructured}.keep(site)
 			}
 			return walk.Change{}
 		})
 	}
 	return subject, made
+}
+
+// isStructured reports whether a site, or its source, is an object or an array that a document or a kind of layout names.
+func (c *call) isStructured(site walk.Site) bool {
+	layouts := slices.DeleteFunc(c.verbs(rules.Equivalent), func(verb *rules.Verb) bool { return !verb.Spelling.IsLayout() })
+	if !covered(layouts, site.Path) && (site.IsDocument() || c.formatAt(site) == "") {
+		return false
+	}
+	return slices.ContainsFunc([]cty.Value{site.Value, site.Source()}, func(v cty.Value) bool { return isText(v) && document.Detect(v.AsString()) != nil })
 }
 
 // respellReply keeps the spelling of the prior state in a Read, or of the plan in a result.

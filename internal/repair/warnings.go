@@ -84,7 +84,7 @@ func (c *call) unremovedWarnings(state wire.Object) []wire.Diagnostic {
 		return nil
 	}
 	return []wire.Diagnostic{warning("tfshim found that a removed value is still there", fmt.Sprintf(
-		`The plan removed %s, and the server still holds it. It stays in state, so the next plan removes it again. If the server or a controller sets it, say owner = "others" in its ignore block.`, c.some(left)))}
+		`The plan removed %s, and the server still holds it. It stays in state, so the next plan removes it again. If the server or a controller sets it, say owner = "others" in its ignore block, or put that value in your configuration.`, c.some(left)))}
 }
 
 // listsWithRenames returns the lists that both gain an item and lose one in which an ignore names something.

@@ -57,9 +57,8 @@ func (d *decoder) checkForm(form *Condition) {
 
 // Form returns what a form makes of a primitive: null if it fails.
 func (c *Condition) Form(primitive cty.Value) cty.Value {
-	written := document.AsWritten(primitive)
-	formed, diagnostics := c.evaluate(written)
-	if written.IsNull() || diagnostics.HasErrors() || !formed.IsWhollyKnown() {
+	formed, diagnostics := c.evaluate(document.AsWritten(primitive))
+	if diagnostics.HasErrors() || !formed.IsWhollyKnown() {
 		return cty.NullVal(cty.DynamicPseudoType)
 	}
 	return formed
