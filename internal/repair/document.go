@@ -95,7 +95,8 @@ func (d documents) Open(site walk.Site) (walk.Site, func(walk.Change) walk.Chang
 		p := d.parse(format, other)
 		return p.Document != nil && p.IsStream()
 	})
-	keepsText := d.ownText && !own.Value().IsNull() && !value.Same(site.Value, site.Prior())
+	isUnedited := value.Same(site.Value, site.Prior()) || isText(site.Config()) && value.Same(site.Config(), site.PriorConfig())
+	keepsText := d.ownText && !own.Value().IsNull() && !isUnedited
 	var donors []*document.Document
 	open := func(v cty.Value) (*document.Document, cty.Value) {
 		opened := d.parse(format, v).Document

@@ -51,8 +51,13 @@ func (c *call) configTells(p place) bool {
 // and a plan then reads again for what is configured. Under even_if_configured state follows the server.
 func (c *call) hideForeign(state wire.Object) (wire.Object, Repairs) {
 	return c.takeForeign(state, taking{
-		beside: beside{source: c.request.Prior}, pairing: c.pairing(likely), hides: true,
-		wants: func(p place) bool { return !p.evenIfConfigured() && c.unset(p.Path, p.Source()) },
+		beside: beside{source: c.request.Prior}, pairing: c.pairing(likely), hides: true, nullsZero: true,
+		wants: func(p place) bool {
+			// In a document, any change to a value that state holds for others would look like an edit of the text.
+			staysAsItIs := p.IsInDocument() && p.owner() == rules.Others
+			isNew := c.unset(p.Path, p.Source()) || c.isBlank(p.Path, p.Source()) && !c.isBlank(p.Path, p.Value)
+			return !p.evenIfConfigured() && (isNew || staysAsItIs)
+		},
 	})
 }
 
@@ -104,7 +109,7 @@ func (c *call) keepLayoutAroundForeign(state wire.Object) (wire.Object, Repairs)
 		return state, nil
 	}
 	followed, made := c.takeForeign(c.request.Prior, taking{
-		beside: beside{source: state}, pairing: c.pairing(likely), anchors: true, ownText: true,
+		beside: beside{source: state}, pairing: c.pairing(likely), ownText: true,
 		wants: func(p place) bool { return p.IsInDocument() },
 	})
 	if len(made) == 0 {

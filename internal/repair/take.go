@@ -38,6 +38,9 @@ type taking struct {
 	asConfigured bool
 	// settles takes an item that holds unknowns too, with null for them.
 	settles bool
+	// nullsZero takes null for an optional attribute's zero value, which is how SDKv2 spells one that is not set.
+	// If the user did set it, the plan reads the live value.
+	nullsZero bool
 	// ownText keeps the comments and spellings of a document that the user may have edited, even where the merge comes
 	// out with the value of another text.
 	ownText bool
@@ -101,6 +104,12 @@ func (c *call) takeValue(p place, t taking) walk.Change {
 		source = cty.NilVal
 	}
 	field, exact := c.Schema.At(p.Path)
+	if t.nullsZero && exact && value.IsZero(source) {
+		if field.Required {
+			return walk.Change{}
+		}
+		source = cty.NullVal(source.Type())
+	}
 	switch {
 	case t.configures && exact && (!field.Block && !field.Optional && !field.Required || field.Required && source.IsNull()):
 		return walk.Change{}
