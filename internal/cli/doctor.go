@@ -43,7 +43,10 @@ func doctorCommand(env environment) *cobra.Command {
 		Short: "Say whether a plain terraform goes through the shim, and how to mend it if not",
 		Long: `For each provider that the rules name, says whether a plain "terraform" or "tofu" would start
 the shim, by which way and with which upstream. It starts no provider and changes nothing
-in the project. It exits 1 if a provider would run without its rules.`,
+in the project. It exits 1 if a provider would run without its rules.
+
+In any project, with rules or not, it also says whether an override would make a plain "init"
+skip a provider, and how to get back an entry that the lock file has lost.`,
 		Example: "  tfshim doctor\n  tfshim doctor --chdir prod --json",
 		Args:    cobra.NoArgs,
 	}
@@ -59,6 +62,7 @@ in the project. It exits 1 if a provider would run without its rules.`,
 func (e environment) diagnose(dir string, core install.Core) diagnosis {
 	found := diagnosis{Providers: []providerDiagnosis{}, Problems: []install.Problem{}, Warnings: []install.Problem{}}
 	site, err := e.survey(dir, core)
+	found.Problems = append(found.Problems, e.overrideProblems(dir, core, slices.Concat(site.present, site.absent))...)
 	if err != nil {
 		found.Problems = append(found.Problems, install.Problem{Message: strings.TrimSpace(err.Error())})
 		return found
@@ -86,6 +90,25 @@ func (e environment) diagnose(dir string, core install.Core) diagnosis {
 		found.OK = found.OK && len(provider.Problems) == 0
 	}
 	return found
+}
+
+// overrideProblems finds what the CLI config's overrides do to a project, which need have no rules.
+// The providers in named get a diagnosis of their own.
+func (e environment) overrideProblems(dir string, core install.Core, named []string) []install.Problem {
+	project, err := e.project(dir)
+	if err != nil {
+		return nil
+	}
+	problems := e.user.InitProblems(project)
+	if core == install.OpenTofu {
+		return problems
+	}
+	for _, address := range e.user.Unlocked(project) {
+		if !slices.Contains(named, address) {
+			problems = append(problems, project.LostPin(install.Terraform, address))
+		}
+	}
+	return problems
 }
 
 func (e environment) diagnosePresent(site site, routes install.Routes, address string) providerDiagnosis {
@@ -126,7 +149,8 @@ func diagnoseAbsent(site site, routes install.Routes, address string) providerDi
 	if actual, ok := site.wrongHost[address]; ok {
 		problem = install.Problem{Message: wrongHostMessage(address, actual)}
 	} else if routes.Overridden(address) {
-		problem.Message += ". From Terraform 1.15 on, a plain `init` drops a provider that is overridden"
+		problem = site.project.LostPin(site.core, address)
+		problem.Fix = "Check the address against required_providers. " + problem.Fix
 	}
 	return providerDiagnosis{Address: address, Way: install.None, Problems: []install.Problem{problem}}
 }

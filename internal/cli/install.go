@@ -15,7 +15,11 @@ func installCommand(env environment) *cobra.Command {
 		Short: "Put the shim in the path of a plain terraform, through your CLI config",
 		Long: `Adds dev_overrides entries for the providers that the rules name to your .terraformrc or
 .tofurc, and leaves the rest of the file as it was. The entries apply to all your projects;
-where there are no rules, the shim only forwards.`,
+where there are no rules, the shim only forwards.
+
+From 1.15 on, Terraform's "init" skips an overridden provider, and 1.15 drops it from the lock
+file. So this also makes a link named terraform in ~/.tfshim/bin, which keeps the overrides from
+"init". With such a Terraform, or a version manager, it refuses until that folder is first on PATH.`,
 		Example: "  tfshim install\n  tfshim install --cli tofu",
 		Args:    cobra.NoArgs,
 	}
@@ -37,8 +41,10 @@ where there are no rules, the shim only forwards.`,
 		for _, address := range addresses {
 			printf(cmd, "%s now goes through the shim, by an entry in %s\n", address, path)
 		}
-		printf(cmd, "\nFrom Terraform 1.15 on, a plain `init` skips an overridden provider and drops it from the lock file,\n"+
-			"in every project. Use `tfshim run -- terraform init`, or a link to tfshim named terraform.\n")
+		if env.user.LacksLink(site.project) {
+			printf(cmd, "\nBefore you use Terraform 1.15 or later, put %s first on PATH:\n  %s\n"+
+				"The link there keeps the overrides from `init`, which would skip these providers in every project.\n", env.user.LinkDir(), install.LinkOnPath)
+		}
 		return nil
 	}
 	return cmd
@@ -47,7 +53,7 @@ where there are no rules, the shim only forwards.`,
 func uninstallCommand(env environment) *cobra.Command {
 	return &cobra.Command{
 		Use:   "uninstall",
-		Short: "Take what \"install\" added out of your CLI config",
+		Short: "Take what \"install\" added out of your CLI config, and remove its link",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			changed, err := env.user.Uninstall()

@@ -16,7 +16,8 @@ import (
 const installComment = "# Added by `tfshim install`; `tfshim uninstall` removes it.\n"
 
 // Install adds overrides for the addresses to the user's CLI config, beside those of earlier calls,
-// and returns the file that holds them.
+// and returns the file that holds them. It also makes a link named terraform, and refuses where `init` needs that link
+// and PATH would not lead to it.
 func (u User) Install(core Core, addresses []string, shim string) (string, error) {
 	if u.Home == "" {
 		return "", errors.New("there is no home directory to keep the overrides in")
@@ -56,6 +57,14 @@ func (u User) Install(core Core, addresses []string, shim string) (string, error
 		return "", fmt.Errorf("the edit would break the file, so it was not made: %w", err)
 	}
 
+	if exposed := u.seenByTerraform(file.path, slices.Sorted(maps.Keys(ours))); len(exposed) > 0 {
+		if err := u.checkInit(exposed); err != nil {
+			return "", err
+		}
+		if err := u.linkTerraform(shim); err != nil {
+			return "", err
+		}
+	}
 	// The config comes last: until then, core sees nothing of this.
 	for address := range ours {
 		if _, err := linkPlugin(u.overridesDir(), address, shim); err != nil {
@@ -188,7 +197,7 @@ func (u User) Uninstall() ([]string, error) {
 	if u.Home == "" {
 		return changed, nil
 	}
-	if err := errors.Join(os.RemoveAll(u.overridesDir()), os.RemoveAll(u.recordPath())); err != nil {
+	if err := errors.Join(u.unlinkTerraform(), os.RemoveAll(u.overridesDir()), os.RemoveAll(u.recordPath())); err != nil {
 		return changed, err
 	}
 	_ = os.Remove(u.installDir()) // It stays if the user keeps something else there.

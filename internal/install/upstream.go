@@ -45,7 +45,7 @@ func (p Project) Upstream(argv0, address, explicit string) (Upstream, error) {
 		return p.Installed(address, string(theirs))
 	}
 	upstream, err := p.Installed(address, "")
-	if errors.Is(err, errNotLocked) && inSession(executable) {
+	if _, notLocked := errors.AsType[notLockedError](err); notLocked && inSession(executable) {
 		err = fmt.Errorf("%w. Under `tfshim run`, a `terraform init` that is started by its path or through a version manager inherits the overrides: "+
 			"write `tfshim run -- terraform init` there too", err)
 	}
@@ -59,7 +59,10 @@ func (p Project) StandsInForLocked(argv0 string) bool {
 	return !exists(wrapRecordPath(executable)) && !exists(filepath.Join(filepath.Dir(executable), chainFile))
 }
 
-var errNotLocked = errors.New("has no entry")
+// notLockedError is for a provider that the lock file lacks.
+type notLockedError struct{ problem Problem }
+
+func (e notLockedError) Error() string { return strings.TrimSuffix(e.problem.String(), ".") }
 
 // Installed returns the provider that `init` installed for an address, wrapped or not.
 // If explicit is not empty, it returns that executable, or the one in that folder, instead.
@@ -73,9 +76,7 @@ func (p Project) Installed(address, explicit string) (Upstream, error) {
 	}
 	provider, ok := findLocked(locked, address)
 	if !ok {
-		return Upstream{}, fmt.Errorf("%s %w for %s. Run `tfshim run -- %s init`: "+
-			"a plain `init` of Terraform 1.15 or later leaves out a provider that is overridden",
-			p.LockFile(), errNotLocked, address, CoreOf(locked))
+		return Upstream{}, notLockedError{p.LostPin(CoreOf(locked), address)}
 	}
 	dir := p.packageDir(provider)
 	executable, err := executableIn(dir, address)
