@@ -199,7 +199,7 @@ func (c *call) priorWithLiveValues() (wire.Object, Repairs, []wire.Diagnostic) {
 	}
 	taking := func(source wire.Object, wants func(place) bool) (wire.Object, Repairs) {
 		pairs := c.line(walk.Config, then(walk.Own, certain), then(walk.Source, certain))
-		return c.takeForeign(prior, taking{beside: beside{source: source, config: config}, pairing: pairs, wants: wants, asConfigured: true})
+		return c.takeForeign(prior, taking{beside: beside{source: source, config: config}, pairing: pairs, wants: wants, asConfigured: true, ownText: true})
 	}
 	var verbs []*rules.Verb
 	taking(c.configAsMirrored(), func(p place) bool {
