@@ -21,8 +21,8 @@ const (
 	planMoved        = stop(contract.InconsistentPlan)
 )
 
-// hasCause reports whether the history gives a reason for a stop. It gives none for notApplied: every Read passes, every
-// document parses, and no foreign value is kept as a digest.
+// hasCause reports whether the history gives a reason for a stop. For notApplied it gives only a mask: every Read
+// passes, every document parses, and no foreign value is binary or kept as a digest.
 func (c *change) hasCause(s stop) bool {
 	switch s {
 	case whichItem:
@@ -31,6 +31,8 @@ func (c *change) hasCause(s stop) bool {
 		return (len(c.inQuestion()) > 0 || c.mayBeInQuestion()) && !c.replaces
 	case givenToOthers:
 		return c.overstep() != nil && (c.ruled || c.unknownKey)
+	case notApplied:
+		return slices.ContainsFunc(c.before.sorted(), func(f *fact) bool { return f.field.mask != "" && c.isProtected(f) })
 	case unforeseen:
 		return c.isReplacementUnforeseen()
 	case notReplaced:

@@ -21,15 +21,19 @@ func (c *call) apply(envelope wire.Envelope) (wire.Reply, Repairs, error) {
 	request.Planned = c.withMirrorsFilled(request.Planned)
 	intended := c.intended(request)
 	request, made, failures := c.resendForeign(request, intended)
+	if failures == nil {
+		failures = c.claimMoved(request)
+	}
 	if failures != nil {
 		return c.refusal(failures...), nil, nil
 	}
-	reply, err := c.writeAndRemoveMoved(request)
+	request.Planned, _ = c.takeRemovedKeys(request.Planned, wire.Object{})
+	reply, err := c.write(request)
 	if err != nil || reply.State.IsNull() {
 		return reply, made, err
 	}
 
-	reply, readBack := c.readBack(reply)
+	reply, readBack := c.readBack(withDiagnostics(reply, c.unremovedMoved(reply)...))
 	made = append(made, readBack...)
 	state := made.keep(c.typeNulls(reply.State))
 	state = made.keep(c.keepPlannedForeign(state, intended, reply.Failed()))
@@ -49,6 +53,12 @@ func (c *call) apply(envelope wire.Envelope) (wire.Reply, Repairs, error) {
 }
 
 func (c *call) delete() (wire.Reply, Repairs, error) {
+	// That call turns its request into an update.
+	partial := *c
+	if reply, made, done, err := partial.deleteOwnPart(); done || partial.err != nil {
+		c.fail(partial.err)
+		return reply, made, err
+	}
 	reply, err := c.write(c.request)
 	if err != nil || reply.State.IsNull() {
 		return reply, nil, err

@@ -28,10 +28,10 @@ type edit struct {
 	// at edits a place, to the credit of all the verbs that name it. An edit that needs more has atStop in its place.
 	at     func(walk.Site) walk.Change
 	atStop func(walk.Site, stop) walk.Change
-	// unknown, enter, grow and prune are as in walk.Editor.
-	unknown     func(walk.Site) walk.Change
-	enter, grow func(walk.Site) bool
-	prune       bool
+	// unknown, enter, grow, vanishes and prune are as in walk.Editor.
+	unknown               func(walk.Site) walk.Change
+	enter, grow, vanishes func(walk.Site) bool
+	prune                 bool
 	// pairing is nil for an edit that does no harm if it takes one item for another.
 	pairing *pairing
 	// byPosition is in its place for copies of one plan, and for seeing lists as core and the SDKs do.
@@ -118,7 +118,7 @@ func (c *call) edit(subject wire.Object, e edit) (wire.Object, Repairs) {
 				return s.credit(s.verbs, e.at(site))
 			}
 		}
-		change := walk.Edit(c.root(name, subject, e), walk.Editor{At: at, Unknown: e.unknown, Enter: e.enter, Grow: e.grow, Prune: e.prune}, r.patterns...)
+		change := walk.Edit(c.root(name, subject, e), walk.Editor{At: at, Unknown: e.unknown, Enter: e.enter, Grow: e.grow, Prune: e.prune, Vanishes: e.vanishes}, r.patterns...)
 		if change.Made() {
 			subject = c.with(subject, name, change.Value.GetAttr(name))
 			made = append(made, credits.within(change.Paths)...)

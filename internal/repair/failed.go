@@ -28,6 +28,7 @@ func (c *call) keepPriorAfterFailure(state wire.Object) (wire.Object, Repairs) {
 		}
 		return site.Set(site.Source())
 	}})
+	state = made.keep(c.keepOnlyWhatLanded(state))
 	byAttribute := reaches(c.verbs(rules.Ignore), false)
 	for _, name := range slices.Sorted(maps.Keys(byAttribute)) {
 		restored := state
@@ -41,6 +42,36 @@ func (c *call) keepPriorAfterFailure(state wire.Object) (wire.Object, Repairs) {
 		}
 		state = restored
 	}
+	return state, made
+}
+
+// keepOnlyWhatLanded gives each place under ignore the prior value, unless a Read shows that the planned one was written.
+// State must have such a value, or the user could never remove it.
+func (c *call) keepOnlyWhatLanded(state wire.Object) (wire.Object, Repairs) {
+	prior, planned := c.request.Prior, c.request.Planned
+	state, made := c.takeForeign(state, taking{
+		beside: beside{source: prior}, pairing: c.pairing(certain), anchors: true, hides: true,
+		// A refresh drops a new item that was not written, with all that is in it.
+		wants: func(p place) bool { return !p.evenIfConfigured() && (p.IsItem() || !p.isNewTo(walk.Source)) },
+	})
+	var verbs []*rules.Verb
+	c.takeForeign(planned, taking{beside: beside{source: prior, config: c.request.Config}, pairing: c.pairing(certain), wants: func(p place) bool {
+		if !c.unset(p.Path, p.Config()) && c.unset(p.Path, p.Source()) {
+			verbs = append(verbs, p.verbs...)
+		}
+		return false
+	}})
+	if len(verbs) == 0 {
+		return state, made
+	}
+	live, _ := c.readForeign(verbs, prior, planned)
+	state = made.keep(c.takeForeign(state, taking{
+		beside: beside{source: live, config: c.request.Config, planned: planned}, pairing: c.pairing(certain), anchors: true, ownText: true,
+		wants: func(p place) bool {
+			isConfigured := !c.unset(p.Path, p.Config()) && value.Filled(p.Planned())
+			return isConfigured && c.unset(p.Path, p.Value) && value.Includes(p.Source(), cty.UnknownAsNull(p.Planned()))
+		},
+	}))
 	return state, made
 }
 

@@ -23,6 +23,10 @@ func (p place) evenIfConfigured() bool {
 	return slices.ContainsFunc(p.verbs, func(verb *rules.Verb) bool { return verb.EvenIfConfigured })
 }
 
+// isHeldStill reports whether state keeps a foreign value as it first had it, and where it first had it. In a document,
+// any change to the value would look like an edit of the text.
+func (p place) isHeldStill() bool { return p.IsInDocument() && p.owner() == rules.Others }
+
 // followsServer reports whether the configuration has no say. In what is new it has, as on a create.
 func (p place) followsServer(prior walk.Role) bool { return p.evenIfConfigured() && !p.isNewTo(prior) }
 
@@ -51,12 +55,10 @@ func (c *call) configTells(p place) bool {
 // and a plan then reads again for what is configured. Under even_if_configured state follows the server.
 func (c *call) hideForeign(state wire.Object) (wire.Object, Repairs) {
 	return c.takeForeign(state, taking{
-		beside: beside{source: c.request.Prior}, pairing: c.pairing(likely), hides: true, nullsZero: true,
+		beside: beside{source: c.request.Prior}, pairing: c.pairing(likely), hides: true, refreshes: true,
 		wants: func(p place) bool {
-			// In a document, any change to a value that state holds for others would look like an edit of the text.
-			staysAsItIs := p.IsInDocument() && p.owner() == rules.Others
 			isNew := c.unset(p.Path, p.Source()) || c.isBlank(p.Path, p.Source()) && !c.isBlank(p.Path, p.Value)
-			return !p.evenIfConfigured() && (isNew || staysAsItIs)
+			return !p.evenIfConfigured() && (isNew || p.isHeldStill())
 		},
 	})
 }

@@ -7,14 +7,15 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/value"
 	"github.com/tfshim/tfshim/internal/wire"
 )
 
-// Terraform's strings are Unicode in one normal form, so a live value may not be the bytes that the server holds.
+// Terraform's strings are Unicode in one normal form, and an API may mask a secret. So a live value may not be the bytes that the server holds.
 
 // alteredInReading returns a test for a live value that cannot be sent back byte for byte.
-func alteredInReading(live wire.Object) func(place) bool {
+func (c *call) alteredInReading(live wire.Object) func(place) bool {
 	byAttribute := map[string][]string{}
 	return func(p place) bool {
 		name := value.TopLevel(p.Path)
@@ -24,6 +25,11 @@ func alteredInReading(live wire.Object) func(place) bool {
 		altered := func(text string) bool {
 			// SDKv2 normalises a value before we see it. That harms no text to speak of, but does harm binary data.
 			if strings.ContainsRune(text, utf8.RuneError) || slices.Contains(byAttribute[name], text) {
+				return true
+			}
+			if slices.ContainsFunc(c.byName[rules.Unreturned], func(verb *rules.Verb) bool {
+				return isMask(verb, cty.StringVal(text)) && reaches([]*rules.Verb{verb}, true)[name] != nil
+			}) {
 				return true
 			}
 			isASCII := utf8.RuneCountInString(text) == len(text)

@@ -87,15 +87,42 @@ func (c *call) family(copyName string) []string {
 
 // keysPlannedInto returns the keys that a plan adds to a copy or changes there. They come from the user, if not
 // through the original then through the provider's own configuration, as default_tags do.
-func (c *call) keysPlannedInto(copyName string, planned wire.Object) []string {
+func (c *call) keysPlannedInto(copyName string, before, planned wire.Object) []string {
 	var keys []string
-	prior := value.Entries(c.get(c.request.Prior, copyName))
+	prior := value.Entries(c.get(before, copyName))
 	for key, entry := range value.Entries(c.get(planned, copyName)) {
 		if !entry.IsNull() && !value.Same(entry, prior[key]) {
 			keys = append(keys, key)
 		}
 	}
 	return keys
+}
+
+// planShowingDefaults returns a plan of the unedited configuration in which each default that a rule gives to others
+// is an addition. A key that upstream only keeps in a copy may be one of its defaults, or just carried over from
+// state. It plans a default again when state lacks it.
+func (c *call) planShowingDefaults(unedited attempt) (attempt, error) {
+	prior := unedited.request.Prior
+	for _, copyName := range c.copies() {
+		kept := slices.Collect(maps.Keys(value.Entries(c.get(unedited.reply.State, copyName))))
+		prior = c.withKeysOf(prior, wire.Object{}, copyName, slices.DeleteFunc(kept, func(key string) bool {
+			isHeld := !value.At(c.get(prior, copyName), cty.IndexStringPath(key)).IsNull()
+			return !isHeld || c.ownerOfKey(copyName, key) != rules.Others
+		}))
+	}
+	if len(prior.Differing(unedited.request.Prior)) == 0 {
+		return unedited, nil
+	}
+	return c.attemptPlan(c.revised(c.request, prior, c.request.Config))
+}
+
+// ownerOfKey returns what the rules say of a key in a top-level map.
+func (c *call) ownerOfKey(name, key string) rules.Owner {
+	verbs := c.ignoresOf(cty.GetAttrPath(name).IndexString(key))
+	if len(verbs) == 0 {
+		return ""
+	}
+	return speaker(verbs).Owner
 }
 
 // keysRemovedFrom returns the keys that a plan removes from a copy that an ignore reaches. In any other copy, state
@@ -117,8 +144,7 @@ func (c *call) defaultsDeletedLate(copyName string, live, planned wire.Object) [
 			return !value.At(c.get(object, name), cty.IndexStringPath(key)).IsNull()
 		}
 		inOriginal := slices.ContainsFunc(c.family(copyName), func(name string) bool { return name != copyName && has(planned, name) })
-		verbs := c.ignoresOf(cty.GetAttrPath(copyName).IndexString(key))
-		return inOriginal || has(live, copyName) || len(verbs) == 0 || speaker(verbs).Owner == rules.Others
+		return inOriginal || has(live, copyName) || c.ownerOfKey(copyName, key) == rules.Others
 	})
 }
 
@@ -126,28 +152,35 @@ func (c *call) defaultsDeletedLate(copyName string, live, planned wire.Object) [
 // the original, the live value would override the provider's default.
 func (c *call) withoutUsersKeys(live, planned wire.Object) wire.Object {
 	for _, copyName := range c.copies() {
-		keys := slices.Concat(c.keysPlannedInto(copyName, planned), c.keysRemovedFrom(copyName, planned))
+		keys := slices.Concat(c.keysPlannedInto(copyName, c.request.Prior, planned), c.keysRemovedFrom(copyName, planned))
 		for _, name := range c.family(copyName) {
-			live = c.withPriorKeys(live, name, keys)
+			live = c.withKeysOf(live, c.request.Prior, name, keys)
 		}
-		live = c.withPriorKeys(live, copyName, c.defaultsDeletedLate(copyName, live, planned))
+		live = c.withKeysOf(live, c.request.Prior, copyName, c.defaultsDeletedLate(copyName, live, planned))
 	}
 	return live
 }
 
-func (c *call) withPriorKeys(live wire.Object, name string, keys []string) wire.Object {
-	if live.IsNull() || len(keys) == 0 {
-		return live
+// withKeysOf gives a top-level map what the source has for some keys, which may be nothing.
+func (c *call) withKeysOf(object, source wire.Object, name string, keys []string) wire.Object {
+	if object.IsNull() || len(keys) == 0 {
+		return object
 	}
-	entries, prior := map[string]cty.Value{}, value.Entries(c.get(c.request.Prior, name))
-	maps.Copy(entries, value.Entries(c.get(live, name)))
+	entries := withEntriesOf(value.Entries(c.get(object, name)), value.Entries(c.get(source, name)), keys)
+	if len(entries) == 0 {
+		return c.withRaw(object, nulls([]string{name}))
+	}
+	return c.with(object, name, cty.MapVal(entries))
+}
+
+func withEntriesOf(own, source map[string]cty.Value, keys []string) map[string]cty.Value {
+	entries := map[string]cty.Value{}
+	maps.Copy(entries, own)
 	for _, key := range keys {
-		entries[key] = prior[key]
+		entries[key] = source[key]
 	}
-	if maps.DeleteFunc(entries, func(_ string, v cty.Value) bool { return v == cty.NilVal }); len(entries) == 0 {
-		return c.withRaw(live, nulls([]string{name}))
-	}
-	return c.with(live, name, cty.MapVal(entries))
+	maps.DeleteFunc(entries, func(_ string, v cty.Value) bool { return v == cty.NilVal })
+	return entries
 }
 
 // copiesConfigured reports whether a place is a key of a copy that the user sets, or may, in its original.

@@ -34,7 +34,7 @@ func (c *call) resendForeign(request wire.Request, intended wire.Object) (wire.R
 		t.leavesOut = c.isLeftOut
 	}
 	var altered []cty.Path
-	isAltered := alteredInReading(live)
+	isAltered := c.alteredInReading(live)
 	t.wants = func(p place) bool {
 		wanted := c.leftToOthers(p)
 		if wanted && isAltered(p) && !c.isLeftOut(p) {
@@ -50,14 +50,14 @@ func (c *call) resendForeign(request wire.Request, intended wire.Object) (wire.R
 	planned, made := c.takeForeign(request.Planned, t)
 	if len(*t.shut) > 0 {
 		return request, nil, []wire.Diagnostic{notSent(fmt.Sprintf(
-			"The server has changed the document in %s, and yours has another shape there, or one of the two does not parse or is past a limit. The update would delete what others own in it, so nothing was changed.", c.some(*t.shut)))}
+			"The server's document in %s holds more than state does, and yours cannot take that in: it has another shape, or one of the two is no object or array, or is past a limit. The update would delete what others own in it, so nothing was changed.\n\nFor a document with nothing of yours in it, write [] or {}.", c.some(*t.shut)))}
 	}
 	if refusals := t.pairing.refusals(); refusals != nil {
 		return request, nil, refusals
 	}
 	if len(altered) > 0 {
 		return request, nil, []wire.Diagnostic{notSent(fmt.Sprintf(
-			"A value that others own at %s is binary data, or text that is not in Unicode's form NFC. Terraform's strings cannot carry it byte for byte, so sending it back would damage it. Nothing was changed.\n\nMove that value to an object that Terraform does not write, or use a resource that writes only your own keys.", c.some(altered)))}
+			"A value that others own at %s cannot go back byte for byte: it is masked, binary data, or text that is not in Unicode's form NFC. Sending it back would damage it. Nothing was changed.\n\nMove that value to an object that Terraform does not write, or use a resource that writes only your own keys.", c.some(altered)))}
 	}
 	t.wants, t.ownText = c.leftToOthers, false
 	// SDKv2 would take a null there for no change.

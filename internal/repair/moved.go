@@ -16,41 +16,67 @@ import (
 // The API server moves a Secret's stringData into data, where no manager owns it, so leaving a key out of stringData
 // removes nothing. To remove it, Terraform must first come to own it in data, and then leave it out.
 
-// writeAndRemoveMoved is write, with one more before it where the update removes a key that the server has moved.
-func (c *call) writeAndRemoveMoved(request wire.Request) (wire.Reply, error) {
-	claiming := request
-	var claimed Repairs
-	if claiming.Planned, claimed = c.setRemovedKeys(request.Planned, cty.StringVal("")); len(claimed) == 0 {
-		return c.write(request)
+// claimMoved makes Terraform the owner of the moved keys that an update removes. It writes the prior object with
+// those keys as the server has them, so if the update then fails, no value has changed.
+func (c *call) claimMoved(request wire.Request) []wire.Diagnostic {
+	if !c.removesMoved() {
+		return nil
 	}
-	if reply, err := c.write(claiming); err != nil || reply.Failed() {
-		return reply, err
+	notClaimed := notSent("A key that leaves stringData stays on the server unless Terraform first takes it over in data. That failed, and no value was changed.")
+	live, failures := c.readLive(request.Prior, request.Private)
+	if live.IsNull() {
+		return append(failures, notClaimed)
 	}
-	request.Planned, _ = c.setRemovedKeys(request.Planned, cty.NilVal)
-	reply, err := c.write(request)
-	if _, left := c.setRemovedKeys(reply.State, cty.NilVal); len(left) > 0 && !reply.Failed() {
-		reply = withDiagnostics(reply, wire.Diagnostic{Severity: wire.Error, Summary: "tfshim could not remove a key", Detail: fmt.Sprintf(
-			"The server still has a key that this update removes, in %s, since another manager owns it too. Remove it there by hand, and apply again.", c.some(left.paths()))})
+	if _, stored := c.takeRemovedKeys(live, wire.Object{}); len(stored) == 0 {
+		return nil
 	}
-	return reply, err
+	request.Planned, _ = c.takeRemovedKeys(request.Prior, live)
+	reply, err := c.ask(request)
+	if failures := failuresOf(wire.Apply, reply, err); failures != nil {
+		return append(failures, notClaimed)
+	}
+	return nil
 }
 
-// setRemovedKeys gives a value, or none, to the stored keys that the user had written and now sets in neither map.
-func (c *call) setRemovedKeys(subject wire.Object, to cty.Value) (wire.Object, Repairs) {
+// unremovedMoved is the error for a result that still has a moved key which the update removed.
+func (c *call) unremovedMoved(reply wire.Reply) []wire.Diagnostic {
+	_, left := c.takeRemovedKeys(reply.State, wire.Object{})
+	if len(left) == 0 || reply.Failed() {
+		return nil
+	}
+	return []wire.Diagnostic{{Severity: wire.Error, Summary: "tfshim could not remove a key", Detail: fmt.Sprintf(
+		"The server still has a key that this update removes, in %s, since another manager owns it too. Remove it there by hand, and apply again.", c.some(left.paths()))}}
+}
+
+func (c *call) removesMoved() bool {
+	removes := false
+	for _, verb := range c.byName[rules.Moved] {
+		c.visit(c.request.Prior, edit{verbs: []*rules.Verb{verb}, beside: beside{config: c.request.Config}, mirrors: true}, func(holder walk.Site) {
+			removes = removes || len(removedKeys(verb, holder)) > 0
+		})
+	}
+	return removes
+}
+
+// removedKeys returns those that the user had written, and now sets in neither map.
+func removedKeys(verb *rules.Verb, holder walk.Site) []string {
+	written, stored := entriesAt(holder.Config(), verb.Written), entriesAt(holder.Config(), verb.Stored)
+	return slices.DeleteFunc(slices.Collect(maps.Keys(entriesAt(holder.PriorConfig(), verb.Written))), func(key string) bool {
+		return !written[key].IsNull() || !stored[key].IsNull()
+	})
+}
+
+func entriesAt(object cty.Value, name string) map[string]cty.Value {
+	return value.Entries(value.Entries(object)[name])
+}
+
+// takeRemovedKeys gives the stored map what the source has for each removed key, which may be nothing.
+func (c *call) takeRemovedKeys(subject, source wire.Object) (wire.Object, Repairs) {
 	var made Repairs
 	for _, verb := range c.byName[rules.Moved] {
-		subject = made.keep(c.edit(subject, edit{verbs: []*rules.Verb{verb}, beside: beside{config: c.request.Config}, mirrors: true, at: func(holder walk.Site) walk.Change {
-			entries := func(v cty.Value, name string) map[string]cty.Value { return value.Entries(value.Entries(v)[name]) }
-			written, set := entries(holder.Config(), verb.Written), entries(holder.Config(), verb.Stored)
-			before := entries(holder.Value, verb.Stored)
-			stored := map[string]cty.Value{}
-			maps.Copy(stored, before)
-			for key := range entries(holder.PriorConfig(), verb.Written) {
-				if written[key].IsNull() && set[key].IsNull() {
-					stored[key] = to
-				}
-			}
-			maps.DeleteFunc(stored, func(_ string, v cty.Value) bool { return v == cty.NilVal })
+		take := func(holder walk.Site) walk.Change {
+			before := entriesAt(holder.Value, verb.Stored)
+			stored := withEntriesOf(before, entriesAt(holder.Source(), verb.Stored), removedKeys(verb, holder))
 			return holder.Children(func(site walk.Site) walk.Change {
 				switch name, _ := value.StepKey(site.Path[len(site.Path)-1]); {
 				case name != verb.Stored || maps.EqualFunc(stored, before, value.Identical):
@@ -61,7 +87,8 @@ func (c *call) setRemovedKeys(subject wire.Object, to cty.Value) (wire.Object, R
 					return site.Set(cty.MapVal(stored))
 				}
 			})
-		}}))
+		}
+		subject = made.keep(c.edit(subject, edit{verbs: []*rules.Verb{verb}, beside: beside{source: source, config: c.request.Config}, mirrors: true, at: take}))
 	}
 	return subject, made
 }

@@ -75,7 +75,7 @@ func (c *call) undecided(planned wire.Object) (Repairs, *pairing) {
 
 // trespasses returns the places that the user sets although the block that counts gives them to others.
 // unedited is upstream's plan of the configuration as the user wrote it.
-func (c *call) trespasses(unedited wire.Object) Repairs {
+func (c *call) trespasses(unedited attempt) Repairs {
 	if !slices.ContainsFunc(c.byName[rules.Ignore], func(verb *rules.Verb) bool { return verb.Owner == rules.Others }) {
 		return nil
 	}
@@ -97,7 +97,7 @@ func (c *call) trespasses(unedited wire.Object) Repairs {
 		return false
 	}})
 	for _, copyName := range c.copies() {
-		for _, key := range c.keysPlannedInto(copyName, unedited) {
+		for _, key := range c.keysPlannedInto(copyName, unedited.request.Prior, unedited.reply.State) {
 			for _, name := range c.family(copyName) {
 				path := cty.GetAttrPath(name).IndexString(key)
 				note(place{verbs: c.ignoresOf(path)}, path)
@@ -115,7 +115,7 @@ func (c *call) ignoresOf(path cty.Path) []*rules.Verb {
 }
 
 // ownerStops are the errors for a plan in which it is open, or contradictory, whose a value is.
-func (c *call) ownerStops(a attempt, shown, unedited wire.Object) []wire.Diagnostic {
+func (c *call) ownerStops(a, unedited attempt, shown wire.Object) []wire.Diagnostic {
 	if found := c.trespasses(unedited); len(found) > 0 {
 		return []wire.Diagnostic{c.trespassError(found)}
 	}

@@ -31,9 +31,11 @@ If you never set such a value, this keeps it on the server:
 
 %s
 
-If you set it and have now removed it, this lets the plan remove it:
+If you set it and have now removed it, this lets the plan remove it, and any other such value that state holds:
 
-%s`,
+%s
+
+If you set some matching values and the rest are foreign, take the first and narrow it to the foreign ones: to an item with where, as in where = item.name == "...", or to a resource with when.`,
 		c.some(open.paths()), originsOf(byVerb), c.answer(open, rules.Others), c.answer(open, rules.Shared))}
 }
 
@@ -41,7 +43,9 @@ func (c *call) trespassError(found Repairs) wire.Diagnostic {
 	return wire.Diagnostic{Severity: wire.Error, Summary: OwnerContradicted, Detail: fmt.Sprintf(
 		`ignore (%s) says owner = "others" for %s, but your configuration sets it, or a default of the provider does. Once you removed it, it would stay on the server. Nothing was changed.
 
-If the value is yours, narrow that block or give it owner = "shared". For a preset, add a block of your own with the same paths and owner = "shared". If lifecycle's ignore_changes covers the value, take it out of there: ignore_changes copies values from state into the configuration, and the rule does its job.`,
+If the value is yours, narrow that block with keys, where or when, so that it names only what others set. Or give it owner = "shared", under which the plan removes each matching value that state holds and you do not set. For a preset, add a block of your own for your value, with owner = "shared".
+
+If lifecycle's ignore_changes covers the value, take it out of there: ignore_changes copies values from state into the configuration, and the rule does its job.`,
 		originsOf(c.merged(found)), c.some(found.paths()))}
 }
 

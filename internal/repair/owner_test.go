@@ -89,6 +89,8 @@ func TestNoQuestionWhereTheAnswerChangesNothing(t *testing.T) {
 func TestAFailedUpdateLeavesTheEditToBePlannedAgain(t *testing.T) {
 	for _, test := range []struct{ verbs, before, after string }{
 		{ignoreRole(shared), withRole, withoutRole},
+		{ignoreRole(shared), withRole, `{ name = "a", labels = { team = "x", role = "guest" } }`},
+		{ignoreRole(shared), withoutRole, withRole},
 		{`equivalent "case" { paths = [size] }`, `{ name = "a", size = "big" }`, `{ name = "a", size = "BIG" }`},
 		{`document "yaml" { paths = [size] }`, `{ name = "a", size = "a: 1" }`, `{ name = "a", size = "a: 1 # why" }`},
 	} {
@@ -102,10 +104,22 @@ func TestAFailedUpdateLeavesTheEditToBePlannedAgain(t *testing.T) {
 			return reply, nil
 		}
 		w.mustFail(test.after, "refused")
+		w.expect("state", w.state, test.before)
 		w.replied = nil
 		w.mustConverge(test.after)
 		w.expect("the server", w.server, test.after)
 	}
+}
+
+func TestAValueThatAFailedUpdateDidWriteCanBeRemoved(t *testing.T) {
+	w := newWorld(t, thing(), ignoreRole(shared))
+	w.mustConverge(withoutRole)
+	w.failing(wire.Apply, "timed out")
+	w.mustFail(withRole, "timed out")
+	w.expect("the server", w.server, withRole)
+	w.replied = nil
+	w.mustConverge(withoutRole)
+	w.expect("the server", w.server, withoutRole)
 }
 
 func TestARemovalThatTheServerUndidIsNotHidden(t *testing.T) {

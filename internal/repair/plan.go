@@ -51,11 +51,13 @@ func (c *call) plan() (wire.Reply, Repairs, error) {
 	}
 	config, kept, pairs := c.configWithForeign(wire.Object{})
 	// This plan is to show which item is which and what the provider's defaults are, so it holds nothing that we put in.
-	var unedited wire.Object
+	var unedited attempt
 	if (pairs.loose || len(kept) == 0 || len(c.copies()) > 0) && attemptWith(prior, c.request.Config) {
-		unedited = a.reply.State
 		if pairs.loose {
-			config, kept, pairs = c.configWithForeign(unedited)
+			config, kept, pairs = c.configWithForeign(a.reply.State)
+		}
+		if unedited, err = c.planShowingDefaults(a); err != nil || !unedited.usable() {
+			return unedited.reply, nil, err
 		}
 	}
 	if attemptWith(prior, config) {
@@ -69,7 +71,7 @@ func (c *call) plan() (wire.Reply, Repairs, error) {
 	if err != nil || !a.usable() {
 		return a.reply, nil, err
 	}
-	reply, made := c.show(a, slices.Concat(made, kept, a.repairs), pairs, unedited)
+	reply, made := c.show(a, unedited, slices.Concat(made, kept, a.repairs), pairs)
 	return reply, made, nil
 }
 
@@ -85,7 +87,7 @@ func (c *call) attemptPlan(request wire.Request) (attempt, error) {
 }
 
 // show turns upstream's plan into the one for core. made and asked are the repairs and the pairing of the request.
-func (c *call) show(a attempt, made Repairs, asked *pairing, unedited wire.Object) (wire.Reply, Repairs) {
+func (c *call) show(a, unedited attempt, made Repairs, asked *pairing) (wire.Reply, Repairs) {
 	reply, prior := a.reply, c.request.Prior
 	c.exact = !reply.Legacy
 	valid := made.keep(c.typeNulls(reply.State))
@@ -94,7 +96,7 @@ func (c *call) show(a attempt, made Repairs, asked *pairing, unedited wire.Objec
 	made = append(made, unplanned...)
 	shown, kept, pairs := c.keepForeignInPlan(made.keep(c.respellAsPrior(valid, a.request.Prior)))
 	made, pairs.doubts = append(made, kept...), append(pairs.doubts, asked.doubts...)
-	if stops := c.ownerStops(a, shown, unedited); stops != nil {
+	if stops := c.ownerStops(a, unedited, shown); stops != nil {
 		return c.refusal(stops...), nil
 	}
 	made = append(made, c.keptByUpstream(a, shown)...)

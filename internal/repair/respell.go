@@ -108,8 +108,23 @@ func (c *call) respellPrior(a attempt, forgiven []cty.Path) (wire.Object, Repair
 		}
 		configured := site.Planned()
 		isUnedited := !site.IsInDocument() && value.Filled(configured) && value.Same(configured, site.Prior())
-		return isUnedited || overlapsAny(forgiven, site.Path)
+		return isUnedited || c.isRewritten(verb, site) || overlapsAny(forgiven, site.Path)
 	}})
+}
+
+// isRewritten reports whether the prior state is the configured document as a merge writes it. A refresh leaves it so
+// when a value under even_if_configured has come and gone, and that is no edit of the user's.
+func (c *call) isRewritten(verb *rules.Verb, site walk.Site) bool {
+	following := slices.DeleteFunc(c.verbs(rules.Ignore), func(verb *rules.Verb) bool { return !verb.EvenIfConfigured })
+	if verb.Name != rules.Document || !isText(site.Planned()) || reaches(following, true)[value.TopLevel(site.Path)] == nil {
+		return false
+	}
+	configured := c.parse(verb.Format, site.Planned()).Document
+	if configured == nil || !configured.IsContainer() {
+		return false
+	}
+	rewritten, err := configured.With(configured.Value())
+	return err == nil && value.Same(cty.StringVal(rewritten), site.Prior())
 }
 
 // respellAsPrior shows core the old spelling. asked is the prior state that upstream planned against.

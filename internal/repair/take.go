@@ -38,9 +38,10 @@ type taking struct {
 	asConfigured bool
 	// settles takes an item that holds unknowns too, with null for them.
 	settles bool
-	// nullsZero takes null for an optional attribute's zero value, which is how SDKv2 spells one that is not set.
-	// If the user did set it, the plan reads the live value.
-	nullsZero bool
+	// refreshes is set for hiding in a Read, which must leave nothing that looks like the user's. An optional attribute's
+	// zero value, as SDKv2 spells one that is not set, becomes null: if the user did set it, the plan reads the live value.
+	// And a container in which only hidden values are left goes too, or the plan would remove it, and them with it.
+	refreshes bool
 	// ownText keeps the comments and spellings of a document that the user may have edited, even where the merge comes
 	// out with the value of another text.
 	ownText bool
@@ -59,7 +60,8 @@ func (c *call) take(subject wire.Object, t taking) (wire.Object, Repairs) {
 	}
 	return c.edit(subject, edit{
 		enter:  t.watchShape,
-		beside: t.beside, verbs: t.verbs, pairing: t.pairing, grow: mayRegrow, ownText: t.ownText, prune: t.hides, mirrors: true, copies: t.leavesOut == nil, shut: t.shut,
+		beside: t.beside, verbs: t.verbs, pairing: t.pairing, grow: mayRegrow, vanishes: func(site walk.Site) bool { return t.refreshes && c.canVanish(site) },
+		ownText: t.ownText, prune: t.hides, mirrors: true, copies: t.leavesOut == nil, shut: t.shut,
 		atStop: func(site walk.Site, here stop) walk.Change {
 			whole := slices.DeleteFunc(slices.Clone(here.verbs), func(verb *rules.Verb) bool { return verb.Where != nil })
 			if len(whole) > 0 {
@@ -73,6 +75,12 @@ func (c *call) take(subject wire.Object, t taking) (wire.Object, Repairs) {
 			return site.Inside(func(list walk.Site) walk.Change { return c.takeItems(list, here, t) })
 		},
 	})
+}
+
+// canVanish is for the containers in which none and an empty one are both possible, and differ to a plan.
+func (c *call) canVanish(site walk.Site) bool {
+	isPlain := site.IsInDocument() || c.mirrors(site) && !site.Value.Type().IsObjectType()
+	return isPlain && !site.IsItem() && !site.IsDocument()
 }
 
 // isSharedMap reports whether a site is a map of the provider's own, such as labels. A user who removes the last of
@@ -104,7 +112,7 @@ func (c *call) takeValue(p place, t taking) walk.Change {
 		source = cty.NilVal
 	}
 	field, exact := c.Schema.At(p.Path)
-	if t.nullsZero && exact && value.IsZero(source) {
+	if t.refreshes && exact && value.IsZero(source) {
 		if field.Required {
 			return walk.Change{}
 		}

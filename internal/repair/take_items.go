@@ -50,14 +50,14 @@ func (c *call) takeItems(list walk.Site, here stop, t taking) walk.Change {
 		case !theirs.Value.IsWhollyKnown():
 			theirs.Value = own
 		}
-		if (own == cty.NilVal) != (theirs.Value == cty.NilVal) || !value.Identical(own, theirs.Value) || !t.anchors && row.Own.Index != theirs.Index && own != cty.NilVal {
+		if (own == cty.NilVal) != (theirs.Value == cty.NilVal) || !value.Identical(own, theirs.Value) || (!t.anchors || p.isHeldStill()) && row.Own.Index != theirs.Index && own != cty.NilVal {
 			fired = append(fired, p.verbs...)
 		}
 		switch {
 		case theirs.Value == cty.NilVal:
 		case t.asConfigured:
 			taken = append(taken, slot{theirs.Value, row.Of(walk.Config).Index})
-		case t.anchors && own != cty.NilVal:
+		case t.anchors && own != cty.NilVal && !p.isHeldStill():
 			staying = append(staying, slot{theirs.Value, theirs.Index})
 		default:
 			taken = append(taken, slot{theirs.Value, theirs.Index})
@@ -78,6 +78,9 @@ func (c *call) takeItems(list walk.Site, here stop, t taking) walk.Change {
 	}
 	if len(items) == 0 && source.IsNull() && (source != cty.NilVal || !list.Declared.IsCollectionType()) {
 		change = list.Set(source)
+	}
+	if len(items) == 0 && t.refreshes && len(value.Items(source)) > 0 && c.canVanish(list) {
+		change = list.Set(list.None())
 	}
 	if len(items) == 0 && !t.hides && c.mirrors(list) && list.Config().IsNull() && value.IsSequence(list.Value) {
 		// The manifest has no such list, and the server will return none.

@@ -75,7 +75,7 @@ func (d *decoder) rule(block *hclsyntax.Block) *Rule {
 	}
 	rule.BuiltIn = isFacts(block.TypeRange.Filename)
 	if rule.BuiltIn {
-		verbs = []string{string(Mirror), string(Merged), string(Atomic), string(Moved), string(Items)}
+		verbs = []string{string(Mirror), string(Merged), string(Atomic), string(Moved), string(Part), string(Items)}
 	}
 	if rule.Kind == schema.Data {
 		// A schema is the same for every instance, so there is nothing for when to judge.

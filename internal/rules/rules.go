@@ -65,13 +65,15 @@ const (
 	// in which it does so too. Atomic names the maps and objects there in which it does not.
 	Merged Name = "merged"
 	Atomic Name = "atomic"
+	// Part names the map of a resource that is only some keys of an object, and whose delete clears those keys.
+	Part Name = "part"
 	// Moved names an object with two maps, where the server moves the keys of the written one into the stored one.
 	Moved Name = "moved"
 )
 
 // Declares reports whether the block is there to tell the other verbs something, and so need never fire.
 func (n Name) Declares() bool {
-	return slices.Contains([]Name{Items, Document, Mirror, Merged, Atomic, Moved}, n)
+	return slices.Contains([]Name{Items, Document, Mirror, Merged, Atomic, Moved, Part}, n)
 }
 
 // Owner is an ignore's word on whose a matching value is when state holds it and the configuration does not.

@@ -46,7 +46,7 @@ func (d *decoder) verb(block *hclsyntax.Block) *Verb {
 	case Stable:
 		verb.Paths = d.pathsAnd(block, "even_if_known")
 		verb.EvenIfKnown = d.flag(block, "even_if_known")
-	case ReadBack, TypedNulls, Merged, Atomic:
+	case ReadBack, TypedNulls, Merged, Atomic, Part:
 		verb.Paths = d.pathsAnd(block)
 	}
 	return verb

@@ -22,6 +22,8 @@ type Editor struct {
 	Grow func(Site) bool
 	// Prune gives a map or an object that the edit has emptied the source's spelling: null, absent or empty.
 	Prune bool
+	// Vanishes, with Prune, can take an emptied map or object for none where the source has something in it.
+	Vanishes func(Site) bool
 }
 
 // Stop is a walk at a named place.
@@ -73,6 +75,8 @@ func (s Stop) below(site Site) Change {
 			if pruned, ok := site.fit(source); ok {
 				change.Value = pruned
 			}
+		} else if s.editor.Vanishes != nil && s.editor.Vanishes(site) {
+			change.Value = site.None()
 		}
 	}
 	return change

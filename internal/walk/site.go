@@ -117,6 +117,14 @@ func (s Site) SetItems(items []cty.Value, like cty.Type) Change {
 	return s.Set(collectItems(like, items))
 }
 
+// None returns what stands for no value here. Outside a document, an object's type keeps its attributes.
+func (s Site) None() cty.Value {
+	if s.IsAttribute() && !s.IsInDocument() {
+		return cty.NullVal(s.Value.Type())
+	}
+	return cty.NilVal
+}
+
 // IsAttribute reports whether the site is an attribute of an object.
 func (s Site) IsAttribute() bool {
 	if len(s.Path) == 0 {

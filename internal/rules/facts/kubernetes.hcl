@@ -128,6 +128,12 @@ provider "hashicorp/kubernetes" {
     }
   }
 
+  resource "kubernetes_*_v1_data" {
+    reason = "These write some keys of an object that outlives them."
+
+    part { paths = [data] }
+  }
+
   resource "kubernetes_*" {
     reason = "These items have no name, or one that they can share."
 
