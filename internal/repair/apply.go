@@ -53,18 +53,20 @@ func (c *call) apply(envelope wire.Envelope) (wire.Reply, Repairs, error) {
 }
 
 func (c *call) delete() (wire.Reply, Repairs, error) {
-	// That call turns its request into an update.
-	partial := *c
-	if reply, made, done, err := partial.deleteOwnPart(); done || partial.err != nil {
-		c.fail(partial.err)
-		return reply, made, err
+	update, made, failures := c.updateToForeignPart()
+	if failures != nil {
+		return c.refusal(failures...), nil, nil
+	}
+	if !update.Planned.IsNull() {
+		// With an error and no state, core keeps the prior object. Without an error, the object leaves state.
+		reply, err := c.ask(update)
+		return wire.Reply{State: c.request.Planned, Diagnostics: reply.Diagnostics}, made, err
 	}
 	reply, err := c.write(c.request)
 	if err != nil || reply.State.IsNull() {
 		return reply, nil, err
 	}
-	var made Repairs
-	reply.State = made.keep(c.keepPrior(reply.State))
+	reply.State, made = c.keepPrior(reply.State)
 	return reply, made, nil
 }
 
