@@ -27,7 +27,8 @@ func (p place) evenIfConfigured() bool {
 // any change to the value would look like an edit of the text.
 func (p place) isHeldStill() bool { return p.IsInDocument() && p.owner() == rules.Others }
 
-// followsServer reports whether the configuration has no say. In what is new it has, as on a create.
+// followsServer reports whether the server's value wins over the configured one. That is so under even_if_configured,
+// except in an item or an object that this update adds, where the server has no value yet.
 func (p place) followsServer(prior walk.Role) bool { return p.evenIfConfigured() && !p.isNewTo(prior) }
 
 // unconfigured is false too for what the user is removing, where state shows that.

@@ -74,7 +74,7 @@ func (c *call) postponing(reply wire.Reply, err error) ([]*rules.Verb, wire.Repl
 	return c.excusing(holding, reply, err), reply
 }
 
-// looksLegacy goes by the id that SDKv2 adds to every type. An upstream that is not configured has given no other sign.
+// looksLegacy guesses at SDKv2 by the optional, computed id that it adds to a type which declares none.
 func (c *call) looksLegacy() bool {
 	id := c.Schema["id"]
 	return id != nil && id.Optional && id.Computed
