@@ -1,5 +1,5 @@
 // Package parent reads the command line of the process that started this one. For a plugin that is core,
-// and the plugin protocol does not say whether core is saving a plan or applying one.
+// and the plugin protocol does not say whether core is saving a plan or applying one, nor which plugins serve one command.
 package parent
 
 import "os"

@@ -18,3 +18,11 @@ func commandLine(pid int) []string {
 	words := strings.Split(strings.TrimLeft(rest, "\x00"), "\x00")
 	return words[:min(len(words), int(binary.NativeEndian.Uint32(reply)))]
 }
+
+func startOf(pid int) (int64, bool) {
+	info, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
+	if err != nil {
+		return 0, false
+	}
+	return info.Proc.P_starttime.Nano(), true
+}

@@ -5,6 +5,7 @@ package parent
 import (
 	"fmt"
 	"os"
+	"strconv"
 	"strings"
 )
 
@@ -14,4 +15,16 @@ func commandLine(pid int) []string {
 		return nil
 	}
 	return strings.Split(strings.TrimSuffix(string(text), "\x00"), "\x00")
+}
+
+// startOf counts fields from the end of the program's name, which may hold spaces and brackets.
+func startOf(pid int) (int64, bool) {
+	const startField = 19
+	text, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+	fields := strings.Fields(string(text[strings.LastIndexByte(string(text), ')')+1:]))
+	if err != nil || len(fields) <= startField {
+		return 0, false
+	}
+	start, err := strconv.ParseInt(fields[startField], 10, 64)
+	return start, err == nil
 }

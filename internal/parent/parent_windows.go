@@ -23,3 +23,14 @@ func commandLine(pid int) []string {
 	words, _ := windows.DecomposeCommandLine(windows.UTF16ToString(reply.header.Slice()))
 	return words
 }
+
+func startOf(pid int) (int64, bool) {
+	process, err := windows.OpenProcess(windows.PROCESS_QUERY_LIMITED_INFORMATION, false, uint32(pid))
+	if err != nil {
+		return 0, false
+	}
+	defer func() { _ = windows.CloseHandle(process) }()
+	var start, exit, kernel, user windows.Filetime
+	err = windows.GetProcessTimes(process, &start, &exit, &kernel, &user)
+	return start.Nanoseconds(), err == nil
+}
