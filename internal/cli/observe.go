@@ -9,7 +9,7 @@ import (
 
 // observe gives a plugin's service its trace and its recording, and returns what to call at the end.
 func observe(env environment, service *shim.Service, upstream install.Upstream) func() {
-	folder := env.user.Getenv(varRecording)
+	recording, folder := env.pluginRecording()
 	if env.trace == "" && folder == "" {
 		return func() {}
 	}
@@ -22,7 +22,7 @@ func observe(env environment, service *shim.Service, upstream install.Upstream) 
 		recorders = append(recorders, trace.NewRecorder(env.trace, env.traceValues, source))
 	}
 	if folder != "" {
-		recorders = append(recorders, trace.NewUnaskedRecorder(folder, env.user.Getenv(varRecordingKey), source))
+		recorders = append(recorders, recording.Recorder(folder, source))
 	}
 	service.Trace = recorders
 	return recorders.Close

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
@@ -13,6 +14,7 @@ import (
 	"github.com/tfshim/tfshim/internal/guard"
 	"github.com/tfshim/tfshim/internal/history"
 	"github.com/tfshim/tfshim/internal/install"
+	"github.com/tfshim/tfshim/internal/parent"
 	"github.com/tfshim/tfshim/internal/trace"
 )
 
@@ -22,6 +24,9 @@ const (
 	varRecording    = "TFSHIM_RECORDING"
 	varRecordingKey = "TFSHIM_RECORDING_KEY"
 )
+
+// exitHasChanges is how a plan with changes ends under -detailed-exitcode.
+const exitHasChanges = 2
 
 // maxToldFindings is how many failures `run` names.
 const maxToldFindings = 5
@@ -50,22 +55,44 @@ type runRecording struct {
 	folder  string
 }
 
-// startRecording gives up without a word where it cannot write, as in a read-only checkout.
+// startRecording leaves the commands of a script to the links and the plugins, since its arguments are not core's.
 // spare is a folder that lasts as long as the command, for the key of a user who has no cache folder.
 func (r runner) startRecording(call invocation, spare string) runRecording {
 	project, err := r.env.projectAt(call.dir)
-	if err != nil || !r.env.records(call) {
+	if err != nil || !call.isCore() || !r.env.records(call) {
 		return runRecording{}
 	}
 	recording := recordingOf(project)
 	if recording.MakeKey() != nil {
 		recording.KeyDir = spare
 	}
-	folder, err := recording.Start(call.applies())
-	if err != nil || recording.MakeKey() != nil {
-		return runRecording{}
+	owner, known := parent.Identity(os.Getpid())
+	if !known {
+		owner = rand.Text()
 	}
-	return runRecording{recording, project, folder}
+	return runRecording{recording, project, recording.Folder(call.applies(), owner)}
+}
+
+// pluginRecording returns the folder for a plugin's calls, which is empty if they are not recorded.
+// Under `wrap` and `install` there is no `run` to name it, and the plugins of one command find it by their core.
+func (e environment) pluginRecording() (trace.Recording, string) {
+	project, err := e.project("")
+	if err != nil {
+		return trace.Recording{}, ""
+	}
+	recording := recordingOf(project)
+	// A provisioner may start core in another root module, which inherits the variable.
+	if folder := e.user.Getenv(varRecording); filepath.Dir(folder) == recording.Dir {
+		recording.KeyDir = e.user.Getenv(varRecordingKey)
+		return recording, folder
+	}
+	args, _ := parent.Args()
+	call := parseInvocation(args)
+	core, known := parent.Identity(os.Getppid())
+	if !known || !e.records(call) {
+		return trace.Recording{}, ""
+	}
+	return recording, recording.Folder(call.applies(), core)
 }
 
 // variables are set even for no recording, so that a run inside a provisioner does not add to the outer one.
@@ -79,7 +106,8 @@ func (r runner) endRecording(recording runRecording, call invocation, start time
 	if recording.folder == "" || outcome != nil && !exited {
 		return
 	}
-	if trace.RecordRun(recording.folder, call.words[0], start, int(code)) == nil && code == history.ExitFailed {
+	recording.End(recording.folder, call.words[0], start, int(code), code == 0 || code == exitHasChanges && call.is("plan"))
+	if code == history.ExitFailed {
 		// Whatever goes wrong here, the run ends as core did.
 		_ = guard.Run(func() { r.tellFindings(recording, call, start) })
 	}
@@ -128,9 +156,12 @@ func traceOrRecording(args []string, project install.Project) (*trace.Trace, err
 		return trace.Open(args[0])
 	}
 	recording := recordingOf(project)
+	// A recording opens without a lock file too.
+	locked, _ := project.Locked()
+	recording.Providers = addressesOf(locked)
 	t, found := recording.Open()
 	if !found {
-		return nil, fmt.Errorf("%s holds no recording. `tfshim run` makes one of each plan and apply; "+
+		return nil, fmt.Errorf("%s holds no recording. Each plan and apply that goes through the shim makes one, if it can write there; "+
 			"or give Terraform's output, as in: tfshim explain apply.log", recording.Dir)
 	}
 	return t, nil

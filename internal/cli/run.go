@@ -110,11 +110,7 @@ func (r runner) run(program string, args []string) error {
 	}
 	r.warn(session.Skipped)
 	variables = append(variables, varConfigFile+"="+session.ConfigFile(), varTally+"="+session.File(tallyFile))
-	var recording runRecording
-	// Through the links, each command of a script makes its own recording.
-	if links == nil || call.isCore() {
-		recording = r.startRecording(call, session.File("key"))
-	}
+	recording := r.startRecording(call, session.File("key"))
 	variables = append(variables, recording.variables()...)
 	start := time.Now()
 	err = signals.run(call, variables, session.SweepOthers)
@@ -174,7 +170,7 @@ func (r runner) session(call invocation) (*install.Session, error) {
 		return nil, err
 	}
 	addresses, onlyToRecord, err := r.addresses(call, project, locked, core)
-	if err != nil || len(addresses) == 0 {
+	if err != nil || len(addresses)+len(onlyToRecord) == 0 {
 		return nil, err
 	}
 	r.warn(r.env.reattachProblems(core, addresses))
@@ -182,11 +178,11 @@ func (r runner) session(call invocation) (*install.Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	session, err := r.env.user.Override(core, project, addresses, shim, r.env.tempDir)
-	if err != nil || !onlyToRecord {
+	session, err := r.env.user.Override(core, project, slices.Concat(addresses, onlyToRecord), shim, r.env.tempDir)
+	if err != nil || len(onlyToRecord) == 0 {
 		return session, err
 	}
-	if err := session.KeepFromChildren(); err != nil {
+	if err := session.KeepFromChildren(onlyToRecord); err != nil {
 		return nil, errors.Join(err, session.Close())
 	}
 	return session, nil
@@ -198,19 +194,19 @@ func (r runner) warn(problems []install.Problem) {
 	}
 }
 
-// addresses lists the providers that the shim must stand in front of.
-func (r runner) addresses(call invocation, project install.Project, locked []install.Locked, core install.Core) (addresses []string, onlyToRecord bool, err error) {
+// addresses lists the providers that the shim must stand in front of, and the others that it is to record.
+func (r runner) addresses(call invocation, project install.Project, locked []install.Locked, core install.Core) (addresses, onlyToRecord []string, err error) {
 	file, err := r.env.loadRules(project)
 	if err != nil {
 		if !r.env.disable {
-			return nil, false, err
+			return nil, nil, err
 		}
 		file = nil
 	}
 	r.warn(r.env.unreadRules(project, file))
 	covered, err := cover(file, locked, core)
 	if err != nil {
-		return nil, false, err
+		return nil, nil, err
 	}
 	for _, address := range covered.absent {
 		if actual, ok := covered.wrongHost[address]; ok {
@@ -218,16 +214,20 @@ func (r runner) addresses(call invocation, project install.Project, locked []ins
 		}
 	}
 	covered.present = sortedSet(slices.Concat(covered.present, project.Guarded(addressesOf(locked))))
-	switch {
 	// With the kill switch, a saved plan may hold envelopes from rules that no longer load.
-	case r.env.disable || r.env.trace != "":
+	if r.env.disable || r.env.trace != "" {
 		covered.present = sortedSet(slices.Concat(covered.present, addressesOf(locked)))
-	case file == nil && r.env.records(call) && !r.linked && call.isCore() && allInstalled(project, locked):
-		say(r.stderr, "there is no .tfshim.hcl in %s or above it, so nothing is repaired; the run is recorded for `tfshim explain`", project.OwnDir())
-		return addressesOf(locked), len(covered.present) == 0, nil
+	}
+	// The link serves every project on the machine, and keeps out of those that have no rules.
+	if r.env.records(call) && call.isCore() && (!r.linked || len(covered.present) > 0) {
+		onlyToRecord = installedBesides(covered.present, project, locked)
 	}
 	switch {
 	case len(covered.present) > 0 || r.linked:
+	case len(onlyToRecord) > 0 && file == nil:
+		say(r.stderr, "there is no .tfshim.hcl in %s or above it, so nothing is repaired; the run is recorded for `tfshim explain`", project.OwnDir())
+	case len(onlyToRecord) > 0:
+		say(r.stderr, "no provider that %s names is in %s, so nothing is repaired; the run is recorded for `tfshim explain`", file.Path, project.LockFile())
 	case !call.isCore():
 		say(r.stderr, "%s has no provider with rules, so %s goes through the shim only where it finds terraform or tofu on PATH, and that is not a script",
 			project.OwnDir(), filepath.Base(call.path))
@@ -239,13 +239,16 @@ func (r runner) addresses(call invocation, project install.Project, locked []ins
 	default:
 		say(r.stderr, "no provider that %s names is in %s, so %s runs without the shim", file.Path, project.LockFile(), core)
 	}
-	return covered.present, false, nil
+	return covered.present, onlyToRecord, nil
 }
 
-// allInstalled is false with no provider. What is missing is left for core to report.
-func allInstalled(project install.Project, locked []install.Locked) bool {
-	return len(locked) > 0 && !slices.ContainsFunc(locked, func(provider install.Locked) bool {
-		_, err := project.Installed(provider.Address, "")
+// installedBesides leaves a provider that is not installed for core to report, or to find by an override of the user's.
+func installedBesides(addresses []string, project install.Project, locked []install.Locked) []string {
+	return slices.DeleteFunc(addressesOf(locked), func(address string) bool {
+		if slices.Contains(addresses, address) {
+			return true
+		}
+		_, err := project.Installed(address, "")
 		return err != nil
 	})
 }
@@ -277,10 +280,9 @@ func (r runner) summarize(tally string, call invocation, outcome error) {
 	// A tally that is missing or cut off gives what it has.
 	_ = audit.Read(tally)
 	coverage := report.Unknown
-	// With -detailed-exitcode, a plan with changes ends in 2.
 	code, _ := errors.AsType[exitCode](outcome)
 	switch {
-	case code != 0 && code != 2 || call.isTargeted(r.env.variables):
+	case code != 0 && code != exitHasChanges || call.isTargeted(r.env.variables):
 		coverage = report.Part
 	case call.is("plan"):
 		coverage = report.Whole

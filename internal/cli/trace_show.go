@@ -94,6 +94,7 @@ func (f filter) read(t *trace.Trace, visitor trace.Visitor) error {
 			}
 			return visitor.Done(p)
 		},
+		Gap: visitor.Gap,
 	})
 }
 
@@ -152,6 +153,7 @@ func timeline(out io.Writer, p painter, t *trace.Trace, only filter) error {
 			}
 			return line("  ended after %s", duration(process.Took))
 		},
+		Gap: func(gap *trace.Gap) error { return line("%s", p.paint(yellow, "incomplete: "+gap.Text)) },
 	})
 }
 

@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/tfshim/tfshim/internal/contract"
@@ -64,6 +65,9 @@ func Bugs(t *trace.Trace) ([]Bug, error) {
 			bug.Table, bug.Ambiguous, bug.Rehearsed = c.Overview().Table, c.Ambiguous, c.Rehearsed
 		}
 		bugs = append(bugs, bug)
+	}
+	if gaps, _ := s.gaps(); len(bugs) == 0 && len(gaps) > 0 {
+		return nil, errors.New("there is no telling whether a provider is at fault. " + gaps[0])
 	}
 	return bugs, nil
 }

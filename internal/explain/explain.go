@@ -18,7 +18,7 @@ import (
 
 // Explanation is the failures in a trace, and the rules for them.
 type Explanation struct {
-	// OK is false if a failure has no safe rule.
+	// OK is false if a failure has no safe rule, or if the trace shows none and is incomplete.
 	OK       bool      `json:"ok"`
 	Findings []Finding `json:"findings"`
 	// Notes are about what is no failure as far as the trace shows, but may be one.
@@ -100,11 +100,23 @@ func (s *study) explain(usePresets bool) Explanation {
 	}
 	found.add(e.otherFindings()...)
 	findings := found.list()
-	notes := e.notes(len(findings) == 0)
-	if len(findings) == 0 {
+	explanation := Explanation{Changes: e.accounts(), Rules: e.rulesText()}
+	gaps, earlierGaps := s.gaps()
+	gaps = append(gaps, s.unjudged()...)
+	// A failure that the trace does show is answer enough, and the gaps are then notes.
+	unsure := len(gaps) > 0 && !anyHas(findings, Fails, Proven, Unproven)
+	if !unsure {
+		earlierGaps = append(earlierGaps, gaps...)
+	}
+	explanation.Notes = e.notes(earlierGaps, len(findings) == 0)
+	switch {
+	case unsure:
+		findings = append(findings, incompleteFinding(gaps))
+	case len(findings) == 0:
 		findings = s.unseen(Fails)
 	}
-	return Explanation{OK: !anyHas(findings, Fails), Findings: findings, Notes: notes, Changes: e.accounts(), Rules: e.rulesText()}
+	explanation.OK, explanation.Findings = !unsure && !anyHas(findings, Fails), findings
+	return explanation
 }
 
 const breaksOthers = "The rule for this would make another resource of the type fail, so it is not drafted. Write it with a when that tells the two apart."

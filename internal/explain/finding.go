@@ -73,7 +73,7 @@ func (s *study) unseen(status Status) []Finding {
 		f.Lacks = "the cause"
 	} else {
 		f.Advice = []string{"The cause is in Terraform's own output: an error in the configuration or the rules, say, or an apply that was not approved. " +
-			"If the error blames a provider that the rules do not name, save the output and give it to `tfshim explain`."}
+			"If the error blames a provider that the trace does not hold, save the output and give it to `tfshim explain`."}
 	}
 	return []Finding{f}
 }

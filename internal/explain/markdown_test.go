@@ -47,6 +47,7 @@ func TestOnlyTheProvidersFaultsAreBugs(t *testing.T) {
 {"schema":{"kind":"resource","type":"b_c","fields":{"in":{"type":"bool","optional":true},"later":{"type":"bool","optional":true},"out":{"type":"bool","computed":true}}}}
 {"call":{"n":1,"rpc":"ConfigureProvider","at":0}}
 {"call":{"n":2,"rpc":"PlanResourceChange","type":"b_c","at":0,"request":{"config":{%s},"planned":{%[2]s}},"reply":{"state":{%[2]s,"out":%t}},"upstream":[{"rpc":"PlanResourceChange","same":true,"at":0}]}}
+{"end":{"took":1}}
 `
 	for name, test := range map[string]struct{ replanned, want string }{
 		"the re-plan changes a known value":        {`"in":true,"later":true`, "| **`out`** | `-` | `true` | `false` |"},

@@ -1,7 +1,6 @@
 package explain
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,17 +9,12 @@ import (
 	"github.com/tfshim/tfshim/internal/history"
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/schema"
-	"github.com/tfshim/tfshim/internal/trace"
 )
 
 const pathsInNote = 5
 
-// notes gives guesses only where there is no finding, since then the user is still looking for a cause.
-func (e *explainer) notes(guess bool) []string {
-	notes := e.gaps()
-	for _, call := range e.Omitted {
-		notes = append(notes, fmt.Sprintf("A call about %s could not be judged: %s.", call.Type, call.Omitted))
-	}
+// notes adds to those on gaps. It gives guesses only where there is no finding, since then the user is still looking for a cause.
+func (e *explainer) notes(notes []string, guess bool) []string {
 	for _, c := range e.Changes {
 		if unclear := e.today[c].unclear; len(unclear) > 0 && c.Steps[diagnose.Applying] == nil {
 			notes = append(notes, e.unclearNote(c, unclear))
@@ -40,25 +34,6 @@ func (e *explainer) notes(guess bool) []string {
 	}
 	slices.Sort(notes)
 	return append([]string{}, slices.Compact(notes)...)
-}
-
-// gaps says where the trace cannot show a failure.
-func (s *study) gaps() []string {
-	var notes []string
-	var first *trace.Process
-	for _, p := range s.Processes {
-		if p.Full {
-			notes = append(notes, "The recording reached its size limit, and lacks the later calls of "+p.Provider+". `tfshim run --trace DIR` has no limit.")
-		}
-		if p.Command != "" {
-			continue
-		}
-		first = cmp.Or(first, p)
-		if p.Key != first.Key || p.Format != first.Format {
-			notes = append(notes, "Some runs were recorded under another key or in another format, so a plan in one cannot be compared with an apply in the other.")
-		}
-	}
-	return notes
 }
 
 func some(names []string) string {

@@ -52,6 +52,9 @@ func Replay(t *trace.Trace, file *rules.File) (Verdicts, error) {
 		found.add(f)
 	}
 	findings := found.list()
+	if gaps, _ := s.gaps(); len(gaps) > 0 {
+		findings = append(findings, incompleteFinding(gaps))
+	}
 	if len(findings) == 0 {
 		findings = s.unseen(CannotTell)
 	}

@@ -67,6 +67,7 @@ type History struct {
 	Spells func(word string) bool
 	// Processes are the plugins and the commands.
 	Processes []*trace.Process
+	Gaps      []trace.Gap
 
 	unpacked []*Step
 }
@@ -105,6 +106,10 @@ func Load(t *trace.Trace, keep func(*trace.Call) bool) (*History, error) {
 			return nil
 		},
 		Call: func(call *trace.Call) error { return h.add(processes[len(processes)-1], call, keep) },
+		Gap: func(gap *trace.Gap) error {
+			h.Gaps = append(h.Gaps, *gap)
+			return nil
+		},
 	})
 	if err != nil {
 		return nil, err

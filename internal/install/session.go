@@ -27,6 +27,8 @@ type Session struct {
 
 	scratch  scratch
 	settings config
+	// overrides are those in the session's config, by address.
+	overrides map[string]string
 }
 
 // ConfigFile returns the value for TF_CLI_CONFIG_FILE.
@@ -34,9 +36,16 @@ func (s *Session) ConfigFile() string {
 	return s.File(configName)
 }
 
-// KeepFromChildren limits the overrides to the first core: the programs that it starts get the user's own settings.
-func (s *Session) KeepFromChildren() error {
-	return os.WriteFile(s.File(laterConfigName), []byte(s.settings.flatten(s.settings.overrides())), 0o600)
+// KeepFromChildren limits the overrides of some addresses to the first core: for those, the programs that it starts get the user's own settings.
+func (s *Session) KeepFromChildren(addresses []string) error {
+	later, theirs := maps.Clone(s.overrides), s.settings.overrides()
+	for _, address := range addresses {
+		delete(later, address)
+		if dir, overridden := theirs[address]; overridden {
+			later[address] = dir
+		}
+	}
+	return os.WriteFile(s.File(laterConfigName), []byte(s.settings.flatten(later)), 0o600)
 }
 
 // PluginStarted is the plugin's half of KeepFromChildren. Core reads its config once, and starts every provider
@@ -92,6 +101,7 @@ func (u User) Override(core Core, project Project, addresses []string, shim, tem
 			}
 			overrides[address] = dir
 		}
+		session.overrides = overrides
 		return settings.flatten(overrides), nil
 	})
 }

@@ -42,6 +42,8 @@ func headline(findings []explain.Finding) string {
 	switch {
 	case len(findings) == 0:
 		return "No failure"
+	case left == 1 && findings[len(findings)-1].IsGap():
+		return findings[len(findings)-1].Error
 	case left == 0:
 		return failures(len(findings)) + ", repaired by today's rules"
 	case left < len(findings):

@@ -205,11 +205,16 @@ func TestInChromium(t *testing.T) {
 		b.screenshot("large")
 	})
 
-	run("a trace with nothing in it says so", `{"format":2,"process":{"start":"2030-01-01T00:00:00Z","provider":"example.com/a/b"}}`+"\n", func(*testing.T) {
+	const begun = `{"format":2,"process":{"start":"2030-01-01T00:00:00Z","provider":"example.com/a/b"}}`+"\n"
+	run("a trace with nothing in it says so", begun+`{"end":{"took":1}}`+"\n", func(*testing.T) {
 		b.expect(`[$("h1").innerText, $(".empty p").innerText, $$(".notice").length]`, "No failure,The trace shows no failure.,0")
 		b.screenshot("empty")
 		b.eval(`location.hash = "resources/9.9"`)
 		b.expect(`$("main").innerText`, "The trace has no resource that was read, planned or applied.")
+	})
+
+	run("a trace that breaks off is not one with no failure", begun, func(*testing.T) {
+		b.expect(`$("h1").innerText`, "The trace is incomplete")
 		b.eval(`location.hash = "timeline"`)
 		b.eval(`$("summary").click()`)
 		b.expect(`[$("summary .badge").innerText, $(".body").innerText]`, "cut off,This process got no call.")

@@ -23,6 +23,8 @@ const (
 	// maxOpened and maxOpenedLeaves keep a document's stand-in within what internal/document reads.
 	maxOpened       = 512 << 10
 	maxOpenedLeaves = 30_000
+	// maxGlanced is the size up to which a recording opens a document that no rule declares. Every run pays for that.
+	maxGlanced = 8 << 10
 
 	// A document's stand-in ends in the digest of its text and then this, each as 64 spaces and line ends. So it parses
 	// as the document does, and two are equal only if their texts were.
@@ -59,6 +61,9 @@ func (m masker) inDocument(primitive cty.Value) token {
 
 // document reports whether the text was one, and has been written.
 func (t *transcriber) document(at place, text string) bool {
+	if at.frugal && len(text) > maxGlanced && !slices.ContainsFunc(at.documents, func(p rules.Path) bool { return p.Covers(at.path) }) {
+		return false
+	}
 	opened := detect(text)
 	// A tree of digests could not tell the key on from "on". The findings can.
 	if opened == nil || opened.HasTypedKeys() {

@@ -15,6 +15,7 @@ import (
 	ctymsgpack "github.com/zclconf/go-cty/cty/msgpack"
 
 	"github.com/tfshim/tfshim/internal/guard"
+	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/schema"
 )
 
@@ -42,11 +43,15 @@ type place struct {
 	position uint64
 	// attributes is the schema of the value's attributes, and items that of its items' attributes.
 	attributes, items schema.Object
+	// documents are the paths that the rules call so. path is followed only if there are any.
+	documents []rules.Path
+	path      cty.Path
 }
 
 // of returns the place of an attribute or a block.
 func (p place) of(f *schema.Field, ty cty.Type) place {
-	inner := place{masker: p.masker, ty: ty, position: p.position}
+	inner := p
+	inner.ty, inner.attributes, inner.items = ty, nil, nil
 	if f.Sensitive || f.WriteOnly {
 		inner.masker = p.sealing()
 	}
@@ -60,6 +65,15 @@ func (p place) of(f *schema.Field, ty cty.Type) place {
 
 func (p place) child(name string, index int) place {
 	ty := childType(p.ty, name, index)
+	switch {
+	case len(p.documents) == 0:
+	case p.ty.IsObjectType():
+		p.path = p.path.GetAttr(name)
+	case p.ty.IsMapType():
+		p.path = p.path.IndexString(name)
+	default:
+		p.path = p.path.IndexInt(index)
+	}
 	if p.ty.IsSetType() {
 		index = 0
 	}
@@ -67,7 +81,8 @@ func (p place) child(name string, index int) place {
 	if f := p.attributes[name]; f != nil {
 		return p.of(f, ty)
 	}
-	return place{masker: p.masker, ty: ty, position: p.position, attributes: p.items}
+	p.ty, p.attributes, p.items = ty, p.items, nil
+	return p
 }
 
 // below moves only the position.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/tfshim/tfshim/internal/contract"
 	"github.com/tfshim/tfshim/internal/repair"
+	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/schema"
 	"github.com/tfshim/tfshim/internal/wire"
 )
@@ -28,12 +29,13 @@ type encoder struct {
 	// versions holds, for each attribute, the strings and numbers of each value that it has had.
 	versions   map[string][][]leaf
 	names      spelled
+	documents  []rules.Path
 	secretKeys rewriting
 	err        error
 }
 
 func newEncoder(m masker, t recordedType) *encoder {
-	return &encoder{masker: m, fields: t.fields, secretKeys: t.secretKeys, done: map[[2]string]json.RawMessage{}, versions: map[string][][]leaf{}}
+	return &encoder{masker: m, fields: t.fields, documents: documentPaths(t.asked), secretKeys: t.secretKeys, done: map[[2]string]json.RawMessage{}, versions: map[string][][]leaf{}}
 }
 
 // fill sets all of e but its times and what it says of an envelope.
@@ -98,7 +100,8 @@ func (c *encoder) attribute(object wire.Object, name string) json.RawMessage {
 		_, err := object.Get(name)
 		c.err = cmp.Or(c.err, err)
 	}
-	encoded, leaves, err := transcribe(object.Raw(name), place{masker: c.masker}.of(f, f.Type))
+	at := place{masker: c.masker, documents: c.documents, path: cty.GetAttrPath(name)}
+	encoded, leaves, err := transcribe(object.Raw(name), at.of(f, f.Type))
 	if err != nil {
 		c.err = cmp.Or(c.err, fmt.Errorf("the value of %s does not fit the provider's schema", name))
 	}

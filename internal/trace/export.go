@@ -21,6 +21,7 @@ func (t *Trace) Export(to io.Writer) error {
 			}
 			return out.Encode(line{Format: p.Format, Process: p})
 		},
+		Gap:    func(gap *Gap) error { return out.Encode(line{Gap: gap}) },
 		schema: func(s *typeSchema) error { return out.Encode(line{Schema: s}) },
 		Call: func(c *Call) error {
 			if c.Unfinished {

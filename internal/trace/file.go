@@ -14,6 +14,7 @@ import (
 
 const (
 	extension  = ".jsonl"
+	fileTime   = "20060102T150405.000000000"
 	checkEvery = 1 << 20
 )
 
@@ -50,7 +51,7 @@ func create(dir string, process Process) *file {
 	f := &file{}
 	f.err = makeFolder(dir)
 	if f.err == nil {
-		f.to, f.err = os.CreateTemp(dir, fmt.Sprintf("%s-*%s", process.Start.UTC().Format("20060102T150405.000000000"), extension))
+		f.to, f.err = os.CreateTemp(dir, fmt.Sprintf("%s-*%s", process.Start.UTC().Format(fileTime), extension))
 	}
 	f.write(line{Format: Format, Process: &process})
 	return f

@@ -26,6 +26,8 @@ type Findings struct {
 type alike struct {
 	Kinds  []value.Spelling `json:"kinds"`
 	Values []token          `json:"values"`
+	// Large says that some of them may be documents that are masked as a whole, while others are not.
+	Large bool `json:"large,omitempty"`
 }
 
 // finder works out the findings of one call.
@@ -42,7 +44,7 @@ type finder struct {
 
 // find comes after the encoder has been through the exchanges.
 func find(e *encoder, asked []*rules.Rule, exchanges []wire.Messages) Findings {
-	f := finder{masker: e.sealing(), names: e.names, documents: documentPaths(asked), fields: e.fields, secretKeys: len(e.secretKeys.attributes) > 0}
+	f := finder{masker: e.sealing(), names: e.names, documents: e.documents, fields: e.fields, secretKeys: len(e.secretKeys.attributes) > 0}
 	for _, name := range slices.Sorted(maps.Keys(e.versions)) {
 		if versions := e.versions[name]; len(versions) > 1 {
 			f.spellings(versions)
@@ -89,17 +91,26 @@ func (f *finder) spellings(versions [][]leaf) {
 	if len(leaves) < 2 {
 		return
 	}
-	tokens := slices.Sorted(maps.Keys(leaves))
+	documents := worthParsing(leaves)
 	for _, kinds := range textSpellings() {
-		groups := map[string][]token{}
-		for _, t := range tokens {
-			canonical := value.Canonical(kinds, leaves[t])
-			groups[canonical] = append(groups[canonical], t)
+		if kinds[0].IsLayout() {
+			f.group(kinds, documents)
+		} else {
+			f.group(kinds, leaves)
 		}
-		for _, group := range groups {
-			if len(group) > 1 {
-				f.Alike = append(f.Alike, alike{kinds, group})
-			}
+	}
+}
+
+func (f *finder) group(kinds []value.Spelling, leaves map[token]cty.Value) {
+	groups := map[string][]token{}
+	for _, t := range slices.Sorted(maps.Keys(leaves)) {
+		canonical := value.Canonical(kinds, leaves[t])
+		groups[canonical] = append(groups[canonical], t)
+	}
+	for _, group := range groups {
+		if len(group) > 1 {
+			large := slices.ContainsFunc(group, func(t token) bool { return len(value.Text(leaves[t])) > maxGlanced })
+			f.Alike = append(f.Alike, alike{kinds, group, large})
 		}
 	}
 }

@@ -26,6 +26,16 @@ type line struct {
 	End     *end        `json:"end,omitempty"`
 	// Full is the last line of a recording that has reached its limit.
 	Full bool `json:"full,omitempty"`
+	// Gap is in an export, for what the recording that it was made from lacked.
+	Gap *Gap `json:"gap,omitempty"`
+}
+
+// Gap is a part of a trace that is missing or damaged, in which a failure could hide.
+type Gap struct {
+	// Text ends the sentence "The trace is incomplete: ".
+	Text string `json:"text"`
+	// Superseded says that a later command has planned anew.
+	Superseded bool `json:"superseded,omitempty"`
 }
 
 // Process is one run of the shim as a plugin or, with a Command, one `tfshim run`.
@@ -56,6 +66,8 @@ type Process struct {
 	Ended bool          `json:"-"`
 	// Full says that its later calls were not recorded.
 	Full bool `json:"-"`
+	// Superseded says that it is in a recording, and that a later command has planned anew.
+	Superseded bool `json:"-"`
 	// ProviderUnknown says that the provider's configuration held an unknown.
 	ProviderUnknown bool `json:"-"`
 	// CoreVersion is set once Configure has been read.

@@ -19,6 +19,8 @@ type Known struct {
 	answers map[string]*bool
 	// spelledAs leads from a digest towards the one that stands for all its spellings.
 	spelledAs map[spelling]token
+	// besideLarge holds the values that have a spelling which may be masked as a whole, and so must go by the findings too.
+	besideLarge map[token]bool
 	// unsought holds the kinds, alone or together, that some process did not look for.
 	unsought map[string]bool
 	// key is the one that all the processes used, if it is at hand.
@@ -79,12 +81,15 @@ func among(all [][]value.Spelling, kinds []value.Spelling) bool {
 // Add takes in the findings of one call.
 func (k *Known) Add(f Findings) {
 	if k.answers == nil {
-		k.answers, k.spelledAs = map[string]*bool{}, map[spelling]token{}
+		k.answers, k.spelledAs, k.besideLarge = map[string]*bool{}, map[spelling]token{}, map[token]bool{}
 	}
 	maps.Copy(k.answers, f.Answers)
 	for _, group := range f.Alike {
 		kinds := fmt.Sprint(group.Kinds)
 		for _, value := range group.Values {
+			if group.Large {
+				k.besideLarge[value] = true
+			}
 			// "" and 0 are not masked, so they must be the ones that stand for their other spellings.
 			if a, b := k.first(kinds, group.Values[0]), k.first(kinds, value); a != b {
 				if !strings.HasPrefix(string(b), "#") {
@@ -145,7 +150,8 @@ func (j Judge) Holds(condition *rules.Condition, variables map[string]cty.Value)
 func (j Judge) Canonical(kinds []value.Spelling, primitive cty.Value) string {
 	digest, masked := Digest(primitive)
 	// A document's stand-in has the layout of its own.
-	if !masked || len(kinds) == 1 && kinds[0].IsLayout() && IsMaskedDocument(primitive) {
+	byLayout := len(kinds) == 1 && kinds[0].IsLayout() && IsMaskedDocument(primitive)
+	if !masked || byLayout && !j.Known.besideLarge[token(digest)] {
 		return value.Canonical(kinds, primitive)
 	}
 	kinds = value.ForText(kinds)

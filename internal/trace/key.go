@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"bytes"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -8,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"time"
+
+	"github.com/tfshim/tfshim/internal/rewrite"
 )
 
 const (
@@ -20,10 +23,42 @@ type key []byte
 
 func (k key) name() string { return string(newMasker(k).digest("the key's name"))[1:] }
 
+func newKey() key {
+	k := make(key, keySize)
+	_, _ = rand.Read(k) // It never fails.
+	return k
+}
+
+// isBlank is true of what a crash leaves of a new file: nothing, or NULs.
+func isBlank(text []byte) bool { return len(bytes.Trim(text, "\x00")) == 0 }
+
+func isKey(text []byte) bool { return len(text) == keySize && !isBlank(text) }
+
+// soundKey is sharedKey, and replaces a file that is damaged. Of processes that find it so together, only the first does.
+func soundKey(dir string, isDamaged func(text []byte) bool) (key, error) {
+	k, err := sharedKey(dir)
+	if err == nil || k == nil || !isDamaged(k) {
+		return k, err
+	}
+	err = rewrite.File(filepath.Join(dir, keyFile), func(old []byte, exists bool) ([]byte, error) {
+		if !exists {
+			return nil, fs.ErrNotExist
+		}
+		if isKey(old) {
+			return old, nil
+		}
+		return newKey(), nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return readKey(dir)
+}
+
 func readKey(dir string) (key, error) {
 	path := filepath.Join(dir, keyFile)
 	k, err := os.ReadFile(path)
-	if err == nil && len(k) != keySize {
+	if err == nil && !isKey(k) {
 		err = fmt.Errorf("%s is not the key of a trace", path)
 	}
 	return k, err
@@ -33,8 +68,7 @@ func readKey(dir string) (key, error) {
 func sharedKey(dir string) (key, error) {
 	file, err := os.OpenFile(filepath.Join(dir, keyFile), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err == nil {
-		k := make(key, keySize)
-		_, _ = rand.Read(k) // It never fails.
+		k := newKey()
 		_, err = file.Write(k)
 		err = errors.Join(err, file.Close())
 		if err != nil {

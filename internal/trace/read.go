@@ -28,6 +28,12 @@ type Trace struct {
 	mask  bool
 	names spelled
 	only  *narrowing
+	// tolerant makes a damaged file a gap and no error, since nobody tends a recording.
+	tolerant bool
+	// superseded holds the files of the commands before a recording's last plan.
+	superseded map[string]bool
+	// gaps are those that no file shows.
+	gaps []Gap
 }
 
 // Visitor is told of each process and of its calls in the order that they ended. Any of its functions may be nil.
@@ -36,6 +42,8 @@ type Visitor struct {
 	Call    func(*Call) error
 	// Done comes after a process's last call.
 	Done func(*Process) error
+	// Gap comes after the last process. It is not told of a process that was cut off or found the recording full.
+	Gap func(*Gap) error
 
 	schema func(*typeSchema) error
 }
@@ -55,9 +63,10 @@ func Open(path string) (*Trace, error) {
 	}
 	if len(files) == 0 {
 		// A recording that was copied from another machine has its files one level down.
-		files = Recording{Dir: path}.files()
-	}
-	if len(files) == 0 {
+		if t, found := (Recording{Dir: path}).Open(); found {
+			t.key = func() (key, error) { return readKey(path) }
+			return t, nil
+		}
 		return nil, fmt.Errorf("%s holds no trace; record one with: tfshim run --trace %[1]s -- terraform apply", path)
 	}
 	return &Trace{key: func() (key, error) { return readKey(path) }, files: files}, nil
@@ -105,7 +114,12 @@ func (t *Trace) Read(visitor Visitor) error {
 		}
 	}
 	if r.processes == 0 {
-		return fmt.Errorf("%s:1: the trace has no whole line", t.files[0])
+		return fmt.Errorf("%s:1: the trace is incomplete or damaged, and has no whole line", t.files[0])
+	}
+	for _, gap := range slices.Concat(t.gaps, r.found) {
+		if err := visit(visitor.Gap, &gap); err != nil {
+			return err
+		}
 	}
 	return nil
 }
@@ -119,12 +133,34 @@ type reader struct {
 	key     key
 	schemas map[typeName]schema.Object
 	begun   map[int]*Call
+	// name is the file that is being read.
+	name  string
+	found []Gap
 }
 
+// damage is an error in a file, as against one that a Visitor returns.
+type damage struct{ error }
+
 func (r *reader) open(name string) error {
+	before := r.processes
+	r.name = name
+	err := r.lines(name)
+	if _, damaged := errors.AsType[damage](err); damaged && r.tolerant || err == nil && r.processes == before {
+		r.found = append(r.found, Gap{"the file " + filepath.Base(name) + " is empty or damaged", r.superseded[name]})
+		// The calls that had begun may well have ended.
+		clear(r.begun)
+		err = nil
+	}
+	if err != nil {
+		return err
+	}
+	return r.finish()
+}
+
+func (r *reader) lines(name string) error {
 	from, err := os.Open(name)
 	if err != nil {
-		return fmt.Errorf("reading the trace: %w", err)
+		return damage{fmt.Errorf("reading the trace: %w", err)}
 	}
 	defer func() { _ = from.Close() }()
 	lines := bufio.NewScanner(from)
@@ -146,9 +182,9 @@ func (r *reader) open(name string) error {
 		case l.Format < 0 || l.Format > Format:
 			return fmt.Errorf("%s: the trace has format %d, and this tfshim reads formats 1 to %d", source, l.Format, Format)
 		case r.process == nil && (l.Process == nil || l.Format == 0):
-			return fmt.Errorf("%s: this is not a trace from tfshim", source)
+			return damage{fmt.Errorf("%s: this is not a trace from tfshim", source)}
 		case err != nil:
-			return fmt.Errorf("%s: the line is damaged: %w", source, err)
+			return damage{fmt.Errorf("%s: the line is damaged: %w", source, err)}
 		default:
 			if err := r.line(source, l); err != nil {
 				return err
@@ -156,9 +192,9 @@ func (r *reader) open(name string) error {
 		}
 	}
 	if err := lines.Err(); err != nil {
-		return fmt.Errorf("%s:%d: %w", name, number, err)
+		return damage{fmt.Errorf("%s:%d: %w", name, number, err)}
 	}
-	return r.finish()
+	return nil
 }
 
 // parseLine also fails where go-cty panics on a type.
@@ -177,12 +213,12 @@ func (r *reader) line(source string, l line) (err error) {
 		if err := r.finish(); err != nil {
 			return err
 		}
-		l.Process.Format = l.Format
+		l.Process.Format, l.Process.Superseded = l.Format, r.superseded[r.name]
 		return r.begin(source, l.Process)
 	case l.Schema != nil:
 		r.schemas[l.Schema.typeName], err = l.Schema.Fields.decode()
 		if err != nil {
-			return fmt.Errorf("%s: %w", source, err)
+			return damage{fmt.Errorf("%s: %w", source, err)}
 		}
 		return visit(r.schema, l.Schema)
 	case l.Begin != nil:
@@ -194,6 +230,8 @@ func (r *reader) line(source string, l line) (err error) {
 	case l.Full:
 		r.process.Full = true
 		clear(r.begun)
+	case l.Gap != nil:
+		r.found = append(r.found, *l.Gap)
 	case l.End != nil:
 		r.process.Took, r.process.Ended = l.End.Took, true
 	}

@@ -36,11 +36,13 @@ type Recorder struct {
 	values bool
 	// unasked marks the recording of every run, which keeps only what explain needs, and no digest of a write-only value.
 	unasked bool
-	maxCall int
-	start   time.Time
-	file    *file
-	calls   atomic.Int64
-	types   sync.Map
+	// progress is for an unasked recording alone.
+	progress *progress
+	maxCall  int
+	start    time.Time
+	file     *file
+	calls    atomic.Int64
+	types    sync.Map
 	// routines holds the RPCs and types of which an unasked recording has one call.
 	routines sync.Map
 
@@ -67,7 +69,8 @@ func NewRecorder(dir string, values bool, source Source) *Recorder {
 		if err := makeFolder(dir); err != nil {
 			return nil, err
 		}
-		return sharedKey(dir)
+		// The folder may be the user's own, and so may a file of that name.
+		return soundKey(dir, isBlank)
 	})
 	return r
 }
@@ -87,6 +90,9 @@ func (r *Recorder) begin(dir string, readKey func() (key, error)) {
 
 // observe returns nil once the file has failed.
 func (r *Recorder) observe(rpc wire.RPC, request []byte) func(Record) {
+	if r.progress != nil {
+		r.progress.began(rpc)
+	}
 	if r.file.failure() != nil {
 		return nil
 	}
@@ -155,7 +161,22 @@ func (r *Recorder) finish(call Call, request []byte, record Record) {
 	if !hasValues || err != nil {
 		r.withoutValues(&call, recorded, made)
 	}
+	if r.progress != nil {
+		r.progress.ended(&call)
+	}
 	r.file.write(line{Call: &call})
+}
+
+func (r *Recorder) close() {
+	err := r.file.close(r.start)
+	if r.progress == nil {
+		return
+	}
+	// A file that stopped at the limit says so itself.
+	if err != nil && !errors.Is(err, errFull) {
+		r.progress.recording.noteLoss()
+	}
+	r.progress.close()
 }
 
 // recordType writes a type's schema before the first call about it.
@@ -196,7 +217,7 @@ func (r *Recorder) withValues(call *Call, recorded recordedType, made []RawCall)
 		exchanges[i] = wire.Messages{Request: request, Reply: reply, Err: u.Err}
 	}
 	e := newEncoder(newMasker(r.key), recorded)
-	e.values = r.values
+	e.values, e.frugal = r.values, r.unasked
 	if r.values {
 		e.secrets = r.secrets(recorded.fields, exchanges)
 	}

@@ -33,6 +33,6 @@ func (all Recorders) Err() error {
 // Close marks the process as one that ended by itself. Core has gone by then, so there is nobody to tell of a failure.
 func (all Recorders) Close() {
 	for _, r := range all {
-		_ = r.file.close(r.start)
+		r.close()
 	}
 }

@@ -4,9 +4,11 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"errors"
-	"io/fs"
+	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"time"
 )
 
 const (
@@ -16,44 +18,39 @@ const (
 	maxUnasked = 4 << 20
 )
 
-// The folders of a recording, in the order of their commands.
-const (
-	planBeforeApply = "1-plan"
-	lastApply       = "2-apply"
-	lastPlan        = "3-plan"
-)
-
-// Recording is the trace that every plan and apply leaves. It holds the last apply, the plan before it, and the last plan after it.
+// Recording is the trace that every plan and apply leaves. Each command has a folder of its own, so none can spoil another's.
 type Recording struct {
 	Dir string
 	// KeyDir is elsewhere, since CI systems upload the folder that holds Dir.
 	KeyDir string
+	// Providers are the project's addresses. A reader names those that the last command did not record.
+	Providers []string
 }
 
-// Start makes room for a plan or an apply, and returns the folder for its processes.
-func (r Recording) Start(applies bool) (string, error) {
-	in := func(name string) string { return filepath.Join(r.Dir, name) }
-	if err := makeFolder(r.Dir); err != nil {
-		return "", err
+// Folder returns the folder of a plan or an apply. owner is the parent.Identity of a process that lasts as long as the command.
+func (r Recording) Folder(applies bool, owner string) string {
+	if applies {
+		return filepath.Join(r.Dir, applyPrefix+owner)
 	}
-	if !applies {
-		return in(lastPlan), os.RemoveAll(in(lastPlan))
-	}
-	if err := errors.Join(os.RemoveAll(in(planBeforeApply)), os.RemoveAll(in(lastApply))); err != nil {
-		return "", err
-	}
-	if err := os.Rename(in(lastPlan), in(planBeforeApply)); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return "", err
-	}
-	return in(lastApply), nil
+	return filepath.Join(r.Dir, planPrefix+owner)
 }
 
-// MakeKey makes the user's key unless it is there.
+// makeDir keeps all of the recording out of git, since TF_DATA_DIR may name a folder that git does not ignore.
+func (r Recording) makeDir() error {
+	const everything = "# Made by tfshim.\n*\n"
+	ignore := filepath.Join(r.Dir, ".gitignore")
+	if text, _ := os.ReadFile(ignore); string(text) == everything {
+		return nil
+	}
+	return errors.Join(os.MkdirAll(r.Dir, 0o700), os.WriteFile(ignore, []byte(everything), 0o600))
+}
+
+// MakeKey makes the user's key unless a sound one is there.
 func (r Recording) MakeKey() error {
 	if err := os.MkdirAll(r.KeyDir, 0o700); err != nil {
 		return err
 	}
-	_, err := sharedKey(r.KeyDir)
+	_, err := soundKey(r.KeyDir, func(text []byte) bool { return !isKey(text) })
 	return err
 }
 
@@ -65,26 +62,90 @@ func (r Recording) key() (key, error) {
 	return mac.Sum(nil), err
 }
 
-// NewUnaskedRecorder starts a file in a folder from Recording.Start.
-func NewUnaskedRecorder(folder, keyDir string, source Source) *Recorder {
-	r := &Recorder{source: source, unasked: true, maxCall: maxUnasked}
-	r.begin(folder, Recording{filepath.Dir(folder), keyDir}.key)
+// Recorder starts the file of a plugin in one of the recording's folders.
+func (r Recording) Recorder(folder string, source Source) *Recorder {
+	recorder := &Recorder{source: source, unasked: true, maxCall: maxUnasked}
+	recorder.begin(folder, func() (key, error) {
+		if err := errors.Join(r.MakeKey(), r.makeDir()); err != nil {
+			return nil, err
+		}
+		return r.key()
+	})
 	// A process that starts in a full folder finds that out at its first line.
-	r.file.limit, r.file.unchecked = maxRecording, checkEvery
-	return r
+	recorder.file.limit, recorder.file.unchecked = maxRecording, checkEvery
+	recorder.progress = newProgress(r, folder, source.Address)
+	return recorder
 }
 
-func (r Recording) files() []string {
-	var all []string
-	for _, name := range []string{planBeforeApply, lastApply, lastPlan} {
-		files, _ := filesIn(filepath.Join(r.Dir, name)) // Any of them may be missing.
-		all = append(all, files...)
+// End adds how a command ended, which no plugin can see.
+func (r Recording) End(folder, command string, start time.Time, exit int, passed bool) {
+	if r.makeDir() != nil || RecordRun(folder, command, start, exit) != nil {
+		r.noteLoss()
 	}
-	return all
+	r.mark(folder, endedMark)
+	// A command that starts no provider, such as `apply -help`, passes too.
+	if files, _ := filesIn(folder); passed && len(files) > 1 {
+		r.mark(folder, passedMark)
+	}
+	r.prune()
+}
+
+// lossNotes are empty files, which a full disk still takes. The second serves where Dir cannot be written at all.
+func (r Recording) lossNotes() []string {
+	notes := []string{filepath.Join(r.Dir, "incomplete")}
+	if r.KeyDir != "" {
+		notes = append(notes, filepath.Join(r.KeyDir, fmt.Sprintf("incomplete-%x", sha256.Sum256([]byte(r.Dir)))))
+	}
+	return notes
+}
+
+// noteLoss keeps the commands that were recorded earlier from passing for the last ones.
+func (r Recording) noteLoss() {
+	for _, note := range r.lossNotes() {
+		// The file system's own clock can lag behind the start of the command.
+		if now := time.Now(); os.WriteFile(note, nil, 0o600) == nil && os.Chtimes(note, now, now) == nil {
+			return
+		}
+	}
 }
 
 // Open returns false if nothing has been recorded.
 func (r Recording) Open() (*Trace, bool) {
-	files := r.files()
-	return &Trace{key: r.key, files: files}, len(files) > 0
+	t := &Trace{key: r.key, tolerant: true, superseded: map[string]bool{}}
+	commands := kept(r.commands())
+	// What went wrong with the recording before the last plan does not keep that plan and its apply from being judged.
+	lastPlan, since := 0, time.Time{}
+	for i, c := range commands {
+		if c.plans() {
+			lastPlan, since = i, c.start
+		}
+	}
+	for i, c := range commands {
+		t.files = append(t.files, c.files...)
+		for _, name := range c.files {
+			t.superseded[name] = i < lastPlan
+		}
+		// A folder with no owner has no marks either, and may well hold its own plan.
+		if planIsElsewhere := since.IsZero() && c.owner != ""; planIsElsewhere && c.stage() == applying && !c.marks[passedMark] {
+			t.gaps = append(t.gaps, Gap{Text: `the plan that was applied is not in it, so it cannot show an "inconsistent final plan"`})
+		}
+	}
+	for _, address := range r.Providers {
+		if len(commands) > 0 && commands[len(commands)-1].missed(address) {
+			t.gaps = append(t.gaps, Gap{Text: address + " ran without the shim. `wrap` and `install` reach only the providers that the rules name"})
+		}
+	}
+	if slices.ContainsFunc(r.lossNotes(), func(note string) bool { return modified(note).After(since) }) {
+		t.gaps = append(t.gaps, Gap{Text: "not all of the last command could be written, as on a full disk"})
+	}
+	return t, len(t.files) > 0
+}
+
+// modified is the zero time for a file that is not there.
+func modified(path string) time.Time {
+	info, err := os.Stat(path)
+	if err != nil {
+		return time.Time{}
+	}
+	return info.ModTime()
 }

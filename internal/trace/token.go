@@ -98,6 +98,8 @@ type masker struct {
 	format int
 	// sealed masks a document as a whole.
 	sealed bool
+	// frugal masks a large document as a whole, unless a rule declares it.
+	frugal bool
 }
 
 func newMasker(k key) masker { return masker{mac: hmac.New(sha256.New, k), format: Format} }

@@ -1,0 +1,70 @@
+package explain
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/tfshim/tfshim/internal/trace"
+)
+
+// incomplete is the Error of the finding that stands for a trace's gaps.
+const incomplete = "The trace is incomplete"
+
+// gaps says where the trace cannot show a failure. Those in commands before a recording's last plan are earlier ones.
+func (s *study) gaps() (current, earlier []string) {
+	all := slices.Clone(s.Gaps)
+	var first, firstCurrent *trace.Process
+	for _, p := range s.Processes {
+		if p.Command != "" {
+			continue
+		}
+		switch {
+		case p.Full:
+			all = append(all, trace.Gap{Superseded: p.Superseded,
+				Text: "the recording reached its size limit, and lacks the later calls of " + p.Provider + ". `tfshim run --trace DIR` has no limit"})
+		case !p.Ended:
+			all = append(all, trace.Gap{Superseded: p.Superseded,
+				Text: "the calls of " + p.Provider + " break off. Its process was killed or is still running, or the disk was full"})
+		}
+		first = cmp.Or(first, p)
+		if !p.Superseded {
+			firstCurrent = cmp.Or(firstCurrent, p)
+		}
+		if !areComparable(p, first) {
+			all = append(all, trace.Gap{Superseded: p.Superseded || areComparable(p, firstCurrent),
+				Text: "some runs were recorded under another key or in another format, so a plan in one cannot be compared with an apply in the other"})
+		}
+	}
+	for _, gap := range all {
+		if gap.Superseded {
+			earlier = append(earlier, fmt.Sprintf("The recording of an earlier command is incomplete: %s.", gap.Text))
+		} else {
+			current = append(current, fmt.Sprintf("%s: %s.", incomplete, gap.Text))
+		}
+	}
+	return current, earlier
+}
+
+func areComparable(a, b *trace.Process) bool { return a.Key == b.Key && a.Format == b.Format }
+
+// unjudged names the calls that were recorded without their values.
+func (s *study) unjudged() []string {
+	var notes []string
+	for _, call := range s.Omitted {
+		notes = append(notes, fmt.Sprintf("A call about %s could not be judged: %s.", call.Type, call.Omitted))
+	}
+	return notes
+}
+
+// incompleteFinding keeps a trace with gaps from being read as one with no failure.
+func incompleteFinding(gaps []string) Finding {
+	return Finding{
+		Error: incomplete, Step: "recording", Status: CannotTell, Lacks: "calls in which a failure could show", Whence: Whence{Calls: []string{}},
+		Advice: append(slices.Compact(slices.Sorted(slices.Values(gaps))),
+			"Give Terraform's own output to `tfshim explain`, or run the command again through `tfshim run`."),
+	}
+}
+
+// IsGap reports whether the finding stands for what the trace lacks, and for no failure that it shows.
+func (f Finding) IsGap() bool { return f.Error == incomplete }
