@@ -18,7 +18,7 @@ func explainCommand(env environment) *cobra.Command {
 		Use:   "explain [TRACE | LOG | -]",
 		Short: "Name the cause of each failure, and draft a rule for it",
 		Long: `Finds what Terraform rejected, and diffs that never end. It reads the recording of the last plan and
-apply that "tfshim run" made, or a trace, or Terraform's own output (- for standard input). For each
+apply that went through the shim, or a trace, or Terraform's own output (- for standard input). For each
 failure it drafts the narrowest rule, or takes a preset that covers it, and proves it by a replay
 where it can. It drafts nothing for a lost resource, a lost write or a changed action, and then exits 1.`,
 		Example: `  tfshim explain apply.log --write

@@ -132,7 +132,7 @@ func (r Recording) Open() (*Trace, bool) {
 	}
 	for _, address := range r.Providers {
 		if len(commands) > 0 && commands[len(commands)-1].missed(address) {
-			t.gaps = append(t.gaps, Gap{Text: address + " ran without the shim. `wrap` and `install` reach only the providers that the rules name"})
+			t.gaps = append(t.gaps, Gap{Text: address + " ran without the shim. `install` and `wrap` reach only the providers that the rules name, and `wrap --all` the others too"})
 		}
 	}
 	if slices.ContainsFunc(r.lossNotes(), func(note string) bool { return modified(note).After(since) }) {
