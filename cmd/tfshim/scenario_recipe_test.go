@@ -10,7 +10,7 @@ import (
 // CmdRecipe runs the steps of one code block of docs/recipes.md in the working directory, as the recipe's system would.
 // The block is the first one under the heading that holds TEXT. Of a workflow, TEXT names the job.
 func (s *scenario) CmdRecipe(neg bool, args []string) {
-	s.usage(!neg && len(args) == 2, "recipe HEADING TEXT")
+	s.usage(!neg && (len(args) == 2 || len(args) == 3 && args[2] == "failure"), "recipe HEADING TEXT [failure]")
 	page, err := os.ReadFile(filepath.Join(s.suite.lab.Root, "docs", "recipes.md"))
 	s.Check(err)
 	_, section, _ := strings.Cut(string(page), "\n## "+args[0]+"\n")
@@ -22,7 +22,7 @@ func (s *scenario) CmdRecipe(neg bool, args []string) {
 		}
 		switch language {
 		case "yaml":
-			script = workflowSteps(script, args[1])
+			script = workflowSteps(script, args[1], len(args) == 3)
 		case "dockerfile":
 			script = imageSteps(script)
 		}
@@ -38,11 +38,16 @@ func (s *scenario) CmdRecipe(neg bool, args []string) {
 }
 
 // workflowSteps reads a job of GitHub Actions or a workflow of Atlantis. It leaves out the steps that use an action.
-func workflowSteps(yaml, job string) string {
+// With afterFailure it takes only the steps that run once another has failed.
+func workflowSteps(yaml, job string, afterFailure bool) string {
 	_, steps, _ := strings.Cut(yaml, "\n  "+job+"\n")
 	steps = regexp.MustCompile(`(?m)^  \S`).Split(steps, 2)[0]
+	condition := ""
+	if afterFailure {
+		condition = `if: failure\(\)\n +`
+	}
 	var script strings.Builder
-	for _, step := range regexp.MustCompile(`(?m)^ +- (?:run: (.*)|(init|plan))$`).FindAllStringSubmatch(steps, -1) {
+	for _, step := range regexp.MustCompile(`(?m)^ +- `+condition+`(?:run: (.*)|(init|plan))$`).FindAllStringSubmatch(steps, -1) {
 		switch {
 		case step[2] != "":
 			script.WriteString("terraform " + step[2] + "\n")
