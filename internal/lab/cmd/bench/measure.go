@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -16,6 +17,8 @@ type bench struct {
 	core    string
 	// runs counts the commands, so that each can have a number of its own.
 	runs int
+	// applied is the state after one bare apply, once a side has needed it.
+	applied []byte
 }
 
 // cost is of a command and all the processes that it started, in seconds.
@@ -55,6 +58,11 @@ func (b *bench) time(s side, args []string) (cost, error) {
 			return cost{}, err
 		}
 	}
+	if s.applied {
+		if err := b.restoreApplied(); err != nil {
+			return cost{}, err
+		}
+	}
 	b.runs++
 	dir, variables := b.sandbox.Dir, s.variables
 	if s.job != nil {
@@ -69,13 +77,25 @@ func (b *bench) time(s side, args []string) (cost, error) {
 	var before cost
 	if s.before != nil {
 		var err error
-		before, err = b.run(s.shim, dir, variables, s.before)
+		before, err = b.run(s, dir, variables, s.before)
 		if err != nil {
 			return cost{}, err
 		}
 	}
-	took, err := b.run(s.shim, dir, variables, args)
+	took, err := b.run(s, dir, variables, args)
 	return cost{before.wall + took.wall, before.cpu + took.cpu}, err
+}
+
+func (b *bench) restoreApplied() (err error) {
+	state := filepath.Join(b.sandbox.Dir, "terraform.tfstate")
+	if b.applied != nil {
+		return os.WriteFile(state, b.applied, 0o600)
+	}
+	if _, err := b.run(side{}, b.sandbox.Dir, nil, []string{"apply", "-auto-approve"}); err != nil {
+		return err
+	}
+	b.applied, err = os.ReadFile(state)
+	return err
 }
 
 func (b *bench) checkOut(dir string) error {
@@ -83,19 +103,19 @@ func (b *bench) checkOut(dir string) error {
 	for _, name := range []string{"main.tf", ".tfshim.hcl"} {
 		err = errors.Join(err, os.Link(filepath.Join(b.sandbox.Dir, name), filepath.Join(dir, name)))
 	}
-	_, initErr := b.run(false, dir, nil, []string{"init"})
+	_, initErr := b.run(side{}, dir, nil, []string{"init"})
 	return errors.Join(err, initErr)
 }
 
-func (b *bench) run(shim bool, dir string, variables, args []string) (cost, error) {
+func (b *bench) run(s side, dir string, variables, args []string) (cost, error) {
 	cmd := b.sandbox.Command(b.core, args...)
-	if shim {
+	if s.shim {
 		cmd = b.sandbox.Command("tfshim", append([]string{"run", "--", b.core}, args...)...)
 	}
 	cmd.Dir, cmd.Env = dir, append(cmd.Env, variables...)
 	start := time.Now()
-	if output, err := cmd.CombinedOutput(); err != nil {
-		return cost{}, fmt.Errorf("%s: %w\n%s", cmd, err, output[max(0, len(output)-2000):])
+	if output, err := cmd.CombinedOutput(); (err != nil) != s.fails || cmd.ProcessState == nil {
+		return cost{}, fmt.Errorf("%s: %w\n%s", cmd, cmp.Or(err, errors.New("it should have failed")), output[max(0, len(output)-2000):])
 	}
 	return cost{time.Since(start).Seconds(), (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()}, nil
 }

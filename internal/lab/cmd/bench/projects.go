@@ -29,6 +29,8 @@ type side struct {
 	checkout bool
 	// before is a command that runs first, and counts too.
 	before []string
+	// applied starts each run from the state that one bare apply left, and with fails the command must end in an error.
+	applied, fails bool
 }
 
 func projects(googleURL, awsURL string) []project {
@@ -39,6 +41,7 @@ func projects(googleURL, awsURL string) []project {
 	rehearsing := side{shim: true, variables: []string{"TFSHIM_REHEARSE=fail"}}
 	quiet := []string{"TF_LOG_SDK=off"}
 	state := []string{"terraform.tfstate"}
+	unrecorded := []string{"TFSHIM_RECORD=off"}
 	return []project{
 		{"google=7.33.0", firewall(googleURL), []row{
 			{"google `validate`, warm cache", validate, bare, shim},
@@ -65,6 +68,15 @@ func projects(googleURL, awsURL string) []project {
 			side{remove: state, job: newGroup, before: append(apply, "-target=kubernetes_manifest.definition")},
 			side{shim: true, remove: state, job: newGroup},
 		}}},
+		{"time", documents(20, 200), []row{
+			{"20 JSON strings of 200 KB, recorded, an empty `plan`", plan,
+				side{shim: true, applied: true, variables: unrecorded}, side{shim: true, applied: true}},
+			{"20 JSON strings of 200 KB, recorded, a failed `apply`", append(apply, "-var=days=2"),
+				side{shim: true, applied: true, fails: true, variables: unrecorded}, side{shim: true, applied: true, fails: true}},
+			// Without -json, Terraform takes many minutes to draw the differences.
+			{"20 JSON strings of 200 KB, recorded, a failed `apply` that edits each", append(apply, "-json", "-var=days=2", "-var=title=new"),
+				side{shim: true, applied: true, fails: true, variables: unrecorded}, side{shim: true, applied: true, fails: true}},
+		}},
 		{"local", largeValue(5), []row{{"a 5 MB value, `apply`", apply, side{remove: state}, side{shim: true, remove: state}}}},
 		{"local", largeValue(50), []row{{"a 50 MB value, `apply`", apply, side{remove: state}, side{shim: true, remove: state}}}},
 	}
@@ -163,6 +175,35 @@ resource "local_sensitive_file" "copy" {
 provider "hashicorp/local" {
   resource "local_file" {
     equivalent "whitespace" { paths = [content] }
+  }
+}`,
+	}
+}
+
+// documents has no rule for its JSON strings, nor for the bug that a change of days sets off.
+func documents(count, kilobytes int) map[string]string {
+	var panels []string
+	for size := 0; size < kilobytes*1000; size += len(panels[len(panels)-1]) + 1 {
+		panels = append(panels, fmt.Sprintf(`{"id":"p%d"}`, len(panels)))
+	}
+	return map[string]string{
+		"panels.json": "[" + strings.Join(panels, ",") + "]",
+		"main.tf": fmt.Sprintf(`
+variable "days" { default = 1 }
+variable "title" { default = "old" }
+resource "time_static" "dashboard" {
+  count    = %d
+  triggers = { json = "{\"title\":\"${var.title} ${count.index}\",\"panels\":${file("panels.json")}}" }
+}
+resource "terraform_data" "days" { input = var.days }
+resource "time_offset" "due" {
+  base_rfc3339 = "2041-06-01T00:00:00Z"
+  offset_days  = terraform_data.days.output
+}`, count),
+		".tfshim.hcl": `
+provider "hashicorp/time" {
+  resource "time_rotating" {
+    equivalent "timestamp" { paths = [rfc3339] }
   }
 }`,
 	}
