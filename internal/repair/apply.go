@@ -19,7 +19,10 @@ func (c *call) apply(envelope wire.Envelope) (wire.Reply, Repairs, error) {
 	request := c.undo(envelope)
 	promised := request.Planned
 	request.Planned = c.withMirrorsFilled(request.Planned)
-	intended := c.intended(request)
+	intended, doubts := c.intended(request)
+	if doubts != nil {
+		return c.refusal(doubts...), nil, nil
+	}
 	request, made, failures := c.resendForeign(request, intended)
 	if failures == nil {
 		failures = c.claimMoved(request)
@@ -79,12 +82,13 @@ func (c *call) write(request wire.Request) (wire.Reply, error) {
 	return reply, err
 }
 
-// intended returns upstream's plan as core was shown it, but without the unknowns of computed.
-func (c *call) intended(request wire.Request) wire.Object {
+// intended returns upstream's plan as core was shown it, but without the unknowns of computed. A list that was unknown
+// then can raise a doubt now.
+func (c *call) intended(request wire.Request) (wire.Object, []wire.Diagnostic) {
 	if len(c.byName[rules.Ignore]) == 0 {
-		return request.Planned
+		return request.Planned, nil
 	}
 	planned, _ := c.respellAsPrior(request.Planned, request.Prior)
-	planned, _, _ = c.keepForeignInPlan(c.withRaw(planned, nulls(c.unknownCopies(planned))))
-	return planned
+	planned, _, pairs := c.keepForeignInPlan(c.withRaw(planned, nulls(c.unknownCopies(planned))))
+	return planned, pairs.refusals()
 }

@@ -146,13 +146,12 @@ func (p *pairing) join(things []*fillingRow, list walk.Site, l link, entries []*
 		*t.Of(l.role), t.entries[l.role], t.last, owner[e] = e.Item, e, e, t
 	}
 	if l.rigour == certain {
-		if l.role == walk.Source {
-			// The server may have an item that the user has just begun to configure: Read hides foreign ones, and
-			// a create has no prior state.
-			m.left = append(m.left, slices.DeleteFunc(far, func(e *entry) bool {
-				return owner[e].entries[walk.Config] == nil || !e.selected() && !p.request.Prior.IsNull()
-			})...)
-		}
+		// An item that the user configures, or last did, may be one that the linked role lacks: Read hides a selected
+		// item, and a create has no prior state.
+		m.left = append(m.left, slices.DeleteFunc(far, func(e *entry) bool {
+			isUsers := owner[e].entries[walk.Config] != nil || owner[e].entries[walk.PriorConfig] != nil
+			return !isUsers || !e.selected() && !p.request.Prior.IsNull()
+		})...)
 		m.rivals(func(a, b *entry) {
 			owner[a].Rivals, owner[b].Rivals = append(owner[a].Rivals, owner[b].Row), append(owner[b].Rivals, owner[a].Row)
 		})

@@ -27,6 +27,11 @@ func (p place) evenIfConfigured() bool {
 // any change to the value would look like an edit of the text.
 func (p place) isHeldStill() bool { return p.IsInDocument() && p.owner() == rules.Others }
 
+// isClaimed reports whether the user configures an item that state lacks, and that the plan may have read from the server.
+func (p place) isClaimed() bool {
+	return p.IsItem() && p.Prior() == cty.NilVal && value.Filled(p.Config())
+}
+
 // followsServer reports whether the server's value wins over the configured one. That is so under even_if_configured,
 // except in an item or an object that this update adds, where the server has no value yet.
 func (p place) followsServer(prior walk.Role) bool { return p.evenIfConfigured() && !p.isNewTo(prior) }

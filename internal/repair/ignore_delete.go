@@ -30,7 +30,9 @@ func (c *call) updateToForeignPart() (wire.Request, Repairs, []wire.Diagnostic) 
 	emptied.Planned = emptied.Config
 	updating := c.newCall(c.ctx, emptied)
 	updating.selection, updating.err = c.selection, c.err
-	update, made, failures := updating.resendForeign(emptied, updating.intended(emptied))
+	// With no item left of the user's, none can be in doubt.
+	intended, _ := updating.intended(emptied)
+	update, made, failures := updating.resendForeign(emptied, intended)
 	c.fail(updating.err)
 	if !slices.ContainsFunc(parts, func(name string) bool { return !value.IsOmitted(c.get(update.Planned, name)) }) {
 		return wire.Request{}, nil, failures

@@ -59,15 +59,18 @@ func (c *call) resendForeign(request wire.Request, intended wire.Object) (wire.R
 		return request, nil, []wire.Diagnostic{notSent(fmt.Sprintf(
 			"A value that others own at %s cannot go back byte for byte: it is masked, binary data, or text that is not in Unicode's form NFC. Sending it back would damage it. Nothing was changed.\n\nMove that value to an object that Terraform does not write, or use a resource that writes only your own keys.", c.some(altered)))}
 	}
-	t.wants, t.ownText = c.leftToOthers, false
+	t.ownText = false
 	// SDKv2 would take a null there for no change.
 	stillNull := slices.DeleteFunc(opened, func(name string) bool { return !planned.Lacks(name) })
 	request.Planned = c.withRaw(planned, rawAttributes(before.Planned, stillNull))
 	t.pairing = c.line(walk.PriorConfig, toConfig, toPlanned, toPrior, own, toLive)
+	// The plan put a claimed item where the configuration has it. A provider that sends only differences must see where
+	// the server has it.
+	t.wants = func(p place) bool { return c.leftToOthers(p) || p.isClaimed() && p.Value != cty.NilVal }
 	request.Prior = made.keep(c.takeForeign(request.Prior, t))
 	t.pairing, t.configures = c.line(walk.Own, then(walk.Config, aligned), toPlanned, toPrior, toLive), true
 	// It takes from the plan, since a provider that goes by index needs the items of both in one order.
-	t.source, t.anchors = planned, false
+	t.source, t.anchors, t.wants = planned, false, c.leftToOthers
 	request.Config, _ = c.takeForeign(request.Config, t)
 
 	request, failures = c.withFittingPrivate(request, before, made)

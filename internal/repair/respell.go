@@ -112,14 +112,15 @@ func (c *call) respellPrior(a attempt, forgiven []cty.Path) (wire.Object, Repair
 	}})
 }
 
-// isRewritten reports whether the prior state is the configured document as a merge writes it. A refresh leaves it so
-// when a value under even_if_configured has come and gone, and that is no edit of the user's.
+// isRewritten reports whether the prior state is the planned document as a merge writes it. A refresh leaves it so when
+// a value that state follows has come and gone, and that is no edit of the user's. State follows the server under
+// even_if_configured and in a mirror.
 func (c *call) isRewritten(verb *rules.Verb, site walk.Site) bool {
-	following := slices.DeleteFunc(c.verbs(rules.Ignore), func(verb *rules.Verb) bool { return !verb.EvenIfConfigured })
-	if verb.Name != rules.Document || !isText(site.Planned()) || reaches(following, true)[value.TopLevel(site.Path)] == nil {
+	following := slices.DeleteFunc(c.verbs(rules.Ignore), func(verb *rules.Verb) bool { return !verb.EvenIfConfigured && !c.mirrors(site) })
+	if verb.Name != rules.Document || reaches(following, true)[value.TopLevel(site.Path)] == nil {
 		return false
 	}
-	configured := c.parse(verb.Format, site.Planned()).Document
+	configured := c.parse(verb.Format, site.Source()).Document
 	if configured == nil || !configured.IsContainer() {
 		return false
 	}

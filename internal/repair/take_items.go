@@ -50,14 +50,17 @@ func (c *call) takeItems(list walk.Site, here stop, t taking) walk.Change {
 		case !theirs.Value.IsWhollyKnown():
 			theirs.Value = own
 		}
-		if (own == cty.NilVal) != (theirs.Value == cty.NilVal) || !value.Identical(own, theirs.Value) || (!t.anchors || p.isHeldStill()) && row.Own.Index != theirs.Index && own != cty.NilVal {
+		// The subject's place for an item says nothing if it does not come from a refresh.
+		stays := t.anchors && !p.isHeldStill() && !p.isClaimed()
+		moves := !stays && own != cty.NilVal && row.Own.Index != theirs.Index
+		if moves || (own == cty.NilVal) != (theirs.Value == cty.NilVal) || !value.Identical(own, theirs.Value) {
 			fired = append(fired, p.verbs...)
 		}
 		switch {
 		case theirs.Value == cty.NilVal:
 		case t.asConfigured:
 			taken = append(taken, slot{theirs.Value, row.Of(walk.Config).Index})
-		case t.anchors && own != cty.NilVal && !p.isHeldStill():
+		case stays && own != cty.NilVal:
 			staying = append(staying, slot{theirs.Value, theirs.Index})
 		default:
 			taken = append(taken, slot{theirs.Value, theirs.Index})
@@ -98,15 +101,23 @@ func (c *call) takeItems(list walk.Site, here stop, t taking) walk.Change {
 
 // indexInSource places an edited item that has no key where its one rival is. That guess moves no value.
 func indexInSource(row *walk.Row) int {
-	rivals := slices.DeleteFunc(slices.Clone(row.Rivals), func(rival *walk.Row) bool { return rival.Of(walk.Source).Value == cty.NilVal })
-	switch theirs := row.Of(walk.Source); {
-	case theirs.Value != cty.NilVal:
+	if theirs := row.Of(walk.Source); theirs.Value != cty.NilVal {
 		return theirs.Index
-	case len(rivals) == 1:
-		return rivals[0].Of(walk.Source).Index
-	default:
+	}
+	// The item may have changed on the server too, so the source's can be a rival of the prior state's.
+	indexes := map[int]bool{}
+	index := value.NoIndex
+	for _, rival := range row.Rivals {
+		for _, candidate := range append([]*walk.Row{rival}, rival.Rivals...) {
+			if theirs := candidate.Of(walk.Source); theirs.Value != cty.NilVal {
+				index, indexes[theirs.Index] = theirs.Index, true
+			}
+		}
+	}
+	if len(indexes) != 1 {
 		return value.NoIndex
 	}
+	return index
 }
 
 // wantedItem raises a doubt where the answer depends on which rival the item is. A rival that is not known yet is
