@@ -234,8 +234,8 @@ func (r runner) addresses(call invocation, project install.Project, locked []ins
 	case file == nil && r.env.trace == "":
 		say(r.stderr, "there is no .tfshim.hcl in %s or above it, so %s runs without the shim", project.OwnDir(), core)
 	case len(locked) == 0:
-		say(r.stderr, "%s names no provider, so %s runs without the shim. Run `init` first; before Terraform 0.14, use `tfshim wrap --out`",
-			project.LockFile(), core)
+		say(r.stderr, "%s names no provider, so %s runs without the shim. %s; before Terraform 0.14, use `tfshim wrap --out`",
+			project.LockFile(), core, r.env.firstStep(project))
 	default:
 		say(r.stderr, "no provider that %s names is in %s, so %s runs without the shim", file.Path, project.LockFile(), core)
 	}

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"os"
+	"strings"
 
 	"github.com/tfshim/tfshim/internal/install"
 	"github.com/tfshim/tfshim/internal/rules"
@@ -41,4 +42,13 @@ func (e environment) survey(dir string, core install.Core) (site, error) {
 	}
 	found.coverage, err = cover(found.rules, locked, found.core)
 	return found, err
+}
+
+// firstStep is the advice for a lock file that names no provider. If an override has emptied it, a plain init would
+// lock the newest release.
+func (e environment) firstStep(project install.Project) string {
+	if lost := e.user.Unlocked(project); len(lost) > 0 {
+		return strings.TrimSuffix(project.LostPin(install.Terraform, lost[0]).Fix, ".")
+	}
+	return "Run `init` first"
 }

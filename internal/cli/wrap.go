@@ -65,7 +65,7 @@ func wrapInPlace(cmd *cobra.Command, env environment, dir string, all bool) erro
 		return err
 	}
 	if len(addresses) == 0 {
-		return fmt.Errorf("%s names no provider. Run `init` first; before Terraform 0.14, use --out", project.LockFile())
+		return fmt.Errorf("%s names no provider. %s; before Terraform 0.14, use --out", project.LockFile(), env.firstStep(project))
 	}
 	if !all {
 		site, err := env.survey(dir, "")
