@@ -205,7 +205,7 @@ func TestInChromium(t *testing.T) {
 		b.screenshot("large")
 	})
 
-	const begun = `{"format":2,"process":{"start":"2030-01-01T00:00:00Z","provider":"example.com/a/b"}}`+"\n"
+	const begun = `{"format":2,"process":{"start":"2030-01-01T00:00:00Z","provider":"example.com/a/b"}}` + "\n"
 	run("a trace with nothing in it says so", begun+`{"end":{"took":1}}`+"\n", func(*testing.T) {
 		b.expect(`[$("h1").innerText, $(".empty p").innerText, $$(".notice").length]`, "No failure,The trace shows no failure.,0")
 		b.screenshot("empty")
