@@ -46,7 +46,7 @@ func (e environment) records(call invocation) bool {
 	return (setting == "" || isOn(setting)) && (call.is("plan") || call.applies())
 }
 
-func (i invocation) applies() bool { return i.is("apply") || i.is("destroy") }
+func (i invocation) applies() bool { return i.is("apply") || i.is("destroy") || i.is("test") }
 
 // runRecording is the recording of one command. The zero runRecording is none.
 type runRecording struct {

@@ -113,7 +113,9 @@ func (r runner) run(program string, args []string) error {
 	recording := r.startRecording(call, session.File("key"))
 	variables = append(variables, recording.variables()...)
 	start := time.Now()
+	restorePins := r.keepPins(call, session)
 	err = signals.run(call, variables, session.SweepOthers)
+	restorePins()
 	unbound := bind()
 	r.env.doubtSchemasAfter(err)
 	if len(call.words) > 0 {

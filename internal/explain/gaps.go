@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tfshim/tfshim/internal/contract"
+	"github.com/tfshim/tfshim/internal/diagnose"
+	"github.com/tfshim/tfshim/internal/history"
 	"github.com/tfshim/tfshim/internal/trace"
 )
 
@@ -36,6 +39,12 @@ func (s *study) gaps() (current, earlier []string) {
 				Text: "some runs were recorded under another key or in another format, so a plan in one cannot be compared with an apply in the other"})
 		}
 	}
+	for _, c := range s.Changes {
+		if replan := c.Steps[diagnose.Replanning]; s.mayHideAFailure(c) {
+			all = append(all, trace.Gap{Superseded: replan.Call().Process.Superseded,
+				Text: `the plan of a change that was not applied is not in it, so it cannot show an "inconsistent final plan"`})
+		}
+	}
 	for _, gap := range all {
 		if gap.Superseded {
 			earlier = append(earlier, fmt.Sprintf("The recording of an earlier command is incomplete: %s.", gap.Text))
@@ -44,6 +53,20 @@ func (s *study) gaps() (current, earlier []string) {
 		}
 	}
 	return current, earlier
+}
+
+// mayHideAFailure reports whether core went no further than a re-plan that has no first plan to be compared with, as when
+// another plan was made between a saved plan and its apply.
+func (s *study) mayHideAFailure(c *history.Change) bool {
+	replan := c.Steps[diagnose.Replanning]
+	if replan == nil || c.Steps[diagnose.Planning] != nil || c.Steps[diagnose.Applying] != nil {
+		return false
+	}
+	passed, _ := s.ExitOf(replan.Call().Process)
+	if passed || !replan.Core().Accepted() || s.recordedFailure(c) != nil {
+		return false
+	}
+	return diagnose.ActionOf(replan.Schema, replan.Core()) != contract.NoOp
 }
 
 func areComparable(a, b *trace.Process) bool { return a.Key == b.Key && a.Format == b.Format }

@@ -25,30 +25,52 @@ func (p Project) CheckConstraints(addresses []string) error {
 		return err
 	}
 	core := CoreOf(locked)
-	for _, module := range p.calledModules(core) {
-		for _, place := range slices.Sorted(maps.Keys(module.constraints)) {
-			wanted := module.constraints[place]
-			for _, provider := range locked {
-				if slices.Contains(addresses, provider.Address) && module.means(wanted.name, provider.Address) && wanted.forbids(provider.Version) {
-					text, _ := stringOf(wanted.text)
-					at := wanted.text.Range()
-					return fmt.Errorf("inconsistent dependency lock file: %s selects %s %s, and %s:%d asks for %q. Run `tfshim run -- %s init -upgrade`",
-						p.LockFile(), provider.Address, provider.Version, at.Filename, at.Start.Line, text, core)
-				}
-			}
+	modules := p.calledModules(core)
+	for _, provider := range locked {
+		if !slices.Contains(addresses, provider.Address) {
+			continue
+		}
+		if wanted, forbidden := forbidding(constraintsOn(provider.Address, modules), provider.Version); forbidden {
+			text, _ := stringOf(wanted.text)
+			at := wanted.text.Range()
+			return fmt.Errorf("inconsistent dependency lock file: %s selects %s %s, and %s:%d asks for %q. Run `tfshim run -- %s init -upgrade`",
+				p.LockFile(), provider.Address, provider.Version, at.Filename, at.Start.Line, text, core)
 		}
 	}
 	return nil
 }
 
-// forbids judges with the library that core uses. A constraint that cannot be read is left for core to report.
-func (c constraint) forbids(locked string) bool {
-	text, err := stringOf(c.text)
-	if err != nil || strings.TrimSpace(text) == "" {
-		return false
+func constraintsOn(address string, modules []module) []constraint {
+	var all []constraint
+	for _, module := range modules {
+		for _, place := range slices.Sorted(maps.Keys(module.constraints)) {
+			if wanted := module.constraints[place]; module.means(wanted.name, address) {
+				all = append(all, wanted)
+			}
+		}
 	}
-	allowed, err := versions.MeetingConstraintsStringRuby(text)
-	if err != nil {
+	return all
+}
+
+// forbidding returns a constraint that is to blame, if the constraints together forbid a version. They must be judged
+// together: one module's exact pin admits a prerelease that another's range alone would not.
+func forbidding(all []constraint, locked string) (constraint, bool) {
+	if !forbids(locked, all...) {
+		return constraint{}, false
+	}
+	return all[max(0, slices.IndexFunc(all, func(c constraint) bool { return forbids(locked, c) }))], true
+}
+
+// forbids judges with the library that core uses. A constraint that cannot be read is left for core to report.
+func forbids(locked string, all ...constraint) bool {
+	var texts []string
+	for _, c := range all {
+		if text, err := stringOf(c.text); err == nil && strings.TrimSpace(text) != "" {
+			texts = append(texts, text)
+		}
+	}
+	allowed, err := versions.MeetingConstraintsStringRuby(strings.Join(texts, ", "))
+	if err != nil || len(texts) == 0 {
 		return false
 	}
 	version, err := versions.ParseVersion(locked)

@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"crypto/rand"
 	"crypto/sha256"
 	"fmt"
 	"os"
@@ -16,6 +17,8 @@ const (
 	validatedMark = "validated"
 	plannedMark   = "planned"
 	appliedMark   = "applied"
+	// processMark starts the name of a mark that each plugin leaves, so that a missing file is noticed.
+	processMark = "process-"
 	// Only `run` leaves these two.
 	endedMark  = "ended"
 	passedMark = "passed"
@@ -49,6 +52,7 @@ func newProgress(recording Recording, folder, address string) *progress {
 	p := &progress{recording: recording, folder: folder, planNextMark: markOf("plan-next", address)}
 	p.inPlan = !modified(filepath.Join(folder, p.planNextMark)).IsZero()
 	p.mark(startedMark)
+	p.mark(processMark + rand.Text())
 	p.mark(markOf(startedMark, address))
 	return p
 }

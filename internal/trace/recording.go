@@ -125,6 +125,9 @@ func (r Recording) Open() (*Trace, bool) {
 		for _, name := range c.files {
 			t.superseded[name] = i < lastPlan
 		}
+		if c.lacksFiles() {
+			t.gaps = append(t.gaps, Gap{Text: "the file of a process is missing", Superseded: i < lastPlan})
+		}
 		// A folder with no owner has no marks either, and may well hold its own plan.
 		if planIsElsewhere := since.IsZero() && c.owner != ""; planIsElsewhere && c.stage() == applying && !c.marks[passedMark] {
 			t.gaps = append(t.gaps, Gap{Text: `the plan that was applied is not in it, so it cannot show an "inconsistent final plan"`})

@@ -91,6 +91,15 @@ func (c command) stage() stage {
 	return refused
 }
 
+// lacksFiles reports whether the folder has fewer files than there were plugins, and a `run` that ended.
+func (c command) lacksFiles() bool {
+	entries, _ := os.ReadDir(c.folder)
+	writers := slices.DeleteFunc(entries, func(entry os.DirEntry) bool {
+		return !strings.HasPrefix(entry.Name(), processMark) && entry.Name() != endedMark
+	})
+	return len(c.files) < len(writers)
+}
+
 // plans is false for the apply of a saved plan.
 func (c command) plans() bool { return c.marks[plannedMark] || !c.isApply && c.marks[passedMark] }
 
