@@ -27,6 +27,7 @@ func noRoundTrip() map[string]string {
 		"empty-blocks":           "If the two mean the same there, add: empty_blocks { paths = [backup] }",
 		"kubernetes-sidecar":     onlyDrift,
 		"kubernetes-shared-data": "which is sensitive, so they are not named here",
+		"edit-documents":         "it must name a key there, and those are masked",
 		"on-plan-error":          "own error",
 	}
 }
