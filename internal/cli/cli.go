@@ -41,6 +41,7 @@ func Main(args []string) int {
 	switch {
 	case strings.HasPrefix(name, install.PluginPrefix):
 		install.PluginStarted(args[0])
+		install.WakeCoreLinks(env.searchPath)
 		return servePlugin(env, args[0])
 	case name == string(install.Terraform), name == string(install.OpenTofu):
 		return finish(runner{env: env, stderr: os.Stderr, linked: true}.run(name, args[1:]), os.Stderr)

@@ -93,7 +93,7 @@ func (r runner) run(program string, args []string) error {
 		return err
 	}
 	bind := started.bindSaved(call, r.env.user.Getenv)
-	path, links, err := r.childPath(session != nil || !call.isCore())
+	path, links, err := r.childPath(call, session != nil || !call.isCore())
 	if err != nil {
 		return err
 	}
@@ -133,7 +133,7 @@ func (r runner) close(folder io.Closer) {
 }
 
 // childPath returns PATH for the program that we start, and the links that are in front of it, if any.
-func (r runner) childPath(wantsLinks bool) (string, *install.CoreLinks, error) {
+func (r runner) childPath(call invocation, wantsLinks bool) (string, *install.CoreLinks, error) {
 	path := r.env.user.Getenv("PATH")
 	// An outer run's links serve once. A version manager that looks for core on PATH would come back for ever.
 	if own := install.WithoutCoreLinks(path); r.linked && own != path {
@@ -146,7 +146,7 @@ func (r runner) childPath(wantsLinks bool) (string, *install.CoreLinks, error) {
 	if err != nil {
 		return "", nil, err
 	}
-	links, err := install.LinkCores(shim, r.env.tempDir)
+	links, err := install.LinkCores(shim, r.env.tempDir, call.isCore())
 	if links == nil {
 		return path, nil, err
 	}
@@ -231,7 +231,7 @@ func (r runner) addresses(call invocation, project install.Project, locked []ins
 	case len(onlyToRecord) > 0:
 		say(r.stderr, "no provider that %s names is in %s, so nothing is repaired; the run is recorded for `tfshim explain`", file.Path, project.LockFile())
 	case !call.isCore():
-		say(r.stderr, "%s has no provider with rules, so %s goes through the shim only where it finds terraform or tofu on PATH, and that is not a script",
+		say(r.stderr, "%s has no provider with rules, so %s goes through the shim only where it finds terraform or tofu on PATH",
 			project.OwnDir(), filepath.Base(call.path))
 	case file == nil && r.env.trace == "":
 		say(r.stderr, "there is no .tfshim.hcl in %s or above it, so %s runs without the shim", project.OwnDir(), core)

@@ -15,12 +15,19 @@ import (
 // Through them each command of a script or a provisioner gets the overrides that it needs, and `init` none.
 type CoreLinks struct{ scratch scratch }
 
-// LinkCores returns nil if there is no core to link. A script of that name gets no link: it may look for the next
-// one on PATH, and would run twice.
-func LinkCores(shim, tempDir string) (*CoreLinks, error) {
+// dormantSuffix ends the name of a link that is not to be found until core is running.
+const dormantSuffix = ".dormant"
+
+// LinkCores returns nil if there is no core to link. startsCore says that the program about to run has a core's name.
+// A script of that name may look for the next one on PATH, and would run twice, so its link waits for WakeCoreLinks.
+func LinkCores(shim, tempDir string, startsCore bool) (*CoreLinks, error) {
 	var names []string
 	for _, core := range []Core{Terraform, OpenTofu} {
-		if path, err := exec.LookPath(string(core)); err == nil && !isScript(path) && !IsShim(path) {
+		switch path, err := exec.LookPath(string(core)); {
+		case err != nil || IsShim(path):
+		case startsCore && isScript(path):
+			names = append(names, string(core)+dormantSuffix)
+		default:
 			names = append(names, string(core))
 		}
 	}
@@ -37,6 +44,17 @@ func LinkCores(shim, tempDir string) (*CoreLinks, error) {
 		}
 	}
 	return &CoreLinks{folder}, nil
+}
+
+// WakeCoreLinks is for a plugin, whose start shows that core is running. Core starts its providers before any provisioner.
+func WakeCoreLinks(searchPath []string) {
+	if i := slices.IndexFunc(searchPath, inSession); i >= 0 {
+		for _, core := range []Core{Terraform, OpenTofu} {
+			link := filepath.Join(searchPath[i], string(core))
+			// Most folders have no such link, and in the others only the first plugin finds it.
+			_ = os.Rename(link+dormantSuffix, link)
+		}
+	}
 }
 
 func isScript(path string) bool {
