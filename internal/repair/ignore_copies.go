@@ -156,6 +156,13 @@ func (c *call) withoutUsersKeys(live, planned wire.Object) wire.Object {
 		for _, name := range c.family(copyName) {
 			live = c.withKeysOf(live, c.request.Prior, name, keys)
 		}
+	}
+	return live
+}
+
+// withLostDefaults gives a live object the defaults that it has lost since the plan, so that the write keeps them.
+func (c *call) withLostDefaults(live, planned wire.Object) wire.Object {
+	for _, copyName := range c.copies() {
 		live = c.withKeysOf(live, c.request.Prior, copyName, c.defaultsDeletedLate(copyName, live, planned))
 	}
 	return live

@@ -25,8 +25,9 @@ func (c *call) resendForeign(request wire.Request, intended wire.Object) (wire.R
 
 	before, opened := request, c.unknownCopies(request.Planned)
 	request.Planned = c.withRaw(request.Planned, nulls(opened))
+	theirs := c.withoutUsersKeys(live, intended)
 	t := taking{
-		beside:  beside{source: c.withoutUsersKeys(live, intended), prior: c.request.Prior, config: c.request.Config, planned: intended},
+		beside:  beside{source: c.withLostDefaults(theirs, intended), prior: c.request.Prior, config: c.request.Config, planned: intended},
 		anchors: true, ownText: true,
 		removes: func(site walk.Site) bool { return site.Planned().IsNull() && value.Filled(site.Prior()) },
 	}
@@ -59,7 +60,7 @@ func (c *call) resendForeign(request wire.Request, intended wire.Object) (wire.R
 		return request, nil, []wire.Diagnostic{notSent(fmt.Sprintf(
 			"A value that others own at %s cannot go back byte for byte: it is masked, binary data, or text that is not in Unicode's form NFC. Sending it back would damage it. Nothing was changed.\n\nMove that value to an object that Terraform does not write, or use a resource that writes only your own keys.", c.some(altered)))}
 	}
-	t.ownText = false
+	t.source, t.ownText = theirs, false
 	// SDKv2 would take a null there for no change.
 	stillNull := slices.DeleteFunc(opened, func(name string) bool { return !planned.Lacks(name) })
 	request.Planned = c.withRaw(planned, rawAttributes(before.Planned, stillNull))
