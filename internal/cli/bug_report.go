@@ -8,7 +8,7 @@ import (
 
 // printBugReport is `explain --markdown`. A bug that the rules repair is still one, so it reads none.
 func (e environment) printBugReport(cmd *cobra.Command, args []string, dir string) error {
-	project, err := e.project(dir)
+	project, err := e.Project(dir)
 	if err != nil {
 		return err
 	}

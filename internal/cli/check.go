@@ -82,26 +82,26 @@ func (e environment) check(dir string, options checkOptions) checkResult {
 		for _, problem := range lacking {
 			result.Errors = append(result.Errors, problem.String())
 		}
-		for _, problem := range append(e.unreadRules(site.project, site.rules), unreached...) {
+		for _, problem := range append(e.UnreadRules(site.project, site.rules), unreached...) {
 			result.Warnings = append(result.Warnings, problem.String())
 		}
 	}
-	for _, address := range site.absent {
+	for _, address := range site.Absent {
 		result.NotInstalled = append(result.NotInstalled, address)
-		if locked := site.wrongHost[address]; locked != "" {
+		if locked := site.WrongHost[address]; locked != "" {
 			result.add(fmt.Errorf("the rules name %s, and the lock file has %s; leave the host out of the rules", address, locked))
 		}
 	}
-	if len(site.present) == 0 && len(site.absent) > 0 && !options.oneOfMany {
+	if len(site.Present) == 0 && len(site.Absent) > 0 && !options.oneOfMany {
 		result.add(errors.New(`no provider that the rules name is in the lock file, so nothing was checked; run "terraform init", or correct the address`))
 	}
 	var instances []state.Instance
-	if options.addresses && len(site.present) > 0 {
+	if options.addresses && len(site.Present) > 0 {
 		instances, err = e.instances(site.project, options.core)
 		result.add(err)
 		options.addresses = err == nil
 	}
-	for _, address := range site.present {
+	for _, address := range site.Present {
 		schemas, found, err := e.schemasOf(site.project, site.rules, address)
 		set := site.rules.Select(address, found.Version)
 		if err == nil {

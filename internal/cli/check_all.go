@@ -29,7 +29,7 @@ type checkedRoot struct {
 
 func (e environment) checkAll(dir string, options checkOptions) (allChecked, error) {
 	all := allChecked{OK: true, Roots: []checkedRoot{}, NoRules: []string{}, NotInitialized: []string{}}
-	top, err := e.projectAt(dir)
+	top, err := e.ProjectAt(dir)
 	if err != nil {
 		return all, err
 	}
@@ -41,7 +41,7 @@ func (e environment) checkAll(dir string, options checkOptions) (allChecked, err
 		if path != top.Dir && strings.HasPrefix(entry.Name(), ".") && entry.Name() != ".terragrunt-stack" {
 			return fs.SkipDir
 		}
-		project, err := e.project(path)
+		project, err := e.Project(path)
 		if err == nil {
 			name, _ := filepath.Rel(top.Dir, path)
 			e.checkRoot(&all, filepath.ToSlash(name), project, options)
@@ -61,7 +61,7 @@ func (e environment) checkRoot(all *allChecked, name string, project install.Pro
 		}
 		return
 	}
-	if file, err := e.loadRules(project); file == nil && err == nil {
+	if file, err := e.LoadRules(project); file == nil && err == nil {
 		all.NoRules = append(all.NoRules, name)
 		return
 	}

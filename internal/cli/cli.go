@@ -1,4 +1,4 @@
-// Package cli is tfshim's command line: its commands, flags and exit codes. No other package reads the environment.
+// Package cli is tfshim's command line: its commands, flags and exit codes.
 package cli
 
 import (
@@ -13,6 +13,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tfshim/tfshim/internal/install"
+	"github.com/tfshim/tfshim/internal/run"
+	"github.com/tfshim/tfshim/internal/settings"
 )
 
 const (
@@ -21,30 +23,28 @@ const (
 	exitUsage   = 2
 )
 
-// exitCode is the error of a command that has already said all there is to say.
-type exitCode int
-
-func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
-
 // errReported ends a command with exit code 1 and no further message.
-const errReported = exitCode(exitProblem)
+const errReported = run.ExitCode(exitProblem)
 
 // usageError is a mistake on the command line that only the command itself can see.
 type usageError string
 
 func (e usageError) Error() string { return string(e) }
 
+// environment is what every command starts from.
+type environment struct{ settings.Settings }
+
 // Main runs the face that the program's file name asks for, and returns the exit code.
 func Main(args []string) int {
-	env := readEnvironment()
+	env := environment{settings.Read()}
 	name := strings.TrimSuffix(filepath.Base(args[0]), ".exe")
 	switch {
 	case strings.HasPrefix(name, install.PluginPrefix):
 		install.PluginStarted(args[0])
-		install.WakeCoreLinks(env.searchPath)
+		install.WakeCoreLinks(env.SearchPath)
 		return servePlugin(env, args[0])
 	case name == string(install.Terraform), name == string(install.OpenTofu):
-		return finish(runner{env: env, stderr: os.Stderr, linked: true}.run(name, args[1:]), os.Stderr)
+		return finish(run.Linked(env.Settings, os.Stderr, name, args[1:]), os.Stderr)
 	}
 	return execute(rootCommand(env), args[1:])
 }
@@ -104,7 +104,7 @@ func finish(err error, stderr io.Writer) int {
 	if err == nil {
 		return exitOK
 	}
-	if code, ok := errors.AsType[exitCode](err); ok {
+	if code, ok := errors.AsType[run.ExitCode](err); ok {
 		return int(code)
 	}
 	say(stderr, "%s", strings.TrimSpace(err.Error()))

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tfshim/tfshim/internal/install"
+	"github.com/tfshim/tfshim/internal/settings"
 )
 
 // diagnosis is doctor's JSON output.
@@ -62,27 +63,27 @@ skip a provider, and how to get back an entry that the lock file has lost.`,
 func (e environment) diagnose(dir string, core install.Core) diagnosis {
 	found := diagnosis{Providers: []providerDiagnosis{}, Problems: []install.Problem{}, Warnings: []install.Problem{}}
 	site, err := e.survey(dir, core)
-	found.Problems = append(found.Problems, e.overrideProblems(dir, core, slices.Concat(site.present, site.absent))...)
+	found.Problems = append(found.Problems, e.overrideProblems(dir, core, slices.Concat(site.Present, site.Absent))...)
 	if err != nil {
 		found.Problems = append(found.Problems, install.Problem{Message: strings.TrimSpace(err.Error())})
 		return found
 	}
 	found.CLI, found.Rules = site.core, site.rules.Path
 	found.Build, _ = install.BuildOf(site.shim)
-	routes := e.user.Routes(site.core, site.project, e.wrapper(site.shim, site.rules))
+	routes := e.User.Routes(site.core, site.project, e.wrapper(site.shim, site.rules))
 	lacking, unreached, err := site.guardGaps()
 	if err != nil {
 		lacking = []install.Problem{{Message: err.Error()}}
 	}
-	found.Problems = append(found.Problems, slices.Concat(routes.ConfigProblems(), e.reattachProblems(site.core, site.present), lacking)...)
-	found.Warnings = append(found.Warnings, slices.Concat(e.unreadRules(site.project, site.rules), unreached)...)
-	if e.disable {
-		found.Problems = append(found.Problems, install.Problem{Message: varDisable + " is set, so no rule applies", Fix: "Unset it."})
+	found.Problems = append(found.Problems, slices.Concat(routes.ConfigProblems(), e.ReattachProblems(site.core, site.Present), lacking)...)
+	found.Warnings = append(found.Warnings, slices.Concat(e.UnreadRules(site.project, site.rules), unreached)...)
+	if e.Disabled {
+		found.Problems = append(found.Problems, install.Problem{Message: settings.VarDisable + " is set, so no rule applies", Fix: "Unset it."})
 	}
-	for _, address := range site.present {
+	for _, address := range site.Present {
 		found.Providers = append(found.Providers, e.diagnosePresent(site, routes, address))
 	}
-	for _, address := range site.absent {
+	for _, address := range site.Absent {
 		found.Providers = append(found.Providers, diagnoseAbsent(site, routes, address))
 	}
 	found.OK = len(found.Problems) == 0
@@ -95,15 +96,15 @@ func (e environment) diagnose(dir string, core install.Core) diagnosis {
 // overrideProblems finds what the CLI config's overrides do to a project, which need have no rules.
 // The providers in named get a diagnosis of their own.
 func (e environment) overrideProblems(dir string, core install.Core, named []string) []install.Problem {
-	project, err := e.project(dir)
+	project, err := e.Project(dir)
 	if err != nil {
 		return nil
 	}
-	problems := e.user.InitProblems(project)
+	problems := e.User.InitProblems(project)
 	if core == install.OpenTofu {
 		return problems
 	}
-	for _, address := range e.user.Unlocked(project) {
+	for _, address := range e.User.Unlocked(project) {
 		if !slices.Contains(named, address) {
 			problems = append(problems, project.LostPin(install.Terraform, address))
 		}
@@ -130,7 +131,7 @@ func (e environment) diagnosePresent(site site, routes install.Routes, address s
 	upstream, err := site.project.Installed(address, cmp.Or(site.rules.Upstream(address), route.Theirs))
 	if err == nil {
 		found.Version, found.Upstream = upstream.Version, upstream.Path
-		_, err = upstream.Verify(e.cache)
+		_, err = upstream.Verify(e.Cache)
 	}
 	if upstream.Wrapped {
 		found.Wrap, _ = upstream.WrappedBuild()
@@ -146,8 +147,8 @@ func diagnoseAbsent(site site, routes install.Routes, address string) providerDi
 		Message: fmt.Sprintf("the rules name this provider, and %s lacks it", site.project.LockFile()),
 		Fix:     fmt.Sprintf("Check the address against required_providers, and run `tfshim run -- %s init`.", site.core),
 	}
-	if actual, ok := site.wrongHost[address]; ok {
-		problem = install.Problem{Message: wrongHostMessage(address, actual)}
+	if actual, ok := site.WrongHost[address]; ok {
+		problem = install.Problem{Message: settings.WrongHostMessage(address, actual)}
 	} else if routes.Overridden(address) {
 		problem = site.project.LostPin(site.core, address)
 		problem.Fix = "Check the address against required_providers. " + problem.Fix
@@ -157,8 +158,8 @@ func diagnoseAbsent(site site, routes install.Routes, address string) providerDi
 
 // linkOnPath says whether the program that a shell would run for core is tfshim.
 func (e environment) linkOnPath(core install.Core) (string, bool) {
-	for _, dir := range e.searchPath {
-		if path, err := exec.LookPath(filepath.Join(absolute(dir), string(core))); err == nil {
+	for _, dir := range e.SearchPath {
+		if path, err := exec.LookPath(filepath.Join(settings.Absolute(dir), string(core))); err == nil {
 			return path, install.IsShim(path)
 		}
 	}

@@ -121,13 +121,13 @@ type rulesSite struct {
 
 // rulesSiteOf takes, with mayCreate, a --rules that names a file that is not there.
 func (e environment) rulesSiteOf(dir string, mayCreate bool) (rulesSite, error) {
-	project, err := e.project(dir)
+	project, err := e.Project(dir)
 	if err != nil {
 		return rulesSite{}, err
 	}
-	switch file, err := e.loadRules(project); {
-	case mayCreate && e.rules != "" && errors.Is(err, fs.ErrNotExist):
-		return rulesSite{project, nil, e.rules}, nil
+	switch file, err := e.LoadRules(project); {
+	case mayCreate && e.RulesFile != "" && errors.Is(err, fs.ErrNotExist):
+		return rulesSite{project, nil, e.RulesFile}, nil
 	case file == nil:
 		return rulesSite{project, nil, filepath.Join(project.OwnDir(), rules.FileName)}, err
 	default:

@@ -14,6 +14,7 @@ import (
 	"github.com/tfshim/tfshim/internal/corelog"
 	"github.com/tfshim/tfshim/internal/explain"
 	"github.com/tfshim/tfshim/internal/schema"
+	"github.com/tfshim/tfshim/internal/settings"
 	"github.com/tfshim/tfshim/internal/wire"
 )
 
@@ -66,8 +67,8 @@ func (e environment) installedIn(site rulesSite) explain.Lookup {
 		prefix, _, _ := strings.Cut(typeName, "_")
 		found := explain.Installed{Address: cmp.Or(address, "registry.terraform.io/hashicorp/"+prefix)}
 		for _, provider := range locked {
-			source := withoutHost(provider.Address)
-			if address != "" && !strings.EqualFold(source, withoutHost(address)) || address == "" && !strings.HasPrefix(path.Base(source), prefix) {
+			source := settings.WithoutHost(provider.Address)
+			if address != "" && !strings.EqualFold(source, settings.WithoutHost(address)) || address == "" && !strings.HasPrefix(path.Base(source), prefix) {
 				continue
 			}
 			found.Address, found.Version = provider.Address, provider.Version

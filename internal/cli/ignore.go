@@ -16,6 +16,8 @@ import (
 	"github.com/tfshim/tfshim/internal/explain"
 	"github.com/tfshim/tfshim/internal/install"
 	"github.com/tfshim/tfshim/internal/rules"
+	"github.com/tfshim/tfshim/internal/run"
+	"github.com/tfshim/tfshim/internal/settings"
 	"github.com/tfshim/tfshim/internal/state"
 )
 
@@ -34,12 +36,12 @@ any key, and each instance that state has now gets its rule.`,
 	rulesFlag(cmd, &env)
 	dir, core := chdirFlag(cmd), coreFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		project, err := env.project(*dir)
+		project, err := env.Project(*dir)
 		if err != nil {
 			return err
 		}
-		file, err := env.loadRules(project)
-		if err != nil && (env.rules == "" || !errors.Is(err, fs.ErrNotExist)) {
+		file, err := env.LoadRules(project)
+		if err != nil && (env.RulesFile == "" || !errors.Is(err, fs.ErrNotExist)) {
 			return err
 		}
 		ignoring, err := env.ignoring(project, file, *core, args[0])
@@ -50,7 +52,7 @@ any key, and each instance that state has now gets its rule.`,
 		if err != nil {
 			return err
 		}
-		return addRules(cmd, cmp.Or(env.rules, filepath.Join(project.OwnDir(), rules.FileName)), file, ignoring, blocks)
+		return addRules(cmd, cmp.Or(env.RulesFile, filepath.Join(project.OwnDir(), rules.FileName)), file, ignoring, blocks)
 	}
 	return cmd
 }
@@ -69,7 +71,7 @@ func (e environment) ignoring(project install.Project, file *rules.File, core in
 		return state.Ignoring{}, fmt.Errorf("%s is built into Terraform, where the shim cannot stand in front of it", targets[0].Type)
 	}
 	schemas, _, err := e.schemasOf(project, file, provider)
-	return state.Ignoring{Targets: targets, State: pulled, Provider: schemas, Source: withoutHost(provider)}, err
+	return state.Ignoring{Targets: targets, State: pulled, Provider: schemas, Source: settings.WithoutHost(provider)}, err
 }
 
 // addRules makes a new file include the one that applied until now, which it would hide. applying may be nil.
@@ -110,21 +112,21 @@ func (e environment) pullState(project install.Project, core install.Core) (stat
 	if err != nil {
 		return state.State{}, err
 	}
-	program, err := findProgram(string(cmp.Or(core, install.CoreOf(locked))), e.searchPath)
+	program, err := run.FindProgram(string(cmp.Or(core, install.CoreOf(locked))), e.SearchPath)
 	if err != nil && core == "" {
 		// After a migration, OpenTofu may go by the old name.
-		if renamed, failure := findProgram(string(install.Terraform), e.searchPath); failure == nil {
+		if renamed, failure := run.FindProgram(string(install.Terraform), e.SearchPath); failure == nil {
 			program, err = renamed, nil
 		}
 	}
 	if err != nil {
 		return state.State{}, err
 	}
-	text, err := runStatePull(program, project.Dir, e.variables)
+	text, err := runStatePull(program, project.Dir, e.Variables)
 	// TF_CLI_ARGS may hold flags for plan and apply, which `state pull` refuses. It may also hold the variables that
 	// OpenTofu needs to decrypt the state, so it is dropped only for a second try.
-	plain := slices.DeleteFunc(slices.Clone(e.variables), func(variable string) bool { return strings.HasPrefix(variable, "TF_CLI_ARGS=") })
-	if first := err; first != nil && len(plain) < len(e.variables) {
+	plain := slices.DeleteFunc(slices.Clone(e.Variables), func(variable string) bool { return strings.HasPrefix(variable, "TF_CLI_ARGS=") })
+	if first := err; first != nil && len(plain) < len(e.Variables) {
 		if text, err = runStatePull(program, project.Dir, plain); err != nil && err.Error() != first.Error() {
 			err = fmt.Errorf("%w\nWithout TF_CLI_ARGS, %w", first, err)
 		}

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tfshim/tfshim/internal/install"
+	"github.com/tfshim/tfshim/internal/settings"
 )
 
 func installCommand(env environment) *cobra.Command {
@@ -30,20 +31,20 @@ file. So this also makes a link named terraform in ~/.tfshim/bin, which keeps th
 		if err != nil {
 			return err
 		}
-		addresses := sortedSet(slices.Concat(site.present, site.absent, site.guarded))
+		addresses := settings.SortedSet(slices.Concat(site.Present, site.Absent, site.guarded))
 		if len(addresses) == 0 {
 			return fmt.Errorf("%s names no provider", site.rules.Path)
 		}
-		path, err := env.user.Install(site.core, addresses, site.shim)
+		path, err := env.User.Install(site.core, addresses, site.shim)
 		if err != nil {
 			return err
 		}
 		for _, address := range addresses {
 			printf(cmd, "%s now goes through the shim, by an entry in %s\n", address, path)
 		}
-		if env.user.LacksLink(site.project) {
+		if env.User.LacksLink(site.project) {
 			printf(cmd, "\nBefore you use Terraform 1.15 or later, put %s first on PATH:\n  %s\n"+
-				"The link there keeps the overrides from `init`, which would skip these providers in every project.\n", env.user.LinkDir(), install.LinkOnPath)
+				"The link there keeps the overrides from `init`, which would skip these providers in every project.\n", env.User.LinkDir(), install.LinkOnPath)
 		}
 		return nil
 	}
@@ -56,7 +57,7 @@ func uninstallCommand(env environment) *cobra.Command {
 		Short: "Take what \"install\" added out of your CLI config, and remove its link",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			changed, err := env.user.Uninstall()
+			changed, err := env.User.Uninstall()
 			for _, path := range changed {
 				printf(cmd, "Removed tfshim's entries from %s\n", path)
 			}

@@ -3,14 +3,15 @@ package cli
 import (
 	"github.com/tfshim/tfshim/internal/install"
 	"github.com/tfshim/tfshim/internal/rules"
+	"github.com/tfshim/tfshim/internal/run"
 	"github.com/tfshim/tfshim/internal/shim"
 	"github.com/tfshim/tfshim/internal/trace"
 )
 
 // observe gives a plugin's service its trace and its recording, and returns what to call at the end.
 func observe(env environment, service *shim.Service, upstream install.Upstream) func() {
-	recording, folder := env.pluginRecording()
-	if env.trace == "" && folder == "" {
+	recording, folder := run.PluginRecording(env.Settings)
+	if env.TraceDir == "" && folder == "" {
 		return func() {}
 	}
 	source := trace.Source{
@@ -18,8 +19,8 @@ func observe(env environment, service *shim.Service, upstream install.Upstream) 
 		Asked: withPresets(service.Rules, service.Provider, upstream.Version),
 	}
 	var recorders trace.Recorders
-	if env.trace != "" {
-		recorders = append(recorders, trace.NewRecorder(env.trace, env.traceValues, source))
+	if env.TraceDir != "" {
+		recorders = append(recorders, trace.NewRecorder(env.TraceDir, env.TraceValues, source))
 	}
 	if folder != "" {
 		recorders = append(recorders, recording.Recorder(folder, source))

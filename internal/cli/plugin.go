@@ -14,7 +14,9 @@ import (
 	"github.com/tfshim/tfshim/internal/launch"
 	"github.com/tfshim/tfshim/internal/report"
 	"github.com/tfshim/tfshim/internal/rules"
+	"github.com/tfshim/tfshim/internal/run"
 	"github.com/tfshim/tfshim/internal/schema"
+	"github.com/tfshim/tfshim/internal/settings"
 	"github.com/tfshim/tfshim/internal/shim"
 	"github.com/tfshim/tfshim/internal/wire"
 )
@@ -26,7 +28,7 @@ func servePlugin(env environment, self string) int {
 	service, provider, err := env.newService(self, output)
 	if err != nil {
 		// Core hears of it after the handshake, as a diagnostic.
-		protocol, _ := wire.NewProtocol(launch.Offered(env.variables)[0])
+		protocol, _ := wire.NewProtocol(launch.Offered(env.Variables)[0])
 		launch.Serve(protocol.Version, shim.Refusing(protocol, err), output)
 		return exitProblem
 	}
@@ -45,7 +47,7 @@ func servePlugin(env environment, self string) int {
 }
 
 func (e environment) newService(self string, output *launch.Output) (*shim.Service, provider, error) {
-	project, err := e.project("")
+	project, err := e.Project("")
 	if err != nil {
 		return nil, provider{}, err
 	}
@@ -53,15 +55,15 @@ func (e environment) newService(self string, output *launch.Output) (*shim.Servi
 	if err != nil {
 		return nil, provider{}, err
 	}
-	file, mistakes := e.loadRules(project)
+	file, mistakes := e.LoadRules(project)
 	found, err := project.Upstream(self, address, file.Upstream(address))
 	if err != nil {
 		// Rules that could not be read may be what names upstream.
 		return nil, provider{}, cmp.Or(mistakes, err)
 	}
 	var objection error
-	if mistakes == nil || e.disable {
-		if objection, err = e.preflight(project, file, self, address); err != nil {
+	if mistakes == nil || e.Disabled {
+		if objection, err = run.PluginPreflight(e.Settings, project, file, self, address); err != nil {
 			return nil, provider{}, err
 		}
 	}
@@ -69,15 +71,15 @@ func (e environment) newService(self string, output *launch.Output) (*shim.Servi
 	if err != nil {
 		return nil, provider{}, err
 	}
-	service := &shim.Service{Provider: address, Upstream: opened.upstream, Advises: !e.disable}
-	if !e.disable {
+	service := &shim.Service{Provider: address, Upstream: opened.upstream, Advises: !e.Disabled}
+	if !e.Disabled {
 		service.Rules, service.Mistakes = file.Select(address, found.Version), mistakes
 	}
 	service.Mistakes = cmp.Or(service.Mistakes, objection)
-	service.Rehearsal = map[string]wire.Severity{"warn": wire.Warning, "fail": wire.Error}[e.rehearse]
-	service.Log = report.NewLog(e.report, e.tally, report.Source{Provider: address, Version: found.Version, Root: project.OwnDir(), Rules: service.Rules})
+	service.Rehearsal = map[string]wire.Severity{"warn": wire.Warning, "fail": wire.Error}[e.Rehearse]
+	service.Log = report.NewLog(e.ReportFile, e.TallyFile, report.Source{Provider: address, Version: found.Version, Root: project.OwnDir(), Rules: service.Rules})
 	service.Restarts.Pauses, service.Restarts.Patience = shim.DefaultPauses(), shim.DefaultPatience
-	service.Restarts.Start = func() shim.Process { return launch.NewUpstream(found.Path, project.Dir, e.variables, output) }
+	service.Restarts.Start = func() shim.Process { return launch.NewUpstream(found.Path, project.Dir, e.Variables, output) }
 	if project.Guards(address) {
 		service.GuardBlock = install.GuardBlock
 		service.CheckGuarded = func(arguments schema.Object) error { return project.CheckGuarded(address, arguments) }
@@ -93,21 +95,21 @@ type provider struct {
 }
 
 func (e environment) open(project install.Project, file *rules.File, found install.Upstream, output *launch.Output) (provider, error) {
-	digest, err := found.Verify(e.cache)
+	digest, err := found.Verify(e.Cache)
 	if err != nil {
 		return provider{}, err
 	}
-	process := launch.NewUpstream(found.Path, project.Dir, e.variables, output)
+	process := launch.NewUpstream(found.Path, project.Dir, e.Variables, output)
 	// What `run` sets is new in every run, and is not for providers.
 	variables := slices.DeleteFunc(process.Environment(), func(variable string) bool {
-		return strings.HasPrefix(variable, "TFSHIM_") || strings.HasPrefix(variable, varConfigFile+"=")
+		return strings.HasPrefix(variable, "TFSHIM_") || strings.HasPrefix(variable, settings.VarConfigFile+"=")
 	})
-	identity := append([]string{digest, fmt.Sprint(launch.Offered(e.variables))}, shim.Outline(variables)...)
+	identity := append([]string{digest, fmt.Sprint(launch.Offered(e.Variables))}, shim.Outline(variables)...)
 	if file.Upstream(found.Address) != "" {
 		// It may be a script, whose digest says nothing of what it starts here.
 		identity = append(identity, project.Dir)
 	}
-	upstream, err := shim.NewUpstream(process.Connect, e.cache, identity)
+	upstream, err := shim.NewUpstream(process.Connect, e.Cache, identity)
 	if err != nil {
 		process.Close()
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tfshim/tfshim/internal/report"
+	"github.com/tfshim/tfshim/internal/settings"
 )
 
 func reportCommand() *cobra.Command {
@@ -94,7 +95,7 @@ func printVerdictTable(cmd *cobra.Command, findings []report.Finding) {
 const notRecorded = "(not recorded)"
 
 func providerOf(finding report.Finding, use report.Use) string {
-	return strings.TrimSpace(withoutHost(finding.Provider) + " " + use.Version)
+	return strings.TrimSpace(settings.WithoutHost(finding.Provider) + " " + use.Version)
 }
 
 func outcomeOf(use report.Use) string {

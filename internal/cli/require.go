@@ -44,7 +44,7 @@ func (e environment) require(cmd *cobra.Command, dir string, core install.Core) 
 	if own := site.project.OwnDir(); own == site.project.Dir && install.IsUnit(own) && !site.project.Initialized() {
 		return fmt.Errorf("%s is a Terragrunt unit whose module is not there yet. Run `terragrunt init` first", own)
 	}
-	named := slices.Concat(site.present, site.absent)
+	named := slices.Concat(site.Present, site.Absent)
 	requirement, err := site.project.Requirement(site.core, named)
 	if err != nil {
 		return err
@@ -87,7 +87,7 @@ func (e environment) require(cmd *cobra.Command, dir string, core install.Core) 
 }
 
 func (e environment) unrequire(cmd *cobra.Command, dir string) error {
-	project, err := e.project(dir)
+	project, err := e.Project(dir)
 	if err != nil {
 		return err
 	}
@@ -108,7 +108,7 @@ func (s site) guardGaps() (lacking, unreached []install.Problem, err error) {
 	if _, err := os.Lstat(s.project.GuardPath()); err != nil {
 		return nil, nil, nil
 	}
-	requirement, err := s.project.Requirement(s.core, s.present)
+	requirement, err := s.project.Requirement(s.core, s.Present)
 	if err != nil {
 		return nil, nil, err
 	}

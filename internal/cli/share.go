@@ -32,7 +32,7 @@ is left out. Types, attribute names, map keys, booleans and the shape of each va
 		if len(*types) > 0 && isInput(*output, args) {
 			return errReplacesTrace
 		}
-		project, err := env.project(*dir)
+		project, err := env.Project(*dir)
 		if err != nil {
 			return err
 		}

@@ -27,7 +27,7 @@ type painter bool
 
 func (e environment) painter(cmd *cobra.Command) painter {
 	out, isFile := cmd.OutOrStdout().(*os.File)
-	refused := slices.ContainsFunc(e.variables, func(variable string) bool {
+	refused := slices.ContainsFunc(e.Variables, func(variable string) bool {
 		return strings.HasPrefix(variable, "NO_COLOR=") && variable != "NO_COLOR=" || variable == "TERM=dumb"
 	})
 	return painter(isFile && !refused && term.IsTerminal(int(out.Fd())))

@@ -2,12 +2,15 @@ package cli
 
 import (
 	"bufio"
-	"errors"
+	"fmt"
 	"io"
-	"time"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
+	"github.com/tfshim/tfshim/internal/install"
+	"github.com/tfshim/tfshim/internal/run"
+	"github.com/tfshim/tfshim/internal/settings"
 	"github.com/tfshim/tfshim/internal/trace"
 )
 
@@ -31,13 +34,21 @@ func buffered(to io.Writer, write func(io.Writer) error) error {
 	return buffer.Flush()
 }
 
-// traceRun adds core's exit code to the trace. With it, explain knows an apply that failed outside any provider.
-func (r runner) traceRun(call invocation, start time.Time, outcome error) {
-	code, exited := errors.AsType[exitCode](outcome)
-	if r.env.trace == "" || call.installsProviders() || outcome != nil && !exited {
-		return
+// traceOrRecording opens the trace that a command was given, or with no argument the recording.
+func traceOrRecording(args []string, project install.Project) (*trace.Trace, error) {
+	// Nearly all that is read stays live, and by default the heap would grow to twice that.
+	debug.SetGCPercent(50)
+	if len(args) > 0 {
+		return trace.Open(args[0])
 	}
-	if err := trace.RecordRun(r.env.trace, call.words[0], start, int(code)); err != nil {
-		say(r.stderr, "the trace is not complete: %v", err)
+	recording := run.RecordingOf(project)
+	// A recording opens without a lock file too.
+	locked, _ := project.Locked()
+	recording.Providers = settings.AddressesOf(locked)
+	t, found := recording.Open()
+	if !found {
+		return nil, fmt.Errorf("%s holds no recording. Each plan and apply that goes through the shim makes one, if it can write there; "+
+			"or give Terraform's output, as in: tfshim explain apply.log", recording.Dir)
 	}
+	return t, nil
 }

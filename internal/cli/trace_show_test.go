@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tfshim/tfshim/internal/settings"
 	"github.com/tfshim/tfshim/internal/trace"
 )
 
@@ -41,7 +42,7 @@ func TestATraceCannotControlTheTerminal(t *testing.T) {
 	path := syntheticTrace(t, `b_\u001b[2J\r\n\u009b\u202e`, 1)
 	for _, args := range [][]string{{"trace", "show", path}, {"trace", "show", path, "--call", "1.1"}, {"explain", path}, {"replay", path}} {
 		var out bytes.Buffer
-		root := rootCommand(environment{rules: os.DevNull})
+		root := rootCommand(environment{settings.Settings{RulesFile: os.DevNull}})
 		root.SetOut(&out)
 		root.SetErr(&out)
 		execute(root, args)

@@ -10,6 +10,8 @@ import (
 
 	"github.com/tfshim/tfshim/internal/install"
 	"github.com/tfshim/tfshim/internal/rules"
+	"github.com/tfshim/tfshim/internal/run"
+	"github.com/tfshim/tfshim/internal/settings"
 )
 
 func wrapCommand(env environment) *cobra.Command {
@@ -52,7 +54,7 @@ func wrapOut(cmd *cobra.Command, binary, dir, source string) error {
 	if err != nil {
 		return err
 	}
-	address, err := install.WrapOut(binary, absolute(dir), source, shim)
+	address, err := install.WrapOut(binary, settings.Absolute(dir), source, shim)
 	if err == nil {
 		printf(cmd, "Wrapped %s as %s\n", address, filepath.Join(dir, filepath.Base(binary)))
 	}
@@ -65,27 +67,27 @@ func wrapInPlace(cmd *cobra.Command, env environment, dir string, all bool) erro
 		return err
 	}
 	if len(addresses) == 0 {
-		return fmt.Errorf("%s names no provider. %s; before Terraform 0.14, use --out", project.LockFile(), env.firstStep(project))
+		return fmt.Errorf("%s names no provider. %s; before Terraform 0.14, use --out", project.LockFile(), env.FirstStep(project))
 	}
 	if !all {
 		site, err := env.survey(dir, "")
 		if err != nil {
 			return err
 		}
-		for _, address := range site.absent {
-			if actual, ok := site.wrongHost[address]; ok {
-				say(cmd.ErrOrStderr(), "%s", wrongHostMessage(address, actual))
+		for _, address := range site.Absent {
+			if actual, ok := site.WrongHost[address]; ok {
+				say(cmd.ErrOrStderr(), "%s", settings.WrongHostMessage(address, actual))
 			}
 		}
 		addresses = slices.DeleteFunc(addresses, func(address string) bool {
-			return !slices.Contains(site.present, address) && !slices.Contains(site.guarded, address)
+			return !slices.Contains(site.Present, address) && !slices.Contains(site.guarded, address)
 		})
 		if len(addresses) == 0 {
 			printf(cmd, "Nothing to wrap: no provider that %s names is in the lock file.\n", site.rules.Path)
 		}
 	}
-	file, err := env.loadRules(project)
-	if err != nil && !env.disable {
+	file, err := env.LoadRules(project)
+	if err != nil && !env.Disabled {
 		return err
 	}
 	return env.eachPackage(addresses, file, project.Wrap, func(address string, changed bool) {
@@ -111,7 +113,7 @@ func unwrapCommand(env environment) *cobra.Command {
 		}
 		unwrapped := false
 		// The rules serve only to find the checksum of a wrap that `init` has undone.
-		file, _ := env.loadRules(project)
+		file, _ := env.LoadRules(project)
 		err = env.eachPackage(addresses, file, project.Unwrap, func(address string, changed bool) {
 			if changed {
 				unwrapped = true
@@ -127,17 +129,17 @@ func unwrapCommand(env environment) *cobra.Command {
 }
 
 func (e environment) lockedProviders(dir string) (install.Project, []string, error) {
-	project, err := e.projectAt(dir)
+	project, err := e.ProjectAt(dir)
 	if err != nil {
 		return project, nil, err
 	}
 	locked, err := project.Locked()
-	return project, addressesOf(locked), err
+	return project, settings.AddressesOf(locked), err
 }
 
 // wrapper binds packages to the rules in file, which may be nil.
 func (e environment) wrapper(shim string, file *rules.File) install.Wrapper {
-	return install.Wrapper{Shim: shim, Digest: func(address string) string { return e.digestOf(file, address) }}
+	return install.Wrapper{Shim: shim, Digest: func(address string) string { return e.DigestOf(file, address) }}
 }
 
 // eachPackage lets a signal end the work only between packages.
@@ -148,15 +150,15 @@ func (e environment) eachPackage(
 	if err != nil {
 		return err
 	}
-	signals := catchSignals()
-	defer signals.release()
+	signals := run.CatchSignals()
+	defer signals.Release()
 	for _, address := range addresses {
 		changed, err := change(address, e.wrapper(shim, file))
 		if err != nil {
 			return err
 		}
 		done(address, changed)
-		if err := signals.pending(); err != nil {
+		if err := signals.Pending(); err != nil {
 			return err
 		}
 	}

@@ -1,7 +1,6 @@
-package cli
+package run
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -9,10 +8,11 @@ import (
 	"syscall"
 )
 
-// signals holds those sent to us until we are ready for them.
+// signals holds the signals that were sent to this process until it is ready for them.
 type signals chan os.Signal
 
-func catchSignals() signals {
+// CatchSignals keeps signals from ending this process until Release.
+func CatchSignals() signals {
 	caught := make(signals, 8)
 	signal.Notify(caught, os.Interrupt, syscall.SIGTERM, syscall.SIGQUIT)
 	// Under nohup, core must inherit the ignored signal.
@@ -22,12 +22,13 @@ func catchSignals() signals {
 	return caught
 }
 
-func (s signals) release() {
+// Release gives signals their usual effect again.
+func (s signals) Release() {
 	signal.Stop(s)
 }
 
-// pending returns the exit code for a signal that has come, or nil.
-func (s signals) pending() error {
+// Pending returns the exit code for a signal that has come, or nil.
+func (s signals) Pending() error {
 	if len(s) == 0 {
 		return nil
 	}
@@ -37,7 +38,7 @@ func (s signals) pending() error {
 // run starts core, calls meanwhile, and returns core's exit code as an error.
 // Core must get each signal once: it takes a second interrupt as an order to quit without saving state.
 func (s signals) run(call invocation, variables []string, meanwhile func()) error {
-	if err := s.pending(); err != nil {
+	if err := s.Pending(); err != nil {
 		return err
 	}
 	group := chooseGroup()
@@ -63,20 +64,4 @@ func (s signals) run(call invocation, variables []string, meanwhile func()) erro
 			return exitCodeOf(err)
 		}
 	}
-}
-
-func exitCodeOf(err error) error {
-	exit, ok := errors.AsType[*exec.ExitError](err)
-	if !ok {
-		return err
-	}
-	if status, ok := exit.Sys().(syscall.WaitStatus); ok && status.Signaled() {
-		return exitCodeOfSignal(status.Signal())
-	}
-	return exitCode(exit.ExitCode())
-}
-
-// exitCodeOfSignal follows the shells' convention.
-func exitCodeOfSignal(sig syscall.Signal) exitCode {
-	return exitCode(128 + int(sig))
 }

@@ -1,20 +1,20 @@
-package cli
+package run
 
 import (
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"slices"
 	"time"
 
+	"github.com/tfshim/tfshim/internal/escape"
 	"github.com/tfshim/tfshim/internal/explain"
 	"github.com/tfshim/tfshim/internal/guard"
 	"github.com/tfshim/tfshim/internal/history"
 	"github.com/tfshim/tfshim/internal/install"
 	"github.com/tfshim/tfshim/internal/parent"
+	"github.com/tfshim/tfshim/internal/settings"
 	"github.com/tfshim/tfshim/internal/trace"
 )
 
@@ -25,14 +25,11 @@ const (
 	varRecordingKey = "TFSHIM_RECORDING_KEY"
 )
 
-// exitHasChanges is how a plan with changes ends under -detailed-exitcode.
-const exitHasChanges = 2
-
 // maxToldFindings is how many failures `run` names.
 const maxToldFindings = 5
 
-// recordingOf has no KeyDir if the user has no cache folder. TFSHIM_CACHE is not used, since CI systems share that one.
-func recordingOf(project install.Project) trace.Recording {
+// RecordingOf has no KeyDir if the user has no cache folder. TFSHIM_CACHE is not used, since CI systems share that one.
+func RecordingOf(project install.Project) trace.Recording {
 	recording := trace.Recording{Dir: filepath.Join(project.DataDir, "tfshim-recording")}
 	if dir, err := os.UserCacheDir(); err == nil {
 		recording.KeyDir = filepath.Join(dir, "tfshim", "recording")
@@ -41,9 +38,9 @@ func recordingOf(project install.Project) trace.Recording {
 }
 
 // records reports whether a command of core's is recorded.
-func (e environment) records(call invocation) bool {
-	setting := e.user.Getenv(varRecord)
-	return (setting == "" || isOn(setting)) && (call.is("plan") || call.applies())
+func records(env settings.Settings, call invocation) bool {
+	setting := env.User.Getenv(varRecord)
+	return (setting == "" || settings.IsOn(setting)) && (call.is("plan") || call.applies())
 }
 
 func (i invocation) applies() bool { return i.is("apply") || i.is("destroy") || i.is("test") }
@@ -58,11 +55,11 @@ type runRecording struct {
 // startRecording leaves the commands of a script to the links and the plugins, since its arguments are not core's.
 // spare is a folder that lasts as long as the command, for the key of a user who has no cache folder.
 func (r runner) startRecording(call invocation, spare string) runRecording {
-	project, err := r.env.projectAt(call.dir)
-	if err != nil || !call.isCore() || !r.env.records(call) {
+	project, err := r.env.ProjectAt(call.dir)
+	if err != nil || !call.isCore() || !records(r.env, call) {
 		return runRecording{}
 	}
-	recording := recordingOf(project)
+	recording := RecordingOf(project)
 	if recording.MakeKey() != nil {
 		recording.KeyDir = spare
 	}
@@ -73,23 +70,23 @@ func (r runner) startRecording(call invocation, spare string) runRecording {
 	return runRecording{recording, project, recording.Folder(call.applies(), owner)}
 }
 
-// pluginRecording returns the folder for a plugin's calls, which is empty if they are not recorded.
+// PluginRecording returns the folder for a plugin's calls, which is empty if they are not recorded.
 // Under `wrap` and `install` there is no `run` to name it, and the plugins of one command find it by their core.
-func (e environment) pluginRecording() (trace.Recording, string) {
-	project, err := e.project("")
+func PluginRecording(env settings.Settings) (trace.Recording, string) {
+	project, err := env.Project("")
 	if err != nil {
 		return trace.Recording{}, ""
 	}
-	recording := recordingOf(project)
+	recording := RecordingOf(project)
 	// A provisioner may start core in another root module, which inherits the variable.
-	if folder := e.user.Getenv(varRecording); filepath.Dir(folder) == recording.Dir {
-		recording.KeyDir = e.user.Getenv(varRecordingKey)
+	if folder := env.User.Getenv(varRecording); filepath.Dir(folder) == recording.Dir {
+		recording.KeyDir = env.User.Getenv(varRecordingKey)
 		return recording, folder
 	}
 	args, _ := parent.Args()
 	call := parseInvocation(args)
 	core, known := parent.Identity(os.Getppid())
-	if !known || !e.records(call) {
+	if !known || !records(env, call) {
 		return trace.Recording{}, ""
 	}
 	return recording, recording.Folder(call.applies(), core)
@@ -102,7 +99,7 @@ func (r runRecording) variables() []string {
 
 // endRecording adds core's exit code and, if core failed, says what the recording shows.
 func (r runner) endRecording(recording runRecording, call invocation, start time.Time, outcome error) {
-	code, exited := errors.AsType[exitCode](outcome)
+	code, exited := errors.AsType[ExitCode](outcome)
 	if recording.folder == "" || outcome != nil && !exited {
 		return
 	}
@@ -116,8 +113,8 @@ func (r runner) endRecording(recording runRecording, call invocation, start time
 // tellFindings leaves out the errors that core has shown and that explain has nothing to add to.
 func (r runner) tellFindings(recording runRecording, call invocation, start time.Time) {
 	t, found := recording.Open()
-	file, err := r.env.loadRules(recording.project)
-	if !found || err != nil || r.env.disable {
+	file, err := r.env.LoadRules(recording.project)
+	if !found || err != nil || r.env.Disabled {
 		return
 	}
 	explanation, err := explain.Explain(t, file, true)
@@ -126,43 +123,35 @@ func (r runner) tellFindings(recording runRecording, call invocation, start time
 	}
 	findings := slices.DeleteFunc(explanation.Findings, func(f explain.Finding) bool { return f.Last.Before(start) || !f.IsNews() })
 	for _, f := range findings[:min(len(findings), maxToldFindings)] {
-		say(r.stderr, "%s", printable(f.Summary()))
+		r.say("%s", escape.Printable(f.Summary()))
 	}
 	command := "tfshim explain"
 	drafted := slices.ContainsFunc(findings, func(f explain.Finding) bool { return len(f.Rules) > 0 })
 	if drafted {
 		command += " --write"
 	}
-	if r.env.trace != "" && r.env.traceValues {
+	if r.env.TraceDir != "" && r.env.TraceValues {
 		// The recording is masked, and could only ask for the values again.
 		command += " DIR   (the folder of this run's --trace)"
 	}
-	if call.dir != "" || r.env.rules != "" {
+	if call.dir != "" || r.env.RulesFile != "" {
 		command += "   (with this run's --chdir and --rules)"
 	}
 	switch {
 	case drafted:
-		say(r.stderr, "to add the rule that repairs this, run: %s", command)
+		r.say("to add the rule that repairs this, run: %s", command)
 	case len(findings) > 0:
-		say(r.stderr, "for the cause and what to do, run: %s", command)
+		r.say("for the cause and what to do, run: %s", command)
 	}
 }
 
-// traceOrRecording opens the trace that a command was given, or with no argument the recording.
-func traceOrRecording(args []string, project install.Project) (*trace.Trace, error) {
-	// Nearly all that is read stays live, and by default the heap would grow to twice that.
-	debug.SetGCPercent(50)
-	if len(args) > 0 {
-		return trace.Open(args[0])
+// traceRun adds core's exit code to the trace. With it, explain knows an apply that failed outside any provider.
+func (r runner) traceRun(call invocation, start time.Time, outcome error) {
+	code, exited := errors.AsType[ExitCode](outcome)
+	if r.env.TraceDir == "" || call.installsProviders() || outcome != nil && !exited {
+		return
 	}
-	recording := recordingOf(project)
-	// A recording opens without a lock file too.
-	locked, _ := project.Locked()
-	recording.Providers = addressesOf(locked)
-	t, found := recording.Open()
-	if !found {
-		return nil, fmt.Errorf("%s holds no recording. Each plan and apply that goes through the shim makes one, if it can write there; "+
-			"or give Terraform's output, as in: tfshim explain apply.log", recording.Dir)
+	if err := trace.RecordRun(r.env.TraceDir, call.words[0], start, int(code)); err != nil {
+		r.say("the trace is not complete: %v", err)
 	}
-	return t, nil
 }

@@ -1,4 +1,4 @@
-package cli
+package run
 
 import (
 	"encoding/json"
@@ -9,31 +9,24 @@ import (
 	"github.com/tfshim/tfshim/internal/install"
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/savedplan"
+	"github.com/tfshim/tfshim/internal/settings"
 )
 
 // varStartedUnder is set by `run` for its plugins, not by users.
 const varStartedUnder = "TFSHIM_STARTED_UNDER"
 
-// digestOf returns the digest of the rules that apply to a provider. file may be nil.
-func (e environment) digestOf(file *rules.File, address string) string {
-	if e.disable {
-		return ""
-	}
-	return file.Select(address, "").Digest()
-}
-
 // checkSavedPlan fails if the command applies a plan that was made under other rules. file may be nil.
 // It also says whether the command applies a saved plan at all.
-func (e environment) checkSavedPlan(call invocation, project install.Project, file *rules.File) (applies bool, err error) {
-	for _, path := range call.possiblePlans(project.Dir, e.user.Getenv) {
+func checkSavedPlan(env settings.Settings, call invocation, project install.Project, file *rules.File) (applies bool, err error) {
+	for _, path := range call.possiblePlans(project.Dir, env.User.Getenv) {
 		bindings, isPlan, err := savedplan.Bindings(path)
 		if err != nil {
 			return true, err
 		}
 		for _, binding := range bindings {
-			if err := binding.Check(e.digestOf(file, binding.Provider)); err != nil {
+			if err := binding.Check(env.DigestOf(file, binding.Provider)); err != nil {
 				return true, fmt.Errorf("%s was not applied: %w. %s. Make the plan again, or apply it under the rules that made it",
-					path, err, e.whichRules(project, file))
+					path, err, whichRules(env, project, file))
 			}
 		}
 		applies = applies || isPlan
@@ -41,10 +34,10 @@ func (e environment) checkSavedPlan(call invocation, project install.Project, fi
 	return applies, nil
 }
 
-func (e environment) whichRules(project install.Project, file *rules.File) string {
+func whichRules(env settings.Settings, project install.Project, file *rules.File) string {
 	switch {
-	case e.disable:
-		return varDisable + " is set"
+	case env.Disabled:
+		return settings.VarDisable + " is set"
 	case file == nil:
 		return fmt.Sprintf("There is no %s in %s or above it", rules.FileName, project.OwnDir())
 	}
@@ -68,10 +61,10 @@ func (s startedUnder) variable() string {
 	return varStartedUnder + "=" + string(text)
 }
 
-// startedUnder returns what the `run` around this plugin has passed on, if there is one for this root module.
-func (e environment) startedUnder(project install.Project) startedUnder {
+// inheritedStart returns what the `run` around this plugin has passed on, if there is one for this root module.
+func inheritedStart(env settings.Settings, project install.Project) startedUnder {
 	var started startedUnder
-	if json.Unmarshal([]byte(e.user.Getenv(varStartedUnder)), &started) != nil || started.Dir != project.Dir {
+	if json.Unmarshal([]byte(env.User.Getenv(varStartedUnder)), &started) != nil || started.Dir != project.Dir {
 		return startedUnder{}
 	}
 	return started

@@ -1,10 +1,10 @@
-package cli
+package run
 
 import "github.com/tfshim/tfshim/internal/install"
 
 // keepPins returns what to do after a command. A script in core's name may run `init` by itself, under our overrides.
 func (r runner) keepPins(call invocation, session *install.Session) func() {
-	project, err := r.env.projectAt(call.dir)
+	project, err := r.env.ProjectAt(call.dir)
 	if err != nil || !call.isCore() || call.installsProviders() {
 		return func() {}
 	}
@@ -12,9 +12,9 @@ func (r runner) keepPins(call invocation, session *install.Session) func() {
 	return func() {
 		switch restored, err := pins.Restore(session); {
 		case err != nil:
-			say(r.stderr, "an `init` under this command dropped providers from %s. Restore it from version control: %v", project.LockFile(), err)
+			r.say("an `init` under this command dropped providers from %s. Restore it from version control: %v", project.LockFile(), err)
 		case restored:
-			say(r.stderr, "an `init` under this command dropped providers from %s, so tfshim has put the file back. If %s is a script that runs `init` first, "+
+			r.say("an `init` under this command dropped providers from %s, so tfshim has put the file back. If %s is a script that runs `init` first, "+
 				"run the two apart, each as `tfshim run -- PROGRAM ARGS` with the real program", project.LockFile(), call.path)
 		}
 	}

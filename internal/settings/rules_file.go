@@ -1,4 +1,4 @@
-package cli
+package settings
 
 import (
 	"bytes"
@@ -10,11 +10,11 @@ import (
 	"github.com/tfshim/tfshim/internal/rules"
 )
 
-// loadRules returns the rules that apply to a project, or nil if there is no rules file.
+// LoadRules returns the rules that apply to a project, or nil if there is no rules file.
 // It never looks in a downloaded module, whose `upstream` would run a stranger's program.
-func (e environment) loadRules(project install.Project) (*rules.File, error) {
-	if e.rules != "" {
-		return rules.Load(e.rules)
+func (s Settings) LoadRules(project install.Project) (*rules.File, error) {
+	if s.RulesFile != "" {
+		return rules.Load(s.RulesFile)
 	}
 	if path, found := rules.Find(project.OwnDir()); found {
 		return rules.Load(path)
@@ -22,18 +22,18 @@ func (e environment) loadRules(project install.Project) (*rules.File, error) {
 	return nil, nil
 }
 
-// requireRules is loadRules for a command that has nothing to do without them.
-func (e environment) requireRules(project install.Project) (*rules.File, error) {
-	file, err := e.loadRules(project)
+// RequireRules is loadRules for a command that has nothing to do without them.
+func (s Settings) RequireRules(project install.Project) (*rules.File, error) {
+	file, err := s.LoadRules(project)
 	if err == nil && file == nil {
 		err = fmt.Errorf("there is no .tfshim.hcl in %s or above it; write one, or name it with --rules", project.OwnDir())
 	}
 	return file, err
 }
 
-// unreadRules names the rules files that a user may take to apply, and that loadRules passed over. file may be nil.
-func (e environment) unreadRules(project install.Project, file *rules.File) []install.Problem {
-	if e.rules != "" {
+// UnreadRules names the rules files that a user may take to apply, and that loadRules passed over. file may be nil.
+func (s Settings) UnreadRules(project install.Project, file *rules.File) []install.Problem {
+	if s.RulesFile != "" {
 		return nil
 	}
 	var unread []install.Problem
@@ -78,4 +78,12 @@ func sameText(a, b string) bool {
 	textA, errA := os.ReadFile(a)
 	textB, errB := os.ReadFile(b)
 	return errA == nil && errB == nil && bytes.Equal(textA, textB)
+}
+
+// DigestOf returns the digest of the rules that apply to a provider. file may be nil.
+func (s Settings) DigestOf(file *rules.File, address string) string {
+	if s.Disabled {
+		return ""
+	}
+	return file.Select(address, "").Digest()
 }

@@ -1,4 +1,4 @@
-package cli
+package run
 
 import (
 	"errors"
@@ -8,6 +8,7 @@ import (
 	"github.com/tfshim/tfshim/internal/install"
 	"github.com/tfshim/tfshim/internal/parent"
 	"github.com/tfshim/tfshim/internal/rules"
+	"github.com/tfshim/tfshim/internal/settings"
 )
 
 // preflight makes the checks that must pass before core starts. session is nil where no provider is overridden.
@@ -16,7 +17,7 @@ func (r runner) preflight(call invocation, session *install.Session) (startedUnd
 	if !call.isCore() || !call.runsConfiguration() {
 		return startedUnder{}, nil
 	}
-	project, err := r.env.projectAt(call.dir)
+	project, err := r.env.ProjectAt(call.dir)
 	if err != nil {
 		return startedUnder{}, err
 	}
@@ -24,15 +25,15 @@ func (r runner) preflight(call invocation, session *install.Session) (startedUnd
 	if err != nil {
 		return startedUnder{}, err
 	}
-	file, err := r.env.loadRules(project)
-	if err != nil && !r.env.disable {
+	file, err := r.env.LoadRules(project)
+	if err != nil && !r.env.Disabled {
 		return startedUnder{}, err
 	}
 	started := startedUnder{Dir: project.Dir, Digests: map[string]string{}}
-	for _, address := range addressesOf(locked) {
-		started.Digests[address] = r.env.digestOf(file, address)
+	for _, address := range settings.AddressesOf(locked) {
+		started.Digests[address] = r.env.DigestOf(file, address)
 	}
-	saved, err := r.env.checkSavedPlan(call, project, file)
+	saved, err := checkSavedPlan(r.env, call, project, file)
 	// A saved plan has its own copy of the configuration, which was checked when the plan was made.
 	if err != nil || saved || session == nil {
 		return started, err
@@ -41,26 +42,26 @@ func (r runner) preflight(call invocation, session *install.Session) (startedUnd
 	return started, project.CheckConstraints(started.Constrained)
 }
 
-// preflight is the plugin's part of the checks, for the ways in that start core without us. self is argv[0].
+// PluginPreflight is the plugin's part of the checks, for the ways in that start core without us. self is argv[0].
 //
 // With a refusal the plugin gives no schema, so that core stops before any provider writes.
 // With an objection it still does, so that commands such as `show` work.
-func (e environment) preflight(project install.Project, file *rules.File, self, address string) (objection, refusal error) {
+func PluginPreflight(env settings.Settings, project install.Project, file *rules.File, self, address string) (objection, refusal error) {
 	args, known := parent.Args()
 	call := parseInvocation(args)
-	started := e.startedUnder(project)
+	started := inheritedStart(env, project)
 	digest, inRun := started.Digests[address]
-	if inRun && digest != e.digestOf(file, address) {
+	if inRun && digest != env.DigestOf(file, address) {
 		return nil, fmt.Errorf("the rules for %s have changed since this command started, so its plan no longer holds. Run the command again", address)
 	}
-	saved, err := e.checkSavedPlan(call, project, file)
+	saved, err := checkSavedPlan(env, call, project, file)
 	if err != nil {
 		return nil, err
 	}
 	// The kill switch must work at once, and `run` holds its own rules still, so these need a new wrap only for a plan file.
-	planFile := !known || saved || len(call.plansToSave(project.Dir, e.user.Getenv)) > 0
-	if planFile || !e.disable && !inRun {
-		objection = project.CheckWrap(self, address, e.digestOf(file, address))
+	planFile := !known || saved || len(call.plansToSave(project.Dir, env.User.Getenv)) > 0
+	if planFile || !env.Disabled && !inRun {
+		objection = project.CheckWrap(self, address, env.DigestOf(file, address))
 	}
 	checked := saved || slices.Contains(started.Constrained, address) || !project.StandsInForLocked(self)
 	if checked || known && !call.runsConfiguration() {

@@ -1,4 +1,4 @@
-package cli
+package run
 
 import (
 	"fmt"
@@ -22,12 +22,7 @@ type invocation struct {
 }
 
 func newInvocation(program string, args, searchPath []string) (invocation, error) {
-	name := strings.ToLower(filepath.Base(program))
-	if strings.HasPrefix(name, "terragrunt") {
-		return invocation{}, usageError("Terragrunt runs `init` and changes directory by itself. " +
-			"Put a link to tfshim named terraform or tofu first on PATH, and run terragrunt as usual")
-	}
-	path, err := findProgram(program, searchPath)
+	path, err := FindProgram(program, searchPath)
 	if err != nil {
 		return invocation{}, err
 	}
@@ -70,8 +65,8 @@ func (i invocation) isCore() bool {
 	return known || strings.TrimSuffix(filepath.Base(i.path), ".exe") == string(install.Terraform)
 }
 
-// findProgram looks on PATH as a shell does, but passes over links to tfshim and copies of it.
-func findProgram(program string, searchPath []string) (string, error) {
+// FindProgram looks on PATH as a shell does, but passes over links to tfshim and copies of it.
+func FindProgram(program string, searchPath []string) (string, error) {
 	name := filepath.Base(program)
 	if name != program {
 		path, err := exec.LookPath(program)
