@@ -82,7 +82,7 @@ func Parse(format Format, text string) (*Document, error) {
 
 // Detect reads a text that holds an object or an array, in whichever format. It returns nil for any other.
 func Detect(text string) *Document {
-	if !strings.ContainsAny(text, ":[{") && !strings.Contains(text, "- ") {
+	if !mayBeContainer(text) {
 		return nil
 	}
 	for _, format := range Formats() {
@@ -91,6 +91,22 @@ func Detect(text string) *Document {
 		}
 	}
 	return nil
+}
+
+// mayBeContainer spares most strings the parsers, such as an ARN or a time, whose colons start no value.
+func mayBeContainer(text string) bool {
+	if !strings.ContainsAny(text, ":[{") && !strings.Contains(text, "- ") {
+		return false
+	}
+	// These start a collection, an anchor before one, or an explicit key.
+	if strings.IndexAny(strings.TrimLeft(text, byteOrderMark+" \t"), "{[-&?") == 0 {
+		return true
+	}
+	// YAML has five line breaks.
+	if strings.ContainsAny(text, "\n\r\u0085\u2028\u2029") {
+		return true
+	}
+	return strings.Contains(text, ": ") || strings.Contains(text, ":\t") || strings.HasSuffix(text, ":")
 }
 
 // Format returns the format that the text was read in.

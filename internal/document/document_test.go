@@ -160,3 +160,35 @@ func FuzzWith(f *testing.F) {
 		}
 	})
 }
+
+func TestDetectSkipsTheParsersOnlyForWhatTheyWouldRefuse(t *testing.T) {
+	pieces := []string{"", "a", ":", " ", "\t", "\n", "\r", "\u2028", "- ", "? ", "&x ", "[a]", "{}", `"a"`, "#", "---", byteOrderMark}
+	found := 0
+	for _, a := range pieces {
+		for _, b := range pieces {
+			for _, c := range pieces {
+				text := a + b + c
+				// Detect does not take a lone "-" or "? a" for a document.
+				if !strings.ContainsAny(text, ":[{") && !strings.Contains(text, "- ") {
+					continue
+				}
+				parsed, err := Parse(YAML, text)
+				if err != nil || !parsed.IsContainer() {
+					continue
+				}
+				found++
+				if Detect(text) == nil {
+					t.Errorf("%q parses, and is not detected", text)
+				}
+			}
+		}
+	}
+	if found < 100 {
+		t.Errorf("only %d texts were documents", found)
+	}
+	for _, text := range []string{"arn:aws:iam::1:role/a", "2030-01-02T03:04:05Z", "https://example.com/a[0]"} {
+		if mayBeContainer(text) {
+			t.Errorf("%q goes to the parsers", text)
+		}
+	}
+}

@@ -6,8 +6,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfshim/tfshim/internal/history"
+	"github.com/tfshim/tfshim/internal/mask"
 	"github.com/tfshim/tfshim/internal/rules"
-	"github.com/tfshim/tfshim/internal/trace"
 	"github.com/tfshim/tfshim/internal/value"
 )
 
@@ -43,7 +43,7 @@ func (s *study) whenKindIs(path string, kind cty.Value) string {
 		return when
 	}
 	candidates, when := []string{text}, ""
-	if trace.Masked(kind) {
+	if mask.Masked(kind) {
 		candidates = strings.Fields(builtInKinds)
 	}
 	for _, candidate := range candidates {

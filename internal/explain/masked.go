@@ -6,8 +6,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfshim/tfshim/internal/diagnose"
+	"github.com/tfshim/tfshim/internal/mask"
 	"github.com/tfshim/tfshim/internal/rules"
-	"github.com/tfshim/tfshim/internal/trace"
 	"github.com/tfshim/tfshim/internal/value"
 )
 
@@ -30,9 +30,9 @@ func (r *replayer) masked(verb *rules.Verb, at diagnose.Stage) string {
 
 func (r *replayer) maskedAt(verb *rules.Verb, path rules.Path, place cty.Path, v cty.Value, at diagnose.Stage) string {
 	picksKeys := verb.HasKeys() && !slices.Contains(verb.Keys, "*")
-	_, isDigest := trace.Digest(v)
+	_, isDigest := mask.Digest(v)
 	switch {
-	case trace.HasMaskedKeys(v) && (picksKeys || !path.Covers(place)):
+	case mask.HasMaskedKeys(v) && (picksKeys || !path.Covers(place)):
 		return "the keys of a sensitive map"
 	case !isDigest:
 		return ""
@@ -40,12 +40,12 @@ func (r *replayer) maskedAt(verb *rules.Verb, path rules.Path, place cty.Path, v
 		return "the values to compare with the mask of unreturned"
 	case !r.declaresDocument(place):
 		return ""
-	case !trace.IsMaskedDocument(v):
+	case !mask.IsMaskedDocument(v):
 		return "what is inside a document that it has masked as a whole"
 	case verb.Spelling == value.Zero:
 		return "the zeros and booleans inside a document"
 	case picksKeys && (len(verb.KeyRegex) > 0 || slices.ContainsFunc(verb.Keys, func(key rules.Glob) bool { return !key.IsLiteral() })),
-		verb.Name != rules.Document && slices.ContainsFunc(trace.WordsOf(verb), func(word string) bool { return !r.spells(word) }):
+		verb.Name != rules.Document && slices.ContainsFunc(mask.WordsOf(verb), func(word string) bool { return !r.spells(word) }):
 		return "the keys inside a document"
 	default:
 		return ""

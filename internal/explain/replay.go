@@ -6,14 +6,15 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfshim/tfshim/internal/answer"
 	"github.com/tfshim/tfshim/internal/contract"
 	"github.com/tfshim/tfshim/internal/diagnose"
 	"github.com/tfshim/tfshim/internal/guard"
 	"github.com/tfshim/tfshim/internal/history"
+	"github.com/tfshim/tfshim/internal/mask"
 	"github.com/tfshim/tfshim/internal/repair"
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/schema"
-	"github.com/tfshim/tfshim/internal/trace"
 	"github.com/tfshim/tfshim/internal/wire"
 )
 
@@ -31,7 +32,7 @@ type replayer struct {
 	change *history.Change
 	fields schema.Object
 	rules  []*rules.Rule
-	known  *trace.Known
+	known  *answer.Known
 	spells func(word string) bool
 	// wrote says that the Apply has gone to upstream.
 	wrote bool
@@ -99,7 +100,7 @@ func (r *replayer) carry(object wire.Object, from diagnose.Stage) wire.Object {
 func (r *replayer) serve(at diagnose.Stage, request wire.Request) wire.Messages {
 	resource := repair.Resource{
 		Schema: r.fields, Rules: r.rules, ProviderUnknown: r.change.Steps[at].Process.ProviderUnknown,
-		Judge:    trace.Judge{Known: r.known, Doubt: func(lack string) { r.doubt(at, lack) }},
+		Judge:    answer.Judge{Known: r.known, Doubt: func(lack string) { r.doubt(at, lack) }},
 		Upstream: func(_ context.Context, request wire.Request) (wire.Reply, error) { return r.answer(at, request) },
 	}
 	var outcome repair.Outcome
@@ -122,7 +123,7 @@ func (r *replayer) serve(at diagnose.Stage, request wire.Request) wire.Messages 
 // answer finds the call that upstream got. Failing that it guesses, so that the verbs still show what they would touch.
 func (r *replayer) answer(at diagnose.Stage, request wire.Request) (wire.Reply, error) {
 	r.wrote = r.wrote || request.RPC == wire.Apply
-	prior, restore := trace.AsRecorded(r.fields, request.Prior)
+	prior, restore := mask.AsRecorded(r.fields, request.Prior)
 	guess := wire.Messages{Reply: wire.Reply{State: request.Prior}}
 	for _, made := range r.change.Steps[at].Made() {
 		if made.Request.RPC != request.RPC {

@@ -5,8 +5,10 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfshim/tfshim/internal/answer"
 	"github.com/tfshim/tfshim/internal/diagnose"
 	"github.com/tfshim/tfshim/internal/history"
+	"github.com/tfshim/tfshim/internal/mask"
 	"github.com/tfshim/tfshim/internal/repair"
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/schema"
@@ -57,8 +59,8 @@ func studyOf(h *history.History, file *rules.File) (*study, error) {
 }
 
 // judgeFreely is for drafting, where a wrong guess costs a draft and proves nothing.
-func (s *study) judgeFreely() trace.Judge {
-	return trace.Judge{Known: &s.Known, Doubt: func(string) {}}
+func (s *study) judgeFreely() answer.Judge {
+	return answer.Judge{Known: &s.Known, Doubt: func(string) {}}
 }
 
 // typeOf pairs items as today's rules do.
@@ -76,7 +78,7 @@ func (s *study) drafter(c *history.Change) diagnose.Drafter {
 	first := c.First()
 	return diagnose.Drafter{
 		Type: s.typeOf(c), Shared: s.shared[first.Owner()], When: s.kindOf(c),
-		Quotable: func(v cty.Value) bool { return !trace.Masked(v) }, HasValues: first.Process.Values,
+		Quotable: func(v cty.Value) bool { return !mask.Masked(v) }, HasValues: first.Process.Values,
 	}
 }
 

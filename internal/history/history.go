@@ -8,6 +8,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfshim/tfshim/internal/answer"
 	"github.com/tfshim/tfshim/internal/diagnose"
 	"github.com/tfshim/tfshim/internal/schema"
 	"github.com/tfshim/tfshim/internal/trace"
@@ -59,7 +60,7 @@ type History struct {
 	// Omitted are the calls that would be steps if they had their values.
 	Omitted  []*trace.Call
 	Commands []*trace.Process
-	Known    trace.Known
+	Known    answer.Known
 	Schemas  map[Owner]map[schema.Kind]schema.Object
 	// LastApply is the last run that was an apply.
 	LastApply int
@@ -92,14 +93,14 @@ func Load(t *trace.Trace, keep func(*trace.Call) bool) (*History, error) {
 		return nil, err
 	}
 	h := New()
-	h.Known.UseKeyOf(t)
+	h.Known.UseKey(t.Key())
 	h.Spells = t.Spells
 	var processes []*Process
 	err = t.Read(trace.Visitor{
 		Process: func(p *trace.Process) error {
 			processes = append(processes, &Process{Process: p})
 			h.Processes = append(h.Processes, p)
-			h.Known.AddProcess(p)
+			p.AddTo(&h.Known)
 			if p.Command != "" {
 				h.Commands = append(h.Commands, p)
 			}

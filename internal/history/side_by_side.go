@@ -10,6 +10,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfshim/tfshim/internal/diagnose"
+	"github.com/tfshim/tfshim/internal/mask"
 	"github.com/tfshim/tfshim/internal/trace"
 	"github.com/tfshim/tfshim/internal/value"
 	"github.com/tfshim/tfshim/internal/wire"
@@ -134,7 +135,7 @@ func (c *Change) table() Table {
 
 	for _, path := range slices.Sorted(maps.Keys(all.leaves)) {
 		if row, differs := table.row(path, shown, said); differs && all.needsRow(row) {
-			row.Path = trace.WithDigests(row.Path)
+			row.Path = mask.WithDigests(row.Path)
 			table.Rows = append(table.Rows, row)
 		}
 	}
@@ -225,7 +226,7 @@ func (o outline) flatten(object wire.Object) flat {
 }
 
 func leafText(v cty.Value) string {
-	switch digest, masked := trace.Digest(v); {
+	switch digest, masked := mask.Digest(v); {
 	case masked:
 		return digest
 	case !v.IsKnown():

@@ -1,13 +1,14 @@
-// Package trace records the calls between core and upstream, with their values masked, and reads them back.
+// Package trace writes the calls between core and upstream to files, and reads them back. Package mask masks their values.
 // docs/traces.md describes the format.
 package trace
 
 import (
-	"encoding/json"
 	"time"
 
 	"google.golang.org/grpc/codes"
 
+	"github.com/tfshim/tfshim/internal/answer"
+	"github.com/tfshim/tfshim/internal/mask"
 	"github.com/tfshim/tfshim/internal/schema"
 	"github.com/tfshim/tfshim/internal/value"
 	"github.com/tfshim/tfshim/internal/wire"
@@ -50,7 +51,7 @@ type Process struct {
 	Key    string `json:"key,omitempty"`
 	Values bool   `json:"values,omitempty"`
 	// Names are the keys inside documents that the rules spell, under their digests.
-	Names spelled `json:"names,omitempty"`
+	Names mask.Names `json:"names,omitempty"`
 	// Spellings are the kinds, alone or together, that the findings have looked for.
 	Spellings [][]value.Spelling `json:"spellings,omitempty"`
 
@@ -85,9 +86,9 @@ type Call struct {
 	RPC    wire.RPC `json:"rpc"`
 	Type   string   `json:"type,omitempty"`
 	Exchange
-	Upstream []UpstreamCall `json:"upstream,omitempty"`
-	Repairs  []Repair       `json:"repairs,omitempty"`
-	Findings Findings       `json:"findings,omitzero"`
+	Upstream []UpstreamCall  `json:"upstream,omitempty"`
+	Repairs  []Repair        `json:"repairs,omitempty"`
+	Findings answer.Findings `json:"findings,omitzero"`
 	// Omitted says why a call that has values was recorded without them.
 	Omitted string `json:"omitted,omitempty"`
 	// Rehearses is the number of the Plan that this one is a rehearsed re-plan of. Core did not make it.
@@ -100,7 +101,7 @@ type Call struct {
 	Unfinished bool `json:"-"`
 	// source is FILE:LINE.
 	source string
-	names  spelled
+	names  mask.Names
 }
 
 // UpstreamCall is a call that the shim made.
@@ -122,10 +123,10 @@ type Exchange struct {
 
 // Request has objects for Read, Plan, Apply and ReadData alone. Private data is never recorded.
 type Request struct {
-	Prior     Object `json:"prior,omitzero"`
-	Config    Object `json:"config,omitzero"`
-	Planned   Object `json:"planned,omitzero"`
-	Enveloped bool   `json:"enveloped,omitempty"`
+	Prior     mask.Object `json:"prior,omitzero"`
+	Config    mask.Object `json:"config,omitzero"`
+	Planned   mask.Object `json:"planned,omitzero"`
+	Enveloped bool        `json:"enveloped,omitempty"`
 	// Unknown says of a configuration that is not recorded that it held an unknown.
 	Unknown bool `json:"unknown,omitempty"`
 	// CoreVersion is for Configure alone.
@@ -134,28 +135,25 @@ type Request struct {
 
 // Reply is wire.Reply as it is recorded.
 type Reply struct {
-	State           Object       `json:"state,omitzero"`
+	State           mask.Object  `json:"state,omitzero"`
 	RequiresReplace []path       `json:"requires_replace,omitempty"`
 	Diagnostics     []Diagnostic `json:"diagnostics,omitempty"`
 	Legacy          bool         `json:"legacy,omitempty"`
 	Deferred        bool         `json:"deferred,omitempty"`
 }
 
-// Object holds the attributes that are not null. It is nil for a null object.
-type Object map[string]json.RawMessage
-
 // Diagnostic is an error or a warning.
 type Diagnostic struct {
-	Error     bool  `json:"error,omitempty"`
-	Summary   token `json:"summary,omitempty"`
-	Detail    token `json:"detail,omitempty"`
-	Attribute path  `json:"attribute,omitempty"`
+	Error     bool       `json:"error,omitempty"`
+	Summary   mask.Token `json:"summary,omitempty"`
+	Detail    mask.Token `json:"detail,omitempty"`
+	Attribute path       `json:"attribute,omitempty"`
 }
 
 // Status is a gRPC error.
 type Status struct {
 	Code    codes.Code `json:"code"`
-	Message token      `json:"message,omitempty"`
+	Message mask.Token `json:"message,omitempty"`
 }
 
 // Repair is what one verb changed.

@@ -2,7 +2,6 @@ package trace
 
 import (
 	"bytes"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,32 +9,19 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/tfshim/tfshim/internal/mask"
 	"github.com/tfshim/tfshim/internal/rewrite"
 )
 
-const (
-	keyFile = "key"
-	keySize = 32
-)
-
-// key makes digests that cannot be tested against a guess without it.
-type key []byte
-
-func (k key) name() string { return string(newMasker(k).digest("the key's name"))[1:] }
-
-func newKey() key {
-	k := make(key, keySize)
-	_, _ = rand.Read(k) // It never fails.
-	return k
-}
+const keyFile = "key"
 
 // isBlank is true of what a crash leaves of a new file: nothing, or NULs.
 func isBlank(text []byte) bool { return len(bytes.Trim(text, "\x00")) == 0 }
 
-func isKey(text []byte) bool { return len(text) == keySize && !isBlank(text) }
+func isKey(text []byte) bool { return len(text) == mask.KeySize && !isBlank(text) }
 
 // soundKey is sharedKey, and replaces a file that is damaged. Of processes that find it so together, only the first does.
-func soundKey(dir string, isDamaged func(text []byte) bool) (key, error) {
+func soundKey(dir string, isDamaged func(text []byte) bool) (mask.Key, error) {
 	k, err := sharedKey(dir)
 	if err == nil || k == nil || !isDamaged(k) {
 		return k, err
@@ -47,7 +33,7 @@ func soundKey(dir string, isDamaged func(text []byte) bool) (key, error) {
 		if isKey(old) {
 			return old, nil
 		}
-		return newKey(), nil
+		return mask.NewKey(), nil
 	})
 	if err != nil {
 		return nil, err
@@ -55,7 +41,7 @@ func soundKey(dir string, isDamaged func(text []byte) bool) (key, error) {
 	return readKey(dir)
 }
 
-func readKey(dir string) (key, error) {
+func readKey(dir string) (mask.Key, error) {
 	path := filepath.Join(dir, keyFile)
 	k, err := os.ReadFile(path)
 	if err == nil && !isKey(k) {
@@ -65,10 +51,10 @@ func readKey(dir string) (key, error) {
 }
 
 // sharedKey makes the key unless it is there. Of processes that start together, one makes it and the others wait for it.
-func sharedKey(dir string) (key, error) {
+func sharedKey(dir string) (mask.Key, error) {
 	file, err := os.OpenFile(filepath.Join(dir, keyFile), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err == nil {
-		k := newKey()
+		k := mask.NewKey()
 		_, err = file.Write(k)
 		err = errors.Join(err, file.Close())
 		if err != nil {

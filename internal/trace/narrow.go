@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tfshim/tfshim/internal/escape"
+	"github.com/tfshim/tfshim/internal/mask"
 	"github.com/tfshim/tfshim/internal/rules"
 )
 
@@ -82,4 +83,24 @@ func visitIf[T any](kept bool, visitor func(*T) error, subject *T) error {
 		return nil
 	}
 	return visit(visitor, subject)
+}
+
+// Spelling returns the trace with the names that a rules file, which may be nil, spells inside documents. That takes its key.
+func (t *Trace) Spelling(file *rules.File) *Trace {
+	k, err := t.key()
+	if err != nil || file == nil {
+		return t
+	}
+	var all []*rules.Rule
+	for _, provider := range file.Providers {
+		all = append(all, provider.Rules...)
+	}
+	with := *t
+	with.names = mask.NamesIn(k, all)
+	return &with
+}
+
+// Spells reports whether a key with this text is readable inside the trace's documents.
+func (t *Trace) Spells(word string) bool {
+	return slices.Contains(slices.Collect(maps.Values(t.names)), word)
 }

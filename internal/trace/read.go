@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/tfshim/tfshim/internal/mask"
 	"github.com/tfshim/tfshim/internal/schema"
 	"github.com/tfshim/tfshim/internal/wire"
 )
@@ -22,11 +23,11 @@ const maxLine = 256 << 20
 // Trace is a folder that was recorded, or one file: an export, or a single process.
 type Trace struct {
 	// key reads the key that its values were masked with.
-	key   func() (key, error)
+	key   func() (mask.Key, error)
 	files []string
 	// mask is set where kept values must be masked as they are read.
 	mask  bool
-	names spelled
+	names mask.Names
 	only  *narrowing
 	// tolerant makes a damaged file a gap and no error, since nobody tends a recording.
 	tolerant bool
@@ -55,7 +56,7 @@ func Open(path string) (*Trace, error) {
 		return nil, fmt.Errorf("opening the trace: %w", err)
 	}
 	if !info.IsDir() {
-		return &Trace{key: func() (key, error) { return readKey(filepath.Dir(path)) }, files: []string{path}}, nil
+		return &Trace{key: func() (mask.Key, error) { return readKey(filepath.Dir(path)) }, files: []string{path}}, nil
 	}
 	files, err := filesIn(path)
 	if err != nil {
@@ -64,12 +65,12 @@ func Open(path string) (*Trace, error) {
 	if len(files) == 0 {
 		// A recording that was copied from another machine has its files one level down.
 		if t, found := (Recording{Dir: path}).Open(); found {
-			t.key = func() (key, error) { return readKey(path) }
+			t.key = func() (mask.Key, error) { return readKey(path) }
 			return t, nil
 		}
 		return nil, fmt.Errorf("%s holds no trace; record one with: tfshim run --trace %[1]s -- terraform apply", path)
 	}
-	return &Trace{key: func() (key, error) { return readKey(path) }, files: files}, nil
+	return &Trace{key: func() (mask.Key, error) { return readKey(path) }, files: files}, nil
 }
 
 // filesIn passes over others' files, such as a report or an export.
@@ -88,7 +89,7 @@ func filesIn(dir string) ([]string, error) {
 // so that a plan that was recorded one way can be compared with an apply that was recorded the other. It also gathers their names.
 func (t *Trace) Comparable() (*Trace, error) {
 	masked := *t
-	masked.names = spelled{}
+	masked.names = mask.Names{}
 	maps.Copy(masked.names, t.names)
 	errSeen := errors.New("the first line is enough")
 	for _, name := range t.files {
@@ -130,7 +131,7 @@ type reader struct {
 	processes int
 	process   *Process
 	// key is set while a process's values are being masked.
-	key     key
+	key     mask.Key
 	schemas map[typeName]schema.Object
 	begun   map[int]*Call
 	// name is the file that is being read.
@@ -244,7 +245,7 @@ func (r *reader) begin(source string, p *Process) (err error) {
 	r.process, r.key, r.schemas, r.begun = p, nil, map[typeName]schema.Object{}, map[int]*Call{}
 	if r.mask && p.Values {
 		r.key, err = r.Trace.key()
-		if err != nil || r.key.name() != p.Key {
+		if err != nil || r.key.Name() != p.Key {
 			return fmt.Errorf("%s: masking these values takes the key that they were recorded with, and the file %q beside the trace is not it", source, keyFile)
 		}
 		p.Values = false
@@ -260,7 +261,7 @@ func (r *reader) call(c *Call) error {
 	r.process.CoreVersion = cmp.Or(r.process.CoreVersion, c.Request.CoreVersion)
 	r.process.Took = max(r.process.Took, c.At+c.Took)
 	if r.key != nil {
-		if err := c.mask(r.key); err != nil {
+		if err := c.dropValues(r.key); err != nil {
 			return err
 		}
 	}

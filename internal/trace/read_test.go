@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"github.com/tfshim/tfshim/internal/mask"
 )
 
 const sample = `{"format":1,"process":{"start":"2030-01-01T00:00:00Z","provider":"example.com/a/b","protocol":5}}
@@ -68,14 +70,14 @@ func TestMistakesHaveTheirLine(t *testing.T) {
 }
 
 func TestProcessesThatStartTogetherShareOneKey(t *testing.T) {
-	dir, keys := t.TempDir(), make([]key, 16)
+	dir, keys := t.TempDir(), make([]mask.Key, 16)
 	var group sync.WaitGroup
 	for i := range keys {
 		group.Go(func() { keys[i] = must(sharedKey(dir)) })
 	}
 	group.Wait()
 	for _, k := range keys {
-		if len(k) != keySize || !bytes.Equal(k, keys[0]) {
+		if len(k) != mask.KeySize || !bytes.Equal(k, keys[0]) {
 			t.Fatalf("the keys are %x and %x", keys[0], k)
 		}
 	}

@@ -1,6 +1,8 @@
 package trace
 
 import (
+	"bytes"
+	"errors"
 	"time"
 
 	"github.com/tfshim/tfshim/internal/repair"
@@ -33,4 +35,10 @@ type RawCall struct {
 	Start, End     time.Time
 	Request, Reply []byte
 	Err            error
+}
+
+// repeats reports whether core's call c was only passed on as the call to upstream.
+func (c RawCall) repeats(upstream RawCall) bool {
+	sameRequest := c.RPC == upstream.RPC && bytes.Equal(c.Request, upstream.Request)
+	return sameRequest && bytes.Equal(c.Reply, upstream.Reply) && errors.Is(c.Err, upstream.Err)
 }

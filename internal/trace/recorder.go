@@ -1,15 +1,17 @@
 package trace
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/tfshim/tfshim/internal/answer"
+	"github.com/tfshim/tfshim/internal/mask"
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/schema"
 	"github.com/tfshim/tfshim/internal/value"
@@ -31,8 +33,8 @@ type Source struct {
 // Recorder writes the calls of one process. It is safe for concurrent use.
 type Recorder struct {
 	source Source
-	key    key
-	names  spelled
+	key    mask.Key
+	names  mask.Names
 	values bool
 	// unasked marks the recording of every run, which keeps only what explain needs, and no digest of a write-only value.
 	unasked bool
@@ -51,21 +53,17 @@ type Recorder struct {
 	configured []string
 }
 
-// recordedType is a type whose schema is in the file.
-type recordedType struct {
-	fields                schema.Object
-	asked                 []*rules.Rule
-	secretKeys, writeOnly rewriting
-}
-
-func newRecordedType(fields schema.Object, asked []*rules.Rule) recordedType {
-	return recordedType{fields, asked, newRewriting(fields, hasSecretKeys), newRewriting(fields, isWriteOnly)}
+// knownType is a type whose schema is in the file.
+type knownType struct {
+	fields  schema.Object
+	asked   []*rules.Rule
+	masking mask.Type
 }
 
 // NewRecorder starts a file in dir. If that fails, the Recorder does nothing, and Recorders.Err says why.
 func NewRecorder(dir string, values bool, source Source) *Recorder {
 	r := &Recorder{source: source, values: values, maxCall: maxTraced}
-	r.begin(dir, func() (key, error) {
+	r.begin(dir, func() (mask.Key, error) {
 		if err := makeFolder(dir); err != nil {
 			return nil, err
 		}
@@ -75,15 +73,14 @@ func NewRecorder(dir string, values bool, source Source) *Recorder {
 	return r
 }
 
-func (r *Recorder) begin(dir string, readKey func() (key, error)) {
+func (r *Recorder) begin(dir string, readKey func() (mask.Key, error)) {
 	k, err := readKey()
 	r.start, r.key, r.file = time.Now(), k, &file{err: err}
 	if err == nil {
-		r.names = spelled{}
-		r.names.add(k, r.source.Asked.Rules)
+		r.names = mask.NamesIn(k, r.source.Asked.Rules)
 		r.file = create(dir, Process{
 			Start: r.start, Provider: r.source.Address, Version: r.source.Version, Protocol: r.source.Protocol.Version,
-			Core: os.Getppid(), Key: k.name(), Values: r.values, Names: r.names, Spellings: value.TextSpellings(),
+			Core: os.Getppid(), Key: k.Name(), Values: r.values, Names: r.names, Spellings: value.TextSpellings(),
 		})
 	}
 }
@@ -141,7 +138,7 @@ func (r *Recorder) finish(call Call, request []byte, record Record) {
 	// Core's own call comes first.
 	made := []RawCall{{RPC: call.RPC, Request: request, Reply: record.Reply, Err: record.Err}}
 	for _, u := range record.Upstream {
-		same := u.RPC == call.RPC && bytes.Equal(u.Request, request) && bytes.Equal(u.Reply, record.Reply) && errors.Is(record.Err, u.Err)
+		same := made[0].repeats(u)
 		call.Upstream = append(call.Upstream, UpstreamCall{u.RPC, same, Exchange{At: u.Start.Sub(r.start), Took: u.End.Sub(u.Start)}})
 		if !same {
 			made = append(made, u)
@@ -180,13 +177,13 @@ func (r *Recorder) close() {
 }
 
 // recordType writes a type's schema before the first call about it.
-func (r *Recorder) recordType(name typeName) (recordedType, error) {
+func (r *Recorder) recordType(name typeName) (knownType, error) {
 	if name.Kind == "" {
-		return recordedType{}, nil
+		return knownType{}, nil
 	}
 	once, ok := r.types.Load(name)
 	if !ok {
-		once, _ = r.types.LoadOrStore(name, sync.OnceValues(func() (recordedType, error) {
+		once, _ = r.types.LoadOrStore(name, sync.OnceValues(func() (knownType, error) {
 			var fields schema.Object
 			schemas, err := r.source.Schemas(context.Background())
 			if err == nil {
@@ -194,56 +191,58 @@ func (r *Recorder) recordType(name typeName) (recordedType, error) {
 			}
 			if err != nil || fields == nil {
 				// The error may be upstream's, in its own words.
-				return recordedType{}, errors.New("the provider gave no schema for the type")
+				return knownType{}, errors.New("the provider gave no schema for the type")
 			}
 			r.file.write(line{Schema: &typeSchema{name, encodeFields(fields)}})
-			return newRecordedType(fields, r.source.Asked.For(name.Kind, name.Type, fields)), nil
+			asked := r.source.Asked.For(name.Kind, name.Type, fields)
+			return knownType{fields, asked, mask.NewType(fields, asked)}, nil
 		}))
 	}
-	return once.(func() (recordedType, error))()
+	return once.(func() (knownType, error))()
 }
 
-func (r *Recorder) withValues(call *Call, recorded recordedType, made []RawCall) error {
+func (r *Recorder) withValues(call *Call, recorded knownType, made []RawCall) error {
 	exchanges := make([]wire.Messages, len(made))
 	for i, u := range made {
 		request, requestErr := r.source.Protocol.DecodeRequest(u.RPC, u.Request, recorded.fields)
 		reply, replyErr := r.source.Protocol.DecodeReply(u.RPC, u.Reply, recorded.fields)
 		if r.unasked && requestErr == nil && replyErr == nil {
-			requestErr = recorded.blankWriteOnly(&request.Prior, &request.Config, &request.Planned, &reply.State)
+			requestErr = recorded.masking.BlankWriteOnly(&request.Prior, &request.Config, &request.Planned, &reply.State)
 		}
 		if requestErr != nil || replyErr != nil {
 			return errors.New("the call is malformed or nested too deeply")
 		}
 		exchanges[i] = wire.Messages{Request: request, Reply: reply, Err: u.Err}
 	}
-	e := newEncoder(newMasker(r.key), recorded)
-	e.values, e.frugal = r.values, r.unasked
-	if r.values {
-		e.secrets = r.secrets(recorded.fields, exchanges)
+	e := mask.NewEncoder(r.key, recorded.masking, mask.Options{KeepValues: r.values, Frugal: r.unasked})
+	if r.values && slices.ContainsFunc(exchanges, hasMessage) {
+		r.withholdSecrets(e, exchanges)
 	}
-	e.names = r.names
-	e.fillAll(call, exchanges)
-	if e.err != nil {
-		return e.err
+	call.fillAll(e, exchanges)
+	if err := e.Err(); err != nil {
+		return err
 	}
-	call.Findings = find(e, recorded.asked, exchanges)
+	call.Findings = answer.Find(e, r.names, recorded.asked, exchanges)
 	return nil
 }
 
-func (t recordedType) blankWriteOnly(objects ...*wire.Object) error {
-	for _, object := range objects {
-		blanked, err := t.writeOnly.apply(*object, blank)
-		if err != nil {
-			return err
-		}
-		*object = blanked
+func hasMessage(m wire.Messages) bool { return m.Err != nil || len(m.Reply.Diagnostics) > 0 }
+
+// withholdSecrets keeps a message masked if it quotes the provider's configuration or a secret of this call.
+func (r *Recorder) withholdSecrets(e *mask.Encoder, exchanges []wire.Messages) {
+	var objects []wire.Object
+	for _, exchange := range exchanges {
+		objects = append(objects, exchange.Objects()...)
 	}
-	return nil
+	r.mu.Lock()
+	configured := slices.Clone(r.configured)
+	r.mu.Unlock()
+	e.Withhold(configured, objects)
 }
 
 // withoutValues records how a call ended, and masks the texts of it whatever the setting:
 // they can quote the provider's configuration, an ephemeral value or a function's argument.
-func (r *Recorder) withoutValues(call *Call, recorded recordedType, made []RawCall) {
+func (r *Recorder) withoutValues(call *Call, recorded knownType, made []RawCall) {
 	exchanges := make([]wire.Messages, len(made))
 	for i, u := range made {
 		exchanges[i].Err = u.Err
@@ -253,10 +252,11 @@ func (r *Recorder) withoutValues(call *Call, recorded recordedType, made []RawCa
 			}
 		}
 	}
-	e := newEncoder(newMasker(r.key), recordedType{})
-	e.fillAll(call, exchanges)
+	e := mask.NewEncoder(r.key, mask.Type{}, mask.Options{})
+	call.fillAll(e, exchanges)
 	isProvider := call.RPC == wire.Configure || call.RPC == wire.ValidateProvider
-	if call.RPC == wire.Configure || call.Failed() && (isProvider || call.RPC == wire.ValidateResource) {
+	refusedConfig := call.Failed() && (isProvider || call.RPC == wire.ValidateResource)
+	if call.RPC == wire.Configure || refusedConfig {
 		request, err := r.source.Protocol.DecodeRequest(call.RPC, made[0].Request, nil)
 		call.Request.Unknown = err == nil && request.Config.HasUnknown()
 	}
@@ -266,16 +266,5 @@ func (r *Recorder) withoutValues(call *Call, recorded recordedType, made []RawCa
 	if call.Failed() && isProvider {
 		recorded.asked = r.source.Asked.ForProvider()
 	}
-	call.Findings = find(e, recorded.asked, exchanges)
-}
-
-// fillAll takes core's exchange, and then those of upstream's that differ from it.
-func (c *encoder) fillAll(call *Call, exchanges []wire.Messages) {
-	c.fill(&call.Exchange, exchanges[0])
-	for i := range call.Upstream {
-		if !call.Upstream[i].Same {
-			exchanges = exchanges[1:]
-			c.fill(&call.Upstream[i].Exchange, exchanges[0])
-		}
-	}
+	call.Findings = answer.Find(e, nil, recorded.asked, exchanges)
 }

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
+
+	"github.com/tfshim/tfshim/internal/mask"
 )
 
 const (
@@ -55,7 +57,7 @@ func (r Recording) MakeKey() error {
 }
 
 // key differs from project to project, so that two exports do not show which values they share.
-func (r Recording) key() (key, error) {
+func (r Recording) key() (mask.Key, error) {
 	users, err := readKey(r.KeyDir)
 	mac := hmac.New(sha256.New, users)
 	mac.Write([]byte(r.Dir))
@@ -65,7 +67,7 @@ func (r Recording) key() (key, error) {
 // Recorder starts the file of a plugin in one of the recording's folders.
 func (r Recording) Recorder(folder string, source Source) *Recorder {
 	recorder := &Recorder{source: source, unasked: true, maxCall: maxUnasked}
-	recorder.begin(folder, func() (key, error) {
+	recorder.begin(folder, func() (mask.Key, error) {
 		if err := errors.Join(r.MakeKey(), r.makeDir()); err != nil {
 			return nil, err
 		}

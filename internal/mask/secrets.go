@@ -1,4 +1,4 @@
-package trace
+package mask
 
 import (
 	"maps"
@@ -31,7 +31,7 @@ func hasSecretKeys(f *schema.Field) bool { return (f.Sensitive || f.WriteOnly) &
 
 func isWriteOnly(f *schema.Field) bool { return f.WriteOnly }
 
-// attributesWith lists the top-level attributes that are wanted, or hold a field that is.
+// attributesWith lists the top-level attributes that are wanted, or that hold a wanted field at any depth.
 func attributesWith(fields schema.Object, wanted func(*schema.Field) bool) []string {
 	var names []string
 	for name, f := range fields {
@@ -88,14 +88,15 @@ func blank(declared cty.Type, v cty.Value) cty.Value {
 		return cty.Zero
 	case declared == cty.Bool:
 		return cty.False
-	case declared.IsListType():
-		return cty.ListValEmpty(declared.ElementType())
-	case declared.IsSetType():
-		return cty.SetValEmpty(declared.ElementType())
+	case declared.IsListType() || declared.IsSetType():
+		return value.FromItems(declared, nil)
 	case declared.IsMapType():
-		return cty.MapValEmpty(declared.ElementType())
+		return value.FromEntries(declared, nil)
 	case declared.IsObjectType() || declared.IsTupleType():
-		return rebuilt(declared, v, func(name string) string { return name }, blank)
+		return value.Rebuild(v, func(child value.Child) value.Child {
+			child.Value = blank(declaredChild(declared, child.Key, child.Index), child.Value)
+			return child
+		})
 	default:
 		return cty.StringVal("")
 	}
@@ -113,7 +114,11 @@ func (m masker) maskKeys(declared cty.Type, v cty.Value) cty.Value {
 	case v.LengthInt() == 0 && v.Type().IsCollectionType():
 		return blank(m.maskType(declared, v.Type()), v)
 	default:
-		return rebuilt(declared, v, func(name string) string { return m.keyIn(declared, name) }, m.maskKeys)
+		return value.Rebuild(v, func(child value.Child) value.Child {
+			child.Value = m.maskKeys(declaredChild(declared, child.Key, child.Index), child.Value)
+			child.Key = m.keyIn(declared, child.Key)
+			return child
+		})
 	}
 }
 
@@ -127,7 +132,7 @@ func (m masker) keyIn(declared cty.Type, name string) string {
 // maskType is for the type of a dynamic value, which repeats the keys of its objects.
 func (m masker) maskType(declared, ty cty.Type) cty.Type {
 	inner := func(name string, index int) cty.Type {
-		return m.maskType(declaredChild(declared, name, index), childType(ty, name, index))
+		return m.maskType(declaredChild(declared, name, index), value.ChildType(ty, name, index))
 	}
 	switch {
 	case ty.IsListType():
@@ -154,33 +159,10 @@ func (m masker) maskType(declared, ty cty.Type) cty.Type {
 }
 
 func declaredChild(declared cty.Type, name string, index int) cty.Type {
-	if child := childType(declared, name, index); child != cty.NilType {
+	if child := value.ChildType(declared, name, index); child != cty.NilType {
 		return child
 	}
 	return cty.DynamicPseudoType
-}
-
-// rebuilt returns a container, which is no empty collection, with other keys and children.
-func rebuilt(declared cty.Type, v cty.Value, rename func(string) string, change func(cty.Type, cty.Value) cty.Value) cty.Value {
-	entries, items := map[string]cty.Value{}, value.Items(v)
-	for name, child := range value.Entries(v) {
-		entries[rename(name)] = change(declaredChild(declared, name, 0), child)
-	}
-	for i, item := range items {
-		items[i] = change(declaredChild(declared, "", i), item)
-	}
-	switch ty := v.Type(); {
-	case ty.IsMapType():
-		return cty.MapVal(entries)
-	case ty.IsObjectType():
-		return cty.ObjectVal(entries)
-	case ty.IsListType():
-		return cty.ListVal(items)
-	case ty.IsSetType():
-		return cty.SetVal(items)
-	default:
-		return cty.TupleVal(items)
-	}
 }
 
 // maskPath does to a path what maskKeys does to the value that it leads into.
@@ -210,27 +192,10 @@ func HasMaskedKeys(v cty.Value) bool {
 	return false
 }
 
-// secrets lists what stays masked in a call that has messages.
-func (r *Recorder) secrets(fields schema.Object, exchanges []wire.Messages) []string {
-	if !slices.ContainsFunc(exchanges, func(m wire.Messages) bool { return m.Err != nil || len(m.Reply.Diagnostics) > 0 }) {
-		return nil
-	}
-	r.mu.Lock()
-	secrets := slices.Clone(r.configured)
-	r.mu.Unlock()
-	for _, exchange := range exchanges {
-		for _, object := range exchange.Objects() {
-			if value, err := object.Value(); err == nil {
-				secrets = appendSecrets(secrets, fields, value)
-			}
-		}
-	}
-	return secrets
-}
-
+// appendSecrets adds the strings and numbers of an object that are at or inside a sensitive or write-only field.
 func appendSecrets(secrets []string, fields schema.Object, object cty.Value) []string {
 	for path, v := range cty.DeepValues(object) {
-		if !v.IsKnown() || v.IsNull() || v.Type() != cty.String && v.Type() != cty.Number {
+		if !isTextOrNumber(v) {
 			continue
 		}
 		for i := range path {

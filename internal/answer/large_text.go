@@ -1,4 +1,4 @@
-package trace
+package answer
 
 import (
 	"bytes"
@@ -9,13 +9,14 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfshim/tfshim/internal/mask"
 	"github.com/tfshim/tfshim/internal/value"
 )
 
 // worthParsing returns the leaves that could be another layout of one of the others. Parsing a document is most of the cost of
 // recording it, and an edited one nearly always differs in content, which its sketch shows at a glance.
-func worthParsing(leaves map[token]cty.Value) map[token]cty.Value {
-	sketches, sharing, longestOther := map[token]uint64{}, map[uint64]int{}, 0
+func worthParsing(leaves map[mask.Token]cty.Value) map[mask.Token]cty.Value {
+	sketches, sharing, longestOther := map[mask.Token]uint64{}, map[uint64]int{}, 0
 	for t, v := range leaves {
 		text := value.Text(v)
 		if sketch, isJSON := sketchOfJSON([]byte(text)); isJSON {
@@ -26,10 +27,11 @@ func worthParsing(leaves map[token]cty.Value) map[token]cty.Value {
 		}
 	}
 	worth := maps.Clone(leaves)
-	maps.DeleteFunc(worth, func(t token, v cty.Value) bool {
+	maps.DeleteFunc(worth, func(t mask.Token, v cty.Value) bool {
 		sketch, isJSON := sketches[t]
+		unique := isJSON && sharing[sketch] == 1
 		// A text that is no JSON may be the same document as YAML, unless it is as short as an id.
-		return isJSON && sharing[sketch] == 1 && len(value.Text(v)) > maxGlanced && longestOther < maxGlanced/32
+		return unique && len(value.Text(v)) > mask.MaxGlanced && longestOther < mask.MaxGlanced/32
 	})
 	return worth
 }

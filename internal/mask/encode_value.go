@@ -1,4 +1,4 @@
-package trace
+package mask
 
 import (
 	"bytes"
@@ -17,6 +17,7 @@ import (
 	"github.com/tfshim/tfshim/internal/guard"
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/schema"
+	"github.com/tfshim/tfshim/internal/value"
 )
 
 // transcriber writes msgpack as the JSON of a trace. Every call of a run goes through it, so it builds no cty values:
@@ -24,32 +25,34 @@ import (
 type transcriber struct {
 	in  *msgpack.Decoder
 	out []byte
-	// leaves are the strings and the numbers that it has met.
-	leaves []leaf
+	// leaves are the strings and the numbers written so far.
+	leaves []Leaf
 }
 
-// leaf is a primitive and its digest, at a place that its position stands for.
-type leaf struct {
-	position uint64
-	token    token
-	value    cty.Value
+// Leaf is a string or a number of a call, with its digest.
+type Leaf struct {
+	// Position is a hash of the leaf's path. The items of a set share one.
+	Position uint64
+	Token    Token
+	// Value is the real value.
+	Value cty.Value
 }
 
-// place is what the schema says of a value.
-type place struct {
+// slot is where a value is, what the schema says of it, and so how it is masked.
+type slot struct {
 	masker
 	ty cty.Type
-	// position is a hash of the path. The items of a set share one.
+	// Position is a hash of the path. The items of a set share one.
 	position uint64
 	// attributes is the schema of the value's attributes, and items that of its items' attributes.
 	attributes, items schema.Object
-	// documents are the paths that the rules call so. path is followed only if there are any.
+	// documents are the paths that the rules declare as documents. path is kept up to date only if there are any.
 	documents []rules.Path
 	path      cty.Path
 }
 
-// of returns the place of an attribute or a block.
-func (p place) of(f *schema.Field, ty cty.Type) place {
+// of returns the slot of an attribute or a block.
+func (p slot) of(f *schema.Field, ty cty.Type) slot {
 	inner := p
 	inner.ty, inner.attributes, inner.items = ty, nil, nil
 	if f.Sensitive || f.WriteOnly {
@@ -63,8 +66,8 @@ func (p place) of(f *schema.Field, ty cty.Type) place {
 	return inner
 }
 
-func (p place) child(name string, index int) place {
-	ty := childType(p.ty, name, index)
+func (p slot) child(name string, index int) slot {
+	ty := value.ChildType(p.ty, name, index)
 	switch {
 	case len(p.documents) == 0:
 	case p.ty.IsObjectType():
@@ -86,13 +89,13 @@ func (p place) child(name string, index int) place {
 }
 
 // below moves only the position.
-func (p place) below(name string, index int) place {
+func (p slot) below(name string, index int) slot {
 	const prime = 1099511628211
 	p.position = (p.position+uint64(index)+1)*prime ^ uint64(crc32.ChecksumIEEE([]byte(name)))
 	return p
 }
 
-func transcribe(data []byte, at place) (json.RawMessage, []leaf, error) {
+func transcribe(data []byte, at slot) (json.RawMessage, []Leaf, error) {
 	t := transcriber{in: msgpack.GetDecoder()}
 	defer msgpack.PutDecoder(t.in)
 	t.in.Reset(bytes.NewReader(data))
@@ -103,7 +106,7 @@ func transcribe(data []byte, at place) (json.RawMessage, []leaf, error) {
 	return t.out, t.leaves, nil
 }
 
-func (t *transcriber) value(at place) error {
+func (t *transcriber) value(at slot) error {
 	code, err := t.in.PeekCode()
 	switch {
 	case err != nil || at.ty == cty.NilType:
@@ -132,7 +135,7 @@ func (t *transcriber) value(at place) error {
 	}
 }
 
-func (t *transcriber) leaf(at place, primitive cty.Value) {
+func (t *transcriber) leaf(at slot, primitive cty.Value) {
 	recorded := at.primitive(primitive)
 	if at.values {
 		// The findings must serve an export too, which masks these values and opens their documents.
@@ -142,8 +145,9 @@ func (t *transcriber) leaf(at place, primitive cty.Value) {
 		t.out, t.leaves = appendText(t.out, string(recorded)), append(t.leaves, inner.leaves...)
 		return
 	}
-	t.leaves = append(t.leaves, leaf{at.position, recorded, primitive})
-	if primitive.Type() != cty.String || at.sealed || !at.masksKeys() || !t.document(at, primitive.AsString()) {
+	t.leaves = append(t.leaves, Leaf{at.position, recorded, primitive})
+	mayOpen := primitive.Type() == cty.String && !at.sealed && at.masksKeys()
+	if !mayOpen || !t.document(at, primitive.AsString()) {
 		t.out = appendText(t.out, string(recorded))
 	}
 }
@@ -158,7 +162,7 @@ func (t *transcriber) small(ty cty.Type) (v cty.Value, err error) {
 	return v, cmp.Or(panicked, err)
 }
 
-func (t *transcriber) number(at place) error {
+func (t *transcriber) number(at slot) error {
 	number, err := t.small(cty.Number)
 	if err == nil {
 		t.leaf(at, number)
@@ -177,7 +181,7 @@ func (t *transcriber) unknown(ty cty.Type) error {
 	return err
 }
 
-func (t *transcriber) dynamic(at place) error {
+func (t *transcriber) dynamic(at slot) error {
 	parts, err := t.in.DecodeArrayLen()
 	if err != nil || parts != 2 {
 		return errMisfit
@@ -195,7 +199,7 @@ func (t *transcriber) dynamic(at place) error {
 	return err
 }
 
-func (t *transcriber) keyed(at place) error {
+func (t *transcriber) keyed(at slot) error {
 	count, err := t.in.DecodeMapLen()
 	if err != nil || at.ty.IsObjectType() && count != len(at.ty.AttributeTypes()) {
 		return errMisfit
@@ -216,7 +220,7 @@ func (t *transcriber) keyed(at place) error {
 	return nil
 }
 
-func (t *transcriber) sequence(at place) error {
+func (t *transcriber) sequence(at slot) error {
 	count, err := t.in.DecodeArrayLen()
 	if err != nil || at.ty.IsTupleType() && count != at.ty.Length() {
 		return errMisfit

@@ -1,4 +1,4 @@
-package trace
+package answer
 
 import (
 	"strings"
@@ -6,10 +6,10 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfshim/tfshim/internal/mask"
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/schema"
 	"github.com/tfshim/tfshim/internal/value"
-	"github.com/tfshim/tfshim/internal/wire"
 )
 
 func TestASketchIgnoresLayoutAlone(t *testing.T) {
@@ -29,7 +29,7 @@ func TestASketchIgnoresLayoutAlone(t *testing.T) {
 }
 
 func TestARecordingOpensALargeDocumentOnlyWhereARuleDeclaresIt(t *testing.T) {
-	small := `["x"` + strings.Repeat(`,"x"`, maxGlanced/5) + `]`
+	small := `["x"` + strings.Repeat(`,"x"`, mask.MaxGlanced/5) + `]`
 	large := strings.ReplaceAll(small, ",", ",\n  ")
 	fields := schema.Object{"data": {Type: cty.Map(cty.String), Optional: true}}
 	file := must(rules.Parse("rules", []byte(`provider "a/b" {
@@ -37,22 +37,20 @@ func TestARecordingOpensALargeDocumentOnlyWhereARuleDeclaresIt(t *testing.T) {
     document "json" { paths = [data.declared] }
   }
 }`)))
-	recorded := newRecordedType(fields, file.Select("registry.terraform.io/a/b", "").For(schema.Resource, "b_c", fields))
-	e := newEncoder(newMasker(testKey()), recorded)
-	e.frugal = true
+	recorded := mask.NewType(fields, file.Select("registry.terraform.io/a/b", "").For(schema.Resource, "b_c", fields))
+	e := mask.NewEncoder(testKey(), recorded, mask.Options{Frugal: true})
 	masked := func(text string) cty.Value {
 		data := cty.MapVal(map[string]cty.Value{"declared": cty.StringVal(text), "other": cty.StringVal(text)})
-		encoded := e.object(must(wire.NewObject(fields, cty.ObjectVal(map[string]cty.Value{"data": data}))))
-		return must(spelled{}.decodeValue(encoded["data"], data.Type()))
+		return replayed(e, fields, cty.ObjectVal(map[string]cty.Value{"data": data})).GetAttr("data")
 	}
 	a, b := masked(small).AsValueMap(), masked(large).AsValueMap()
-	if got := [3]bool{IsMaskedDocument(a["other"]), IsMaskedDocument(b["declared"]), IsMaskedDocument(b["other"])}; got != [3]bool{true, true, false} {
+	if got := [3]bool{mask.IsMaskedDocument(a["other"]), mask.IsMaskedDocument(b["declared"]), mask.IsMaskedDocument(b["other"])}; got != [3]bool{true, true, false} {
 		t.Errorf("the small, the declared and the large one are opened: %v", got)
 	}
 
 	edited := masked(strings.Replace(large, "x", "y", 1)).AsValueMap()
 	judge, kinds := Judge{Known: &Known{}}, []value.Spelling{value.JSON}
-	judge.Known.Add(find(e, nil, nil))
+	judge.Known.Add(Find(e, nil, nil, nil))
 	if layout := judge.Canonical(kinds, a["other"]); layout != judge.Canonical(kinds, b["other"]) || layout == judge.Canonical(kinds, edited["other"]) {
 		t.Error("only the two layouts of one document must be equivalent")
 	}

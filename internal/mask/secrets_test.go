@@ -1,6 +1,7 @@
-package trace
+package mask
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -26,7 +27,7 @@ func TestTheKeysOfASensitiveValueAreDigests(t *testing.T) {
 	} {
 		s := schema.Object{"a": test.field, "b": {Type: open.Type()}}
 		got, text := throughTrace(newMasker(testKey()), s, cty.ObjectVal(map[string]cty.Value{"a": test.value, "b": open}))
-		if strings.Contains(text, "canary") || !strings.Contains(text, "shown") || !holdsMaskedKeys(got) {
+		if strings.Contains(text, "canary") || !strings.Contains(text, "shown") || !hasMaskedKeysAnywhere(got) {
 			t.Errorf("%s: %s", name, text)
 		}
 	}
@@ -44,11 +45,15 @@ func TestARecordingKeepsNothingOfAWriteOnlyValue(t *testing.T) {
 		s := schema.Object{"login": schema.NestedBlock(schema.Single, inner)}
 		recorded := func(password cty.Value) string {
 			object := must(wire.NewObject(s, cty.ObjectVal(map[string]cty.Value{"login": cty.ObjectVal(map[string]cty.Value{"password": password})})))
-			must(0, newRecordedType(s, nil).blankWriteOnly(&object))
+			must(0, NewType(s, nil).BlankWriteOnly(&object))
 			return string(object.Bytes())
 		}
 		if one := recorded(cty.StringVal("one")); one != recorded(cty.StringVal("two")) || one == recorded(cty.NullVal(ty)) {
 			t.Errorf("%#v: recorded as %q", ty, one)
 		}
 	}
+}
+
+func hasMaskedKeysAnywhere(v cty.Value) bool {
+	return HasMaskedKeys(v) || slices.ContainsFunc(value.Children(v), hasMaskedKeysAnywhere)
 }

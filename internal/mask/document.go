@@ -1,4 +1,4 @@
-package trace
+package mask
 
 import (
 	"bytes"
@@ -23,49 +23,51 @@ const (
 	// maxOpened and maxOpenedLeaves keep a document's stand-in within what internal/document reads.
 	maxOpened       = 512 << 10
 	maxOpenedLeaves = 30_000
-	// maxGlanced is the size up to which a recording opens a document that no rule declares. Every run pays for that.
-	maxGlanced = 8 << 10
+	// MaxGlanced is the size up to which a recording opens a document that no rule declares. Every run pays for the parsing.
+	MaxGlanced = 8 << 10
 
-	// A document's stand-in ends in the digest of its text and then this, each as 64 spaces and line ends. So it parses
-	// as the document does, and two are equal only if their texts were.
+	// A document's stand-in ends in the digest of the real text and then documentMark, each written in binary as 64 spaces
+	// and line ends. Parsers skip that white space, yet two stand-ins are equal only if the real texts were.
 	documentMark = 0x8086271828182845
 	bitsInDigest = 8 * digestBytes
 )
 
 // maskedDocument is how a document is recorded.
 type maskedDocument struct {
-	Text   token           `json:"text"`
+	Text   Token           `json:"text"`
 	Format document.Format `json:"format"`
 	Stream bool            `json:"stream,omitempty"`
 	// Value has tokens for its keys and its primitives.
 	Value json.RawMessage `json:"value"`
 }
 
-// detect spares most strings the parsers: an address or a time has a colon too.
-func detect(text string) *document.Document {
-	start := strings.TrimLeft(text, "\ufeff \t\r\n")
-	if len(text) > maxOpened || !strings.HasPrefix(start, "{") && !strings.HasPrefix(start, "[") && !strings.HasPrefix(start, "-") &&
-		!strings.Contains(text, ": ") && !strings.Contains(text, "\n") {
+// openable returns the document in a text, or nil if there is none or the text is too large to be masked leaf by leaf.
+func openable(text string) *document.Document {
+	if len(text) > maxOpened {
 		return nil
 	}
 	return document.Detect(text)
 }
 
-// inDocument returns the token of a primitive in a document. All stand-ins there are strings, so its type goes into it.
-func (m masker) inDocument(primitive cty.Value) token {
+func isDeclared(documents []rules.Path, at cty.Path) bool {
+	return slices.ContainsFunc(documents, func(p rules.Path) bool { return p.Covers(at) })
+}
+
+// inDocument returns the token of a primitive in a document. All stand-ins there are strings, so the digest covers the primitive's type too.
+func (m masker) inDocument(primitive cty.Value) Token {
 	if primitive.Type() == cty.String {
 		return m.token(primitive.AsString())
 	}
 	return m.token("\x00" + primitive.Type().FriendlyName() + " " + value.Text(primitive))
 }
 
-// document reports whether the text was one, and has been written.
-func (t *transcriber) document(at place, text string) bool {
-	if at.frugal && len(text) > maxGlanced && !slices.ContainsFunc(at.documents, func(p rules.Path) bool { return p.Covers(at.path) }) {
+// document writes a text leaf by leaf. It writes nothing and returns false if the text must be masked as a whole.
+func (t *transcriber) document(at slot, text string) bool {
+	if at.frugal && len(text) > MaxGlanced && !isDeclared(at.documents, at.path) {
 		return false
 	}
-	opened := detect(text)
-	// A tree of digests could not tell the key on from "on". The findings can.
+	opened := openable(text)
+	// YAML may read the bare key on as a bool and "on" as a string, and the two would get one digest.
 	if opened == nil || opened.HasTypedKeys() {
 		return false
 	}
@@ -79,9 +81,9 @@ func (t *transcriber) document(at place, text string) bool {
 	return true
 }
 
-func (t *transcriber) documentValue(at place, v cty.Value) {
+func (t *transcriber) documentValue(at slot, v cty.Value) {
 	var parts [][]byte
-	part := func(prefix []byte, at place, child cty.Value) {
+	part := func(prefix []byte, at slot, child cty.Value) {
 		inner := transcriber{out: prefix, leaves: t.leaves}
 		inner.documentValue(at, child)
 		parts, t.leaves = append(parts, inner.out), inner.leaves
@@ -103,12 +105,12 @@ func (t *transcriber) documentValue(at place, v cty.Value) {
 		t.out = append(t.out, "null"...)
 	default:
 		masked := at.inDocument(v)
-		t.out, t.leaves = appendText(t.out, string(masked)), append(t.leaves, leaf{at.position, masked, v})
+		t.out, t.leaves = appendText(t.out, string(masked)), append(t.leaves, Leaf{at.position, masked, v})
 	}
 }
 
 // standInOf takes what encoding/json makes of a maskedDocument. Keys that are among the names get their text back.
-func (names spelled) standInOf(recorded map[string]any) (string, error) {
+func (names Names) standInOf(recorded map[string]any) (string, error) {
 	digest, _ := recorded["text"].(string)
 	bits, err := strconv.ParseUint(strings.TrimPrefix(digest, "#"), 16, bitsInDigest)
 	tree, ok := names.standIns(recorded["value"])
@@ -120,7 +122,7 @@ func (names spelled) standInOf(recorded map[string]any) (string, error) {
 		roots = items
 	}
 	if recorded["format"] == string(document.YAML) {
-		// The rest is JSON, and this makes it YAML alone.
+		// The stand-in is written as JSON. With this line before it, only a YAML parser reads it, as with the real text.
 		start = "---\n"
 	}
 	var text strings.Builder
@@ -131,7 +133,7 @@ func (names spelled) standInOf(recorded map[string]any) (string, error) {
 	return text.String() + asSpace(bits) + asSpace(documentMark), nil
 }
 
-func (names spelled) standIns(node any) (any, bool) {
+func (names Names) standIns(node any) (any, bool) {
 	ok := true
 	inner := func(child any) any {
 		standIn, valid := names.standIns(child)
@@ -140,7 +142,7 @@ func (names spelled) standIns(node any) (any, bool) {
 	}
 	switch node := node.(type) {
 	case string:
-		return token(node).text()
+		return Token(node).Text()
 	case []any:
 		items := make([]any, len(node))
 		for i, item := range node {
@@ -150,8 +152,8 @@ func (names spelled) standIns(node any) (any, bool) {
 	case map[string]any:
 		entries := make(map[string]any, len(node))
 		for key, child := range node {
-			standIn, valid := token(key).text()
-			entries[cmp.Or(names[token(key)], standIn)] = inner(child)
+			standIn, valid := Token(key).Text()
+			entries[cmp.Or(names[Token(key)], standIn)] = inner(child)
 			ok = ok && valid
 		}
 		return entries, ok
@@ -164,14 +166,14 @@ func asSpace(bits uint64) string {
 	return strings.NewReplacer("0", " ", "1", "\n").Replace(fmt.Sprintf("%064b", bits))
 }
 
-func digestOfDocument(text string) (token, bool) {
+func digestOfDocument(text string) (Token, bool) {
 	if len(text) < 2*bitsInDigest || text[len(text)-1] != '\n' {
 		return "", false
 	}
 	binary := strings.NewReplacer(" ", "0", "\n", "1").Replace(text[len(text)-2*bitsInDigest:])
 	digest, err := strconv.ParseUint(binary[:bitsInDigest], 2, bitsInDigest)
 	mark, _ := strconv.ParseUint(binary[bitsInDigest:], 2, bitsInDigest) // What is not a mark is 0.
-	return token(fmt.Sprintf("#%016x", digest)), err == nil && mark == documentMark
+	return Token(fmt.Sprintf("#%016x", digest)), err == nil && mark == documentMark
 }
 
 // IsMaskedDocument reports whether a value from a trace is a document that is masked leaf by leaf. Null and unknown are not.

@@ -1,4 +1,7 @@
-package trace
+// Package answer lets the verbs run on a masked trace. While a call is recorded, [Find] works out from the real values what
+// the rules may later ask: which values are spellings of one another, whether a condition holds, and whether a message fits.
+// In a replay, a [Judge] answers from those findings, and says when it has to guess.
+package answer
 
 import (
 	"crypto/sha256"
@@ -9,13 +12,13 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"google.golang.org/grpc/status"
 
+	"github.com/tfshim/tfshim/internal/mask"
 	"github.com/tfshim/tfshim/internal/rules"
-	"github.com/tfshim/tfshim/internal/schema"
 	"github.com/tfshim/tfshim/internal/value"
 	"github.com/tfshim/tfshim/internal/wire"
 )
 
-// Findings are what takes real values to work out. They speak of digests, even in a trace that keeps values.
+// Findings are the facts about a call that only its real values can tell. They name values by digest, even in a trace that keeps values.
 type Findings struct {
 	Alike []alike `json:"alike,omitempty"`
 	// Answers says whether a condition held or a message fitted, under a hash of the question. Null is unknown.
@@ -25,29 +28,25 @@ type Findings struct {
 // alike lists values that are spellings of one another.
 type alike struct {
 	Kinds  []value.Spelling `json:"kinds"`
-	Values []token          `json:"values"`
-	// Large says that some of them may be documents that are masked as a whole, while others are not.
+	Values []mask.Token     `json:"values"`
+	// Large says that one of the values is so long that a recording may mask it as a whole, while it opens the others as documents.
 	Large bool `json:"large,omitempty"`
 }
 
 // finder works out the findings of one call.
 type finder struct {
-	masker
 	Findings
-	// secretKeys says that the type has a sensitive map.
-	secretKeys bool
-	fields     schema.Object
-	// documents are the paths that the rules call so.
-	documents []rules.Path
-	names     spelled
+	masking *mask.Encoder
+	names   mask.Names
 }
 
-// find comes after the encoder has been through the exchanges.
-func find(e *encoder, asked []*rules.Rule, exchanges []wire.Messages) Findings {
-	f := finder{masker: e.sealing(), names: e.names, documents: e.documents, fields: e.fields, secretKeys: len(e.secretKeys.attributes) > 0}
-	for _, name := range slices.Sorted(maps.Keys(e.versions)) {
-		if versions := e.versions[name]; len(versions) > 1 {
-			f.spellings(versions)
+// Find works out the findings of a call for the asked rules. e has masked the exchanges already.
+func Find(e *mask.Encoder, names mask.Names, asked []*rules.Rule, exchanges []wire.Messages) Findings {
+	f := finder{masking: e, names: names}
+	versions := e.Versions()
+	for _, name := range slices.Sorted(maps.Keys(versions)) {
+		if len(versions[name]) > 1 {
+			f.spellings(versions[name])
 		}
 	}
 	for _, rule := range asked {
@@ -65,26 +64,27 @@ func find(e *encoder, asked []*rules.Rule, exchanges []wire.Messages) Findings {
 	return f.Findings
 }
 
-// spellings passes over the leaves that all the versions of an attribute have in one place, which are nearly all.
-func (f *finder) spellings(versions [][]leaf) {
+// spellings groups the leaves of one attribute that are spellings of one another. It skips a leaf that every version
+// of the attribute has in the same place, as nearly all leaves are.
+func (f *finder) spellings(versions [][]mask.Leaf) {
 	type placed struct {
 		position uint64
-		token    token
+		token    mask.Token
 	}
 	// run counts the versions, from the first, that have a leaf.
 	run := map[placed]int{}
 	for i, version := range versions {
 		for _, l := range version {
-			if at := (placed{l.position, l.token}); run[at] == i {
+			if at := (placed{l.Position, l.Token}); run[at] == i {
 				run[at]++
 			}
 		}
 	}
-	leaves := map[token]cty.Value{}
+	leaves := map[mask.Token]cty.Value{}
 	for _, version := range versions {
 		for _, l := range version {
-			if run[placed{l.position, l.token}] < len(versions) {
-				leaves[l.token] = l.value
+			if run[placed{l.Position, l.Token}] < len(versions) {
+				leaves[l.Token] = l.Value
 			}
 		}
 	}
@@ -101,15 +101,15 @@ func (f *finder) spellings(versions [][]leaf) {
 	}
 }
 
-func (f *finder) group(kinds []value.Spelling, leaves map[token]cty.Value) {
-	groups := map[string][]token{}
+func (f *finder) group(kinds []value.Spelling, leaves map[mask.Token]cty.Value) {
+	groups := map[string][]mask.Token{}
 	for _, t := range slices.Sorted(maps.Keys(leaves)) {
 		canonical := value.Canonical(kinds, leaves[t])
 		groups[canonical] = append(groups[canonical], t)
 	}
 	for _, group := range groups {
 		if len(group) > 1 {
-			large := slices.ContainsFunc(group, func(t token) bool { return len(value.Text(leaves[t])) > maxGlanced })
+			large := slices.ContainsFunc(group, func(t mask.Token) bool { return len(value.Text(leaves[t])) > mask.MaxGlanced })
 			f.Alike = append(f.Alike, alike{kinds, group, large})
 		}
 	}
@@ -118,7 +118,7 @@ func (f *finder) group(kinds []value.Spelling, leaves map[token]cty.Value) {
 func (f *finder) messages(message rules.Glob, exchanges []wire.Messages) {
 	fit := func(text string, parts ...string) {
 		for i := range parts {
-			parts[i], _ = f.token(parts[i]).text()
+			parts[i] = f.masking.StandIn(parts[i])
 		}
 		masked := parts[0]
 		if len(parts) > 1 {
@@ -146,7 +146,10 @@ func (f *finder) answer(question string, answer *bool) {
 	f.Answers[question] = answer
 }
 
+// questionBytes is the length of the hash under which an answer is stored.
+const questionBytes = 8
+
 func question(asked, about string) string {
 	sum := sha256.Sum256([]byte(asked + "\x00" + about))
-	return hex.EncodeToString(sum[:digestBytes])
+	return hex.EncodeToString(sum[:questionBytes])
 }

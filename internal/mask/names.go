@@ -1,4 +1,4 @@
-package trace
+package mask
 
 import (
 	"maps"
@@ -9,9 +9,9 @@ import (
 	"github.com/tfshim/tfshim/internal/rules"
 )
 
-// spelled holds, under their digests, the names that rules spell inside documents. They are the one kind of key there
-// that a trace gives back. All its processes share one spelled, or a document would differ from itself.
-type spelled map[token]string
+// Names holds, under their digests, the keys that rules name inside documents. No other key in a document can be read back.
+// All the processes of a trace are read with the same Names, or one document would have two stand-ins.
+type Names map[Token]string
 
 // conditionWord is an attribute or a quoted key. Other quoted texts are values.
 var conditionWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\.([A-Za-z_][\w-]*)|\["([^"\\]*)"\]`) })
@@ -38,9 +38,9 @@ func WordsOf(verb *rules.Verb) []string {
 	return words
 }
 
-// add takes the names of the rules for each type that has a document.
-func (names spelled) add(k key, all []*rules.Rule) {
-	m, types := newMasker(k), map[rules.Glob]bool{}
+// NamesIn returns the names that the rules spell, for each type in which a rule declares a document.
+func NamesIn(k Key, all []*rules.Rule) Names {
+	names, m, types := Names{}, newMasker(k), map[rules.Glob]bool{}
 	for _, rule := range all {
 		types[rule.Types] = types[rule.Types] || len(documentPaths([]*rules.Rule{rule})) > 0
 	}
@@ -59,25 +59,5 @@ func (names spelled) add(k key, all []*rules.Rule) {
 			}
 		}
 	}
-}
-
-// Spelling returns the trace with the names that a rules file, which may be nil, spells inside documents. That takes its key.
-func (t *Trace) Spelling(file *rules.File) *Trace {
-	k, err := t.key()
-	if err != nil || file == nil {
-		return t
-	}
-	var all []*rules.Rule
-	for _, provider := range file.Providers {
-		all = append(all, provider.Rules...)
-	}
-	with := *t
-	with.names = spelled{}
-	with.names.add(k, all)
-	return &with
-}
-
-// Spells reports whether a key with this text is readable inside the trace's documents.
-func (t *Trace) Spells(word string) bool {
-	return slices.Contains(slices.Collect(maps.Values(t.names)), word)
+	return names
 }

@@ -1,0 +1,13 @@
+// Package mask keeps values out of a trace. It turns the objects, paths and messages of a call into JSON in which each
+// string and number is a keyed digest, and reads that JSON back as stand-ins on which the verbs and core's checks still work.
+//
+// Every value that reaches a trace goes through an [Encoder]. An Encoder leaves these readable:
+//
+//   - structure: attribute names, lengths, types, and whether a value is null or unknown;
+//   - booleans, the empty string and the number 0, though inside a document only the empty string;
+//   - the keys of a map, unless the schema calls the map sensitive or write-only;
+//   - a few fixed summaries of errors, and the sentinel of ignore, which is nobody's value;
+//   - with [Options.KeepValues], every value that the schema does not call sensitive or write-only.
+//
+// The package reads and writes no file. docs/traces.md says the same for users.
+package mask
