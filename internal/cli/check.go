@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfshim/tfshim/internal/install"
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/state"
+	"github.com/tfshim/tfshim/internal/workdir"
 )
 
 // checkResult is the JSON output of `check`.
@@ -66,7 +66,7 @@ func checkCommand(env environment) *cobra.Command {
 }
 
 type checkOptions struct {
-	core      install.Core
+	core      workdir.Core
 	addresses bool
 	// oneOfMany says that the root module may well use none of the providers in a shared rules file.
 	oneOfMany bool

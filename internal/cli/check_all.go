@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfshim/tfshim/internal/install"
+	"github.com/tfshim/tfshim/internal/workdir"
 )
 
 // allChecked is the JSON output of `check --all`. Its folders start at the one that was searched.
@@ -54,9 +54,9 @@ func (e environment) checkAll(dir string, options checkOptions) (allChecked, err
 	return all, err
 }
 
-func (e environment) checkRoot(all *allChecked, name string, project install.Project, options checkOptions) {
+func (e environment) checkRoot(all *allChecked, name string, project workdir.Project, options checkOptions) {
 	if !project.Initialized() {
-		if _, err := os.Stat(project.LockFile()); err == nil || install.IsUnit(project.Dir) {
+		if _, err := os.Stat(project.LockFile()); err == nil || workdir.IsUnit(project.Dir) {
 			all.NotInitialized = append(all.NotInitialized, name)
 		}
 		return

@@ -15,6 +15,7 @@ import (
 	"github.com/tfshim/tfshim/internal/install"
 	"github.com/tfshim/tfshim/internal/run"
 	"github.com/tfshim/tfshim/internal/settings"
+	"github.com/tfshim/tfshim/internal/workdir"
 )
 
 const (
@@ -39,11 +40,11 @@ func Main(args []string) int {
 	env := environment{settings.Read()}
 	name := strings.TrimSuffix(filepath.Base(args[0]), ".exe")
 	switch {
-	case strings.HasPrefix(name, install.PluginPrefix):
+	case strings.HasPrefix(name, workdir.PluginPrefix):
 		install.PluginStarted(args[0])
 		install.WakeCoreLinks(env.SearchPath)
 		return servePlugin(env, args[0])
-	case name == string(install.Terraform), name == string(install.OpenTofu):
+	case name == string(workdir.Terraform), name == string(workdir.OpenTofu):
 		return finish(run.Linked(env.Settings, os.Stderr, name, args[1:]), os.Stderr)
 	}
 	return execute(rootCommand(env), args[1:])

@@ -12,19 +12,20 @@ import (
 
 	"github.com/tfshim/tfshim/internal/install"
 	"github.com/tfshim/tfshim/internal/settings"
+	"github.com/tfshim/tfshim/internal/workdir"
 )
 
 // diagnosis is doctor's JSON output.
 type diagnosis struct {
 	OK        bool                `json:"ok"`
-	CLI       install.Core        `json:"cli,omitempty"`
+	CLI       workdir.Core        `json:"cli,omitempty"`
 	Rules     string              `json:"rules,omitempty"`
 	Providers []providerDiagnosis `json:"providers"`
 	// Problems are those of no single provider.
-	Problems []install.Problem `json:"problems"`
+	Problems []workdir.Problem `json:"problems"`
 	// Warnings do not count against OK.
-	Warnings []install.Problem `json:"warnings"`
-	Build    install.Build     `json:"build,omitzero"`
+	Warnings []workdir.Problem `json:"warnings"`
+	Build    workdir.Build     `json:"build,omitzero"`
 }
 
 type providerDiagnosis struct {
@@ -34,8 +35,8 @@ type providerDiagnosis struct {
 	Version  string      `json:"version,omitempty"`
 	Upstream string      `json:"upstream,omitempty"`
 	// Wrap is the tfshim in a wrapped package.
-	Wrap     install.Build     `json:"wrap,omitzero"`
-	Problems []install.Problem `json:"problems"`
+	Wrap     workdir.Build     `json:"wrap,omitzero"`
+	Problems []workdir.Problem `json:"problems"`
 }
 
 func doctorCommand(env environment) *cobra.Command {
@@ -60,25 +61,25 @@ skip a provider, and how to get back an entry that the lock file has lost.`,
 	return cmd
 }
 
-func (e environment) diagnose(dir string, core install.Core) diagnosis {
-	found := diagnosis{Providers: []providerDiagnosis{}, Problems: []install.Problem{}, Warnings: []install.Problem{}}
+func (e environment) diagnose(dir string, core workdir.Core) diagnosis {
+	found := diagnosis{Providers: []providerDiagnosis{}, Problems: []workdir.Problem{}, Warnings: []workdir.Problem{}}
 	site, err := e.survey(dir, core)
 	found.Problems = append(found.Problems, e.overrideProblems(dir, core, slices.Concat(site.Present, site.Absent))...)
 	if err != nil {
-		found.Problems = append(found.Problems, install.Problem{Message: strings.TrimSpace(err.Error())})
+		found.Problems = append(found.Problems, workdir.Problem{Message: strings.TrimSpace(err.Error())})
 		return found
 	}
 	found.CLI, found.Rules = site.core, site.rules.Path
-	found.Build, _ = install.BuildOf(site.shim)
+	found.Build, _ = workdir.BuildOf(site.shim)
 	routes := e.User.Routes(site.core, site.project, e.wrapper(site.shim, site.rules))
 	lacking, unreached, err := site.guardGaps()
 	if err != nil {
-		lacking = []install.Problem{{Message: err.Error()}}
+		lacking = []workdir.Problem{{Message: err.Error()}}
 	}
 	found.Problems = append(found.Problems, slices.Concat(routes.ConfigProblems(), e.ReattachProblems(site.core, site.Present), lacking)...)
 	found.Warnings = append(found.Warnings, slices.Concat(e.UnreadRules(site.project, site.rules), unreached)...)
 	if e.Disabled {
-		found.Problems = append(found.Problems, install.Problem{Message: settings.VarDisable + " is set, so no rule applies", Fix: "Unset it."})
+		found.Problems = append(found.Problems, workdir.Problem{Message: settings.VarDisable + " is set, so no rule applies", Fix: "Unset it."})
 	}
 	for _, address := range site.Present {
 		found.Providers = append(found.Providers, e.diagnosePresent(site, routes, address))
@@ -95,18 +96,18 @@ func (e environment) diagnose(dir string, core install.Core) diagnosis {
 
 // overrideProblems finds what the CLI config's overrides do to a project, which need have no rules.
 // The providers in named get a diagnosis of their own.
-func (e environment) overrideProblems(dir string, core install.Core, named []string) []install.Problem {
+func (e environment) overrideProblems(dir string, core workdir.Core, named []string) []workdir.Problem {
 	project, err := e.Project(dir)
 	if err != nil {
 		return nil
 	}
 	problems := e.User.InitProblems(project)
-	if core == install.OpenTofu {
+	if core == workdir.OpenTofu {
 		return problems
 	}
 	for _, address := range e.User.Unlocked(project) {
 		if !slices.Contains(named, address) {
-			problems = append(problems, project.LostPin(install.Terraform, address))
+			problems = append(problems, project.LostPin(workdir.Terraform, address))
 		}
 	}
 	return problems
@@ -114,7 +115,7 @@ func (e environment) overrideProblems(dir string, core install.Core, named []str
 
 func (e environment) diagnosePresent(site site, routes install.Routes, address string) providerDiagnosis {
 	route := routes.To(address)
-	found := providerDiagnosis{Address: address, Way: route.Way, Via: route.Via, Problems: append([]install.Problem{}, route.Faults...)}
+	found := providerDiagnosis{Address: address, Way: route.Way, Via: route.Via, Problems: append([]workdir.Problem{}, route.Faults...)}
 	link, linked := e.linkOnPath(site.core)
 	switch {
 	case route.Way != install.None || len(route.Faults) > 0:
@@ -123,7 +124,7 @@ func (e environment) diagnosePresent(site site, routes install.Routes, address s
 	case len(route.Bypasses) > 0:
 		found.Problems = route.Bypasses
 	default:
-		found.Problems = append(found.Problems, install.Problem{
+		found.Problems = append(found.Problems, workdir.Problem{
 			Message: fmt.Sprintf("a plain `%s` starts this provider without the shim", site.core),
 			Fix:     fmt.Sprintf("Use `tfshim run -- %s`, or run `tfshim install` on a laptop or `tfshim wrap` in CI.", site.core),
 		})
@@ -137,30 +138,30 @@ func (e environment) diagnosePresent(site site, routes install.Routes, address s
 		found.Wrap, _ = upstream.WrappedBuild()
 	}
 	if err != nil {
-		found.Problems = append(found.Problems, install.Problem{Message: err.Error()})
+		found.Problems = append(found.Problems, workdir.Problem{Message: err.Error()})
 	}
 	return found
 }
 
 func diagnoseAbsent(site site, routes install.Routes, address string) providerDiagnosis {
-	problem := install.Problem{
+	problem := workdir.Problem{
 		Message: fmt.Sprintf("the rules name this provider, and %s lacks it", site.project.LockFile()),
 		Fix:     fmt.Sprintf("Check the address against required_providers, and run `tfshim run -- %s init`.", site.core),
 	}
 	if actual, ok := site.WrongHost[address]; ok {
-		problem = install.Problem{Message: settings.WrongHostMessage(address, actual)}
+		problem = workdir.Problem{Message: settings.WrongHostMessage(address, actual)}
 	} else if routes.Overridden(address) {
 		problem = site.project.LostPin(site.core, address)
 		problem.Fix = "Check the address against required_providers. " + problem.Fix
 	}
-	return providerDiagnosis{Address: address, Way: install.None, Problems: []install.Problem{problem}}
+	return providerDiagnosis{Address: address, Way: install.None, Problems: []workdir.Problem{problem}}
 }
 
 // linkOnPath says whether the program that a shell would run for core is tfshim.
-func (e environment) linkOnPath(core install.Core) (string, bool) {
+func (e environment) linkOnPath(core workdir.Core) (string, bool) {
 	for _, dir := range e.SearchPath {
 		if path, err := exec.LookPath(filepath.Join(settings.Absolute(dir), string(core))); err == nil {
-			return path, install.IsShim(path)
+			return path, workdir.IsShim(path)
 		}
 	}
 	return "", false
@@ -192,7 +193,7 @@ func (d diagnosis) print(cmd *cobra.Command) {
 	}
 }
 
-func printProblems(cmd *cobra.Command, indent, kind string, problems []install.Problem) {
+func printProblems(cmd *cobra.Command, indent, kind string, problems []workdir.Problem) {
 	for _, problem := range problems {
 		printf(cmd, "%s%s:  %s\n", indent, kind, problem.Message)
 		if problem.Fix != "" {

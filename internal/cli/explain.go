@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tfshim/tfshim/internal/explain"
-	"github.com/tfshim/tfshim/internal/install"
 	"github.com/tfshim/tfshim/internal/rules"
+	"github.com/tfshim/tfshim/internal/workdir"
 )
 
 func explainCommand(env environment) *cobra.Command {
@@ -114,7 +114,7 @@ func problemUnless(ok bool, err error) error {
 
 // rulesSite is a project, its rules if it has any, and where they are or would go.
 type rulesSite struct {
-	project install.Project
+	project workdir.Project
 	file    *rules.File
 	path    string
 }

@@ -14,11 +14,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tfshim/tfshim/internal/explain"
-	"github.com/tfshim/tfshim/internal/install"
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/run"
 	"github.com/tfshim/tfshim/internal/settings"
 	"github.com/tfshim/tfshim/internal/state"
+	"github.com/tfshim/tfshim/internal/workdir"
 )
 
 func ignoreCommand(env environment) *cobra.Command {
@@ -57,7 +57,7 @@ any key, and each instance that state has now gets its rule.`,
 	return cmd
 }
 
-func (e environment) ignoring(project install.Project, file *rules.File, core install.Core, address string) (state.Ignoring, error) {
+func (e environment) ignoring(project workdir.Project, file *rules.File, core workdir.Core, address string) (state.Ignoring, error) {
 	pulled, err := e.pullState(project, core)
 	if err != nil {
 		return state.Ignoring{}, err
@@ -101,21 +101,21 @@ func addRules(cmd *cobra.Command, path string, applying *rules.File, ignoring st
 	return nil
 }
 
-func (e environment) instances(project install.Project, core install.Core) ([]state.Instance, error) {
+func (e environment) instances(project workdir.Project, core workdir.Core) ([]state.Instance, error) {
 	pulled, err := e.pullState(project, core)
 	return pulled.Instances, err
 }
 
 // pullState asks the user's own CLI, which knows the backend and its credentials. An empty core is told by the lock file.
-func (e environment) pullState(project install.Project, core install.Core) (state.State, error) {
+func (e environment) pullState(project workdir.Project, core workdir.Core) (state.State, error) {
 	locked, err := project.Locked()
 	if err != nil {
 		return state.State{}, err
 	}
-	program, err := run.FindProgram(string(cmp.Or(core, install.CoreOf(locked))), e.SearchPath)
+	program, err := run.FindProgram(string(cmp.Or(core, workdir.CoreOf(locked))), e.SearchPath)
 	if err != nil && core == "" {
 		// After a migration, OpenTofu may go by the old name.
-		if renamed, failure := run.FindProgram(string(install.Terraform), e.SearchPath); failure == nil {
+		if renamed, failure := run.FindProgram(string(workdir.Terraform), e.SearchPath); failure == nil {
 			program, err = renamed, nil
 		}
 	}

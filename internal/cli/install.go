@@ -8,6 +8,7 @@ import (
 
 	"github.com/tfshim/tfshim/internal/install"
 	"github.com/tfshim/tfshim/internal/settings"
+	"github.com/tfshim/tfshim/internal/workdir"
 )
 
 func installCommand(env environment) *cobra.Command {
@@ -70,23 +71,23 @@ func uninstallCommand(env environment) *cobra.Command {
 }
 
 // coreValue is a flag that names a core.
-type coreValue struct{ core *install.Core }
+type coreValue struct{ core *workdir.Core }
 
 func (v coreValue) String() string { return "" }
 func (v coreValue) Type() string   { return "name" }
 
 func (v coreValue) Set(name string) error {
-	*v.core = install.Core(name)
-	if *v.core != install.Terraform && *v.core != install.OpenTofu {
-		return fmt.Errorf("write %s or %s", install.Terraform, install.OpenTofu)
+	*v.core = workdir.Core(name)
+	if *v.core != workdir.Terraform && *v.core != workdir.OpenTofu {
+		return fmt.Errorf("write %s or %s", workdir.Terraform, workdir.OpenTofu)
 	}
 	return nil
 }
 
-func coreFlag(cmd *cobra.Command) *install.Core {
-	core := new(install.Core)
+func coreFlag(cmd *cobra.Command) *workdir.Core {
+	core := new(workdir.Core)
 	cmd.Flags().Var(coreValue{core}, "cli", "the CLI's `NAME`: terraform or tofu (default: the one that wrote the lock file)")
 	_ = cmd.RegisterFlagCompletionFunc("cli",
-		cobra.FixedCompletions([]string{string(install.Terraform), string(install.OpenTofu)}, cobra.ShellCompDirectiveNoFileComp))
+		cobra.FixedCompletions([]string{string(workdir.Terraform), string(workdir.OpenTofu)}, cobra.ShellCompDirectiveNoFileComp))
 	return core
 }

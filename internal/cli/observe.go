@@ -1,15 +1,15 @@
 package cli
 
 import (
-	"github.com/tfshim/tfshim/internal/install"
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/run"
 	"github.com/tfshim/tfshim/internal/shim"
 	"github.com/tfshim/tfshim/internal/trace"
+	"github.com/tfshim/tfshim/internal/workdir"
 )
 
 // observe gives a plugin's service its trace and its recording, and returns what to call at the end.
-func observe(env environment, service *shim.Service, upstream install.Upstream) func() {
+func observe(env environment, service *shim.Service, upstream workdir.Upstream) func() {
 	recording, folder := run.PluginRecording(env.Settings)
 	if env.TraceDir == "" && folder == "" {
 		return func() {}

@@ -10,15 +10,16 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/tfshim/tfshim/internal/install"
 	"github.com/tfshim/tfshim/internal/launch"
 	"github.com/tfshim/tfshim/internal/report"
+	"github.com/tfshim/tfshim/internal/require"
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/run"
 	"github.com/tfshim/tfshim/internal/schema"
 	"github.com/tfshim/tfshim/internal/settings"
 	"github.com/tfshim/tfshim/internal/shim"
 	"github.com/tfshim/tfshim/internal/wire"
+	"github.com/tfshim/tfshim/internal/workdir"
 )
 
 // servePlugin is the face that core starts as a provider. self is argv[0].
@@ -80,21 +81,21 @@ func (e environment) newService(self string, output *launch.Output) (*shim.Servi
 	service.Log = report.NewLog(e.ReportFile, e.TallyFile, report.Source{Provider: address, Version: found.Version, Root: project.OwnDir(), Rules: service.Rules})
 	service.Restarts.Pauses, service.Restarts.Patience = shim.DefaultPauses(), shim.DefaultPatience
 	service.Restarts.Start = func() shim.Process { return launch.NewUpstream(found.Path, project.Dir, e.Variables, output) }
-	if project.Guards(address) {
-		service.GuardBlock = install.GuardBlock
-		service.CheckGuarded = func(arguments schema.Object) error { return project.CheckGuarded(address, arguments) }
+	if require.Guards(project, address) {
+		service.GuardBlock = require.Block
+		service.CheckGuarded = func(arguments schema.Object) error { return require.CheckGuarded(project, address, arguments) }
 	}
 	return service, opened, nil
 }
 
 // provider is an upstream that has been verified. Its process starts when a call needs it.
 type provider struct {
-	found    install.Upstream
+	found    workdir.Upstream
 	process  *launch.Upstream
 	upstream *shim.Upstream
 }
 
-func (e environment) open(project install.Project, file *rules.File, found install.Upstream, output *launch.Output) (provider, error) {
+func (e environment) open(project workdir.Project, file *rules.File, found workdir.Upstream, output *launch.Output) (provider, error) {
 	digest, err := found.Verify(e.Cache)
 	if err != nil {
 		return provider{}, err
@@ -117,7 +118,7 @@ func (e environment) open(project install.Project, file *rules.File, found insta
 }
 
 // schemasOf is for a command of ours, which has no core to pass upstream's logs to.
-func (e environment) schemasOf(project install.Project, file *rules.File, address string) (*wire.Schemas, install.Upstream, error) {
+func (e environment) schemasOf(project workdir.Project, file *rules.File, address string) (*wire.Schemas, workdir.Upstream, error) {
 	found, err := project.Installed(address, file.Upstream(address))
 	if err != nil {
 		return nil, found, err

@@ -8,7 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfshim/tfshim/internal/install"
+	"github.com/tfshim/tfshim/internal/require"
+	"github.com/tfshim/tfshim/internal/workdir"
 )
 
 func requireCommand(env environment) *cobra.Command {
@@ -36,16 +37,16 @@ if the file would break a module that calls this one, or a query file.`,
 	return cmd
 }
 
-func (e environment) require(cmd *cobra.Command, dir string, core install.Core) error {
+func (e environment) require(cmd *cobra.Command, dir string, core workdir.Core) error {
 	site, err := e.survey(dir, core)
 	if err != nil {
 		return err
 	}
-	if own := site.project.OwnDir(); own == site.project.Dir && install.IsUnit(own) && !site.project.Initialized() {
+	if own := site.project.OwnDir(); own == site.project.Dir && workdir.IsUnit(own) && !site.project.Initialized() {
 		return fmt.Errorf("%s is a Terragrunt unit whose module is not there yet. Run `terragrunt init` first", own)
 	}
 	named := slices.Concat(site.Present, site.Absent)
-	requirement, err := site.project.Requirement(site.core, named)
+	requirement, err := require.For(site.project, site.core, named)
 	if err != nil {
 		return err
 	}
@@ -65,9 +66,9 @@ func (e environment) require(cmd *cobra.Command, dir string, core install.Core) 
 		return err
 	}
 	if changed {
-		printf(cmd, "Wrote %s. Commit it.\n", site.project.GuardPath())
+		printf(cmd, "Wrote %s. Commit it.\n", require.Path(site.project))
 	} else {
-		printf(cmd, "%s is up to date.\n", site.project.GuardPath())
+		printf(cmd, "%s is up to date.\n", require.Path(site.project))
 	}
 	for _, address := range named {
 		if slices.Contains(requirement.Guarded, address) {
@@ -77,8 +78,8 @@ func (e environment) require(cmd *cobra.Command, dir string, core install.Core) 
 		}
 	}
 	// The usual .gitignore for Terraform lists *_override.tf.
-	if exec.Command("git", "-C", site.project.OwnDir(), "check-ignore", "-q", install.GuardFile).Run() == nil {
-		say(cmd.ErrOrStderr(), "git ignores this file, so it would guard only this checkout. Add the line !%s to .gitignore", install.GuardFile)
+	if exec.Command("git", "-C", site.project.OwnDir(), "check-ignore", "-q", require.File).Run() == nil {
+		say(cmd.ErrOrStderr(), "git ignores this file, so it would guard only this checkout. Add the line !%s to .gitignore", require.File)
 	}
 	for _, problem := range requirement.Unreached {
 		say(cmd.ErrOrStderr(), "%s", problem)
@@ -91,24 +92,24 @@ func (e environment) unrequire(cmd *cobra.Command, dir string) error {
 	if err != nil {
 		return err
 	}
-	removed, err := project.Unrequire()
+	removed, err := require.Undo(project)
 	switch {
 	case err != nil:
 		return err
 	case removed:
-		printf(cmd, "Removed %s\n", project.GuardPath())
+		printf(cmd, "Removed %s\n", require.Path(project))
 	default:
-		printf(cmd, "There is no %s.\n", project.GuardPath())
+		printf(cmd, "There is no %s.\n", require.Path(project))
 	}
 	return nil
 }
 
 // guardGaps returns what `require` would mend in a root module that has its file, and what it could not.
-func (s site) guardGaps() (lacking, unreached []install.Problem, err error) {
-	if _, err := os.Lstat(s.project.GuardPath()); err != nil {
+func (s site) guardGaps() (lacking, unreached []workdir.Problem, err error) {
+	if _, err := os.Lstat(require.Path(s.project)); err != nil {
 		return nil, nil, nil
 	}
-	requirement, err := s.project.Requirement(s.core, s.Present)
+	requirement, err := require.For(s.project, s.core, s.Present)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -4,24 +4,25 @@ import (
 	"cmp"
 	"os"
 
-	"github.com/tfshim/tfshim/internal/install"
+	"github.com/tfshim/tfshim/internal/require"
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/settings"
+	"github.com/tfshim/tfshim/internal/workdir"
 )
 
 // site is a project, its rules and the running shim.
 type site struct {
 	settings.Coverage
-	project install.Project
+	project workdir.Project
 	rules   *rules.File
-	core    install.Core
+	core    workdir.Core
 	shim    string
 	// guarded are the providers that cannot run without the shim, with rules or not.
 	guarded []string
 }
 
 // survey fails if there are no rules. An empty core is told by the lock file.
-func (e environment) survey(dir string, core install.Core) (site, error) {
+func (e environment) survey(dir string, core workdir.Core) (site, error) {
 	project, err := e.Project(dir)
 	if err != nil {
 		return site{}, err
@@ -30,8 +31,8 @@ func (e environment) survey(dir string, core install.Core) (site, error) {
 	if err != nil {
 		return site{}, err
 	}
-	found := site{project: project, core: cmp.Or(core, install.CoreOf(locked))}
-	found.guarded = project.Guarded(settings.AddressesOf(locked))
+	found := site{project: project, core: cmp.Or(core, workdir.CoreOf(locked))}
+	found.guarded = require.Guarded(project, settings.AddressesOf(locked))
 	found.rules, err = e.RequireRules(project)
 	if err != nil {
 		return site{}, err

@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfshim/tfshim/internal/install"
 	"github.com/tfshim/tfshim/internal/run"
 	"github.com/tfshim/tfshim/internal/settings"
 	"github.com/tfshim/tfshim/internal/trace"
+	"github.com/tfshim/tfshim/internal/workdir"
 )
 
 // traceCommands returns the commands that read traces.
@@ -35,7 +35,7 @@ func buffered(to io.Writer, write func(io.Writer) error) error {
 }
 
 // traceOrRecording opens the trace that a command was given, or with no argument the recording.
-func traceOrRecording(args []string, project install.Project) (*trace.Trace, error) {
+func traceOrRecording(args []string, project workdir.Project) (*trace.Trace, error) {
 	// Nearly all that is read stays live, and by default the heap would grow to twice that.
 	debug.SetGCPercent(50)
 	if len(args) > 0 {

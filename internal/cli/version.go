@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfshim/tfshim/internal/install"
+	"github.com/tfshim/tfshim/internal/workdir"
 )
 
 // version is the tag or commit that the Go tool stamped into the binary.
@@ -41,10 +41,10 @@ func versionCommand() *cobra.Command {
 	return cmd
 }
 
-func ownBuild() (install.Build, error) {
+func ownBuild() (workdir.Build, error) {
 	self, err := os.Executable()
 	if err != nil {
-		return install.Build{}, err
+		return workdir.Build{}, err
 	}
-	return install.BuildOf(self)
+	return workdir.BuildOf(self)
 }

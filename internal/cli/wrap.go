@@ -8,10 +8,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfshim/tfshim/internal/install"
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/run"
 	"github.com/tfshim/tfshim/internal/settings"
+	"github.com/tfshim/tfshim/internal/workdir"
+	"github.com/tfshim/tfshim/internal/wrap"
 )
 
 func wrapCommand(env environment) *cobra.Command {
@@ -54,7 +55,7 @@ func wrapOut(cmd *cobra.Command, binary, dir, source string) error {
 	if err != nil {
 		return err
 	}
-	address, err := install.WrapOut(binary, settings.Absolute(dir), source, shim)
+	address, err := wrap.Out(binary, settings.Absolute(dir), source, shim)
 	if err == nil {
 		printf(cmd, "Wrapped %s as %s\n", address, filepath.Join(dir, filepath.Base(binary)))
 	}
@@ -90,7 +91,7 @@ func wrapInPlace(cmd *cobra.Command, env environment, dir string, all bool) erro
 	if err != nil && !env.Disabled {
 		return err
 	}
-	return env.eachPackage(addresses, file, project.Wrap, func(address string, changed bool) {
+	return env.eachPackage(project, addresses, file, wrap.InPlace, func(address string, changed bool) {
 		if changed {
 			printf(cmd, "Wrapped %s\n", address)
 		} else {
@@ -114,7 +115,7 @@ func unwrapCommand(env environment) *cobra.Command {
 		unwrapped := false
 		// The rules serve only to find the checksum of a wrap that `init` has undone.
 		file, _ := env.LoadRules(project)
-		err = env.eachPackage(addresses, file, project.Unwrap, func(address string, changed bool) {
+		err = env.eachPackage(project, addresses, file, wrap.Undo, func(address string, changed bool) {
 			if changed {
 				unwrapped = true
 				printf(cmd, "Unwrapped %s\n", address)
@@ -128,7 +129,7 @@ func unwrapCommand(env environment) *cobra.Command {
 	return cmd
 }
 
-func (e environment) lockedProviders(dir string) (install.Project, []string, error) {
+func (e environment) lockedProviders(dir string) (workdir.Project, []string, error) {
 	project, err := e.ProjectAt(dir)
 	if err != nil {
 		return project, nil, err
@@ -138,13 +139,14 @@ func (e environment) lockedProviders(dir string) (install.Project, []string, err
 }
 
 // wrapper binds packages to the rules in file, which may be nil.
-func (e environment) wrapper(shim string, file *rules.File) install.Wrapper {
-	return install.Wrapper{Shim: shim, Digest: func(address string) string { return e.DigestOf(file, address) }}
+func (e environment) wrapper(shim string, file *rules.File) wrap.Wrapper {
+	return wrap.Wrapper{Shim: shim, Digest: func(address string) string { return e.DigestOf(file, address) }}
 }
 
 // eachPackage lets a signal end the work only between packages.
 func (e environment) eachPackage(
-	addresses []string, file *rules.File, change func(string, install.Wrapper) (bool, error), done func(address string, changed bool),
+	project workdir.Project, addresses []string, file *rules.File,
+	change func(workdir.Project, string, wrap.Wrapper) (bool, error), done func(address string, changed bool),
 ) error {
 	shim, err := os.Executable()
 	if err != nil {
@@ -153,7 +155,7 @@ func (e environment) eachPackage(
 	signals := run.CatchSignals()
 	defer signals.Release()
 	for _, address := range addresses {
-		changed, err := change(address, e.wrapper(shim, file))
+		changed, err := change(project, address, e.wrapper(shim, file))
 		if err != nil {
 			return err
 		}

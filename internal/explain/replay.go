@@ -9,9 +9,9 @@ import (
 	"github.com/tfshim/tfshim/internal/answer"
 	"github.com/tfshim/tfshim/internal/contract"
 	"github.com/tfshim/tfshim/internal/diagnose"
-	"github.com/tfshim/tfshim/internal/guard"
 	"github.com/tfshim/tfshim/internal/history"
 	"github.com/tfshim/tfshim/internal/mask"
+	"github.com/tfshim/tfshim/internal/panics"
 	"github.com/tfshim/tfshim/internal/repair"
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/schema"
@@ -105,7 +105,7 @@ func (r *replayer) serve(at diagnose.Stage, request wire.Request) wire.Messages 
 	}
 	var outcome repair.Outcome
 	var err error
-	if fault := guard.Run(func() { outcome, err = resource.Serve(context.Background(), request) }); fault != nil {
+	if fault := panics.Catch(func() { outcome, err = resource.Serve(context.Background(), request) }); fault != nil {
 		r.doubt(at, "a replay that ends: there was "+fault.Error())
 	}
 	for _, rule := range outcome.Matched {

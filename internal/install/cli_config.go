@@ -7,13 +7,15 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/hcl/ast"
+
+	"github.com/tfshim/tfshim/internal/workdir"
 )
 
 // config is the whole CLI config: its files, in the order in which core reads them.
 type config struct {
-	core  Core
+	core  workdir.Core
 	files []configFile
-	// skipped says why core warns of a file and goes on without it. Merged with the others, it would take them all down.
+	// skipped holds the error of each file that core would warn of and skip. Merged into one file, such a file would spoil the others.
 	skipped []error
 }
 
@@ -29,7 +31,7 @@ type override struct {
 	entry        *ast.ObjectItem
 }
 
-func (u User) config(core Core) config {
+func (u User) config(core workdir.Core) config {
 	whole := config{core: core}
 	for _, path := range u.configPaths(core) {
 		file, err := readConfig(path)
@@ -45,10 +47,10 @@ func (u User) config(core Core) config {
 	return whole
 }
 
-func (c config) skippedProblems() []Problem {
-	var problems []Problem
+func (c config) skippedProblems() []workdir.Problem {
+	var problems []workdir.Problem
 	for _, err := range c.skipped {
-		problems = append(problems, Problem{Message: fmt.Sprintf("%s. The whole file is skipped, as %s skips it", err, c.core)})
+		problems = append(problems, workdir.Problem{Message: fmt.Sprintf("%s. The whole file is skipped, as %s skips it", err, c.core)})
 	}
 	return problems
 }
@@ -65,7 +67,7 @@ func (c config) installations() []installation {
 func (f configFile) installations() []installation {
 	var all []installation
 	for _, block := range blocksNamed(f.items, installationBlock) {
-		// Core passes over one that is written with "=".
+		// Core passes over a block that is written with "=".
 		if f.isJSON() || block.Assign.Line == 0 {
 			all = append(all, installation{file: f, block: block})
 		}
@@ -81,7 +83,7 @@ func (i installation) where() string {
 }
 
 // overrides leaves out what core would reject: a malformed entry, and a block that comes after another method.
-func (i installation) overrides(core Core) []override {
+func (i installation) overrides(core workdir.Core) []override {
 	var all []override
 	methods := bodyOf(i.block).List.Items
 	if other := slices.IndexFunc(methods, func(m *ast.ObjectItem) bool { return nameOf(m) != overridesBlock }); other >= 0 {
@@ -164,6 +166,6 @@ func overridesText(overrides map[string]string, indent string) string {
 
 // leadsToShim says whether core would start the shim for an override.
 func leadsToShim(address, dir string) bool {
-	executable, err := executableIn(dir, address)
-	return err == nil && IsShim(executable)
+	executable, err := workdir.ExecutableIn(dir, address)
+	return err == nil && workdir.IsShim(executable)
 }

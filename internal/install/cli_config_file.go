@@ -12,6 +12,9 @@ import (
 	"github.com/hashicorp/hcl/hcl/ast"
 	"github.com/hashicorp/hcl/hcl/parser"
 	"github.com/hashicorp/hcl/hcl/token"
+
+	"github.com/tfshim/tfshim/internal/disk"
+	"github.com/tfshim/tfshim/internal/workdir"
 )
 
 const (
@@ -84,11 +87,11 @@ type terraformSettings struct {
 }
 
 // asDecodedBy fails where core would skip the file. For OpenTofu it leaves out a bad setting that only Terraform uses.
-func (f configFile) asDecodedBy(core Core) (configFile, error) {
+func (f configFile) asDecodedBy(core workdir.Core) (configFile, error) {
 	var usable []*ast.ObjectItem
 	for _, item := range f.items {
 		shared, terraforms := fits[sharedSettings](item), fits[terraformSettings](item)
-		if !shared || !terraforms && core == Terraform {
+		if !shared || !terraforms && core == workdir.Terraform {
 			// The decoder's own message may quote a credential.
 			return f, fmt.Errorf("%s:%d: %s has a value of the wrong type", f.path, max(1, item.Pos().Line), nameOf(item))
 		}
@@ -180,7 +183,7 @@ func (f configFile) renderValue(value ast.Node, name string) string {
 		}
 		// The one setting that OpenTofu reads relative to the config file, which the copy is not next to.
 		if name == "docker_style_config_files" {
-			text = under(filepath.Dir(f.path), text)
+			text = disk.Under(filepath.Dir(f.path), text)
 		}
 		return quote(text)
 	}

@@ -1,3 +1,5 @@
+// Package install sends core to the shim through dev_overrides in the CLI config: for one command in a Session, or for good
+// with Install. It reads that config as core does, and says by which way core reaches a provider.
 package install
 
 import (
@@ -11,6 +13,9 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/hcl/ast"
+
+	"github.com/tfshim/tfshim/internal/disk"
+	"github.com/tfshim/tfshim/internal/workdir"
 )
 
 const installComment = "# Added by `tfshim install`; `tfshim uninstall` removes it.\n"
@@ -18,7 +23,7 @@ const installComment = "# Added by `tfshim install`; `tfshim uninstall` removes 
 // Install adds overrides for the addresses to the user's CLI config, beside those of earlier calls,
 // and returns the file that holds them. It also makes a link named terraform, and refuses where `init` needs that link
 // and PATH would not lead to it.
-func (u User) Install(core Core, addresses []string, shim string) (string, error) {
+func (u User) Install(core workdir.Core, addresses []string, shim string) (string, error) {
 	if u.Home == "" {
 		return "", errors.New("there is no home directory to keep the overrides in")
 	}
@@ -71,11 +76,11 @@ func (u User) Install(core Core, addresses []string, shim string) (string, error
 			return "", err
 		}
 	}
-	record.Edits[file.path] = edit{Inserted: inserted, Created: record.Edits[file.path].Created || !exists(file.path)}
+	record.Edits[file.path] = edit{Inserted: inserted, Created: record.Edits[file.path].Created || !disk.Exists(file.path)}
 	if err := u.writeRecord(record); err != nil {
 		return "", err
 	}
-	return file.path, replaceFile(file.path, []byte(text))
+	return file.path, disk.Replace(file.path, []byte(text))
 }
 
 // fileToEdit picks the file whose provider_installation block counts, or else the main file.
@@ -120,13 +125,13 @@ func defaultMethods(impliedMirrors []string) string {
 	var text strings.Builder
 	var mirrored []string
 	for _, mirror := range impliedMirrors {
-		if !exists(mirror) {
+		if !disk.Exists(mirror) {
 			continue
 		}
 		text.WriteString("  filesystem_mirror {\n    path = " + quote(mirror) + "\n  }\n")
 		dirs, _ := fs.Glob(os.DirFS(mirror), "*/*/*")
 		for _, dir := range dirs {
-			if address, ok := addressOfDir(dir, typeOf(dir)); ok {
+			if address, ok := workdir.AddressOfDir(dir, workdir.TypeOf(dir)); ok {
 				mirrored = append(mirrored, quote(address))
 			}
 		}
@@ -142,7 +147,8 @@ func (u User) withoutInstall(file configFile, r record) (configFile, error) {
 	if inserted := r.Edits[file.path].Inserted; inserted != "" {
 		if before, after, found := strings.Cut(file.text, inserted); found {
 			// What the user wrote after our block must not join a last line that had no line end.
-			if strings.Contains(inserted, installationBlock) && after != "" && before != "" && !strings.HasSuffix(before, "\n") {
+			lacksLineEnd := before != "" && !strings.HasSuffix(before, "\n")
+			if strings.Contains(inserted, installationBlock) && after != "" && lacksLineEnd {
 				before += "\n"
 			}
 			cut, err := parseConfig(file.path, before+after)
@@ -157,7 +163,7 @@ func (u User) withoutInstall(file configFile, r record) (configFile, error) {
 	}
 	text := file.text
 	for _, block := range slices.Backward(file.installations()) {
-		for _, entry := range slices.Backward(block.overrides(Terraform)) {
+		for _, entry := range slices.Backward(block.overrides(workdir.Terraform)) {
 			if u.isInstalled(entry.dir) {
 				dir := entry.entry.Val.(*ast.LiteralType).Token
 				text = cutEntry(text, file.offset(entry.entry.Pos()), file.offset(dir.Pos)+len(dir.Text))
@@ -182,7 +188,7 @@ func (u User) Uninstall() ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	paths := slices.Concat(slices.Collect(maps.Keys(record.Edits)), u.configPaths(Terraform), u.configPaths(OpenTofu))
+	paths := slices.Concat(slices.Collect(maps.Keys(record.Edits)), u.configPaths(workdir.Terraform), u.configPaths(workdir.OpenTofu))
 	slices.Sort(paths)
 	var changed []string
 	for _, path := range slices.Compact(paths) {
@@ -205,7 +211,7 @@ func (u User) Uninstall() ([]string, error) {
 }
 
 func (u User) uninstallFrom(path string, r record) (edited bool, err error) {
-	if !exists(path) {
+	if !disk.Exists(path) {
 		return false, nil
 	}
 	file, err := readConfig(path)
@@ -219,5 +225,5 @@ func (u User) uninstallFrom(path string, r record) (edited bool, err error) {
 	case bare.text == "" && r.Edits[path].Created:
 		return true, os.Remove(path)
 	}
-	return true, replaceFile(path, []byte(bare.text))
+	return true, disk.Replace(path, []byte(bare.text))
 }

@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/tfshim/tfshim/internal/disk"
 )
 
 const recordFormat = 1
@@ -66,5 +68,5 @@ func (u User) writeRecord(r record) error {
 	if err != nil {
 		return err
 	}
-	return replaceFile(u.recordPath(), append(text, '\n'))
+	return disk.Replace(u.recordPath(), append(text, '\n'))
 }

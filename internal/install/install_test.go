@@ -9,6 +9,11 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	hcl1 "github.com/hashicorp/hcl"
+
+	"github.com/tfshim/tfshim/internal/disk"
+	"github.com/tfshim/tfshim/internal/lab/must"
+	"github.com/tfshim/tfshim/internal/lab/sample"
+	"github.com/tfshim/tfshim/internal/workdir"
 )
 
 const usersConfig = `# Mine.
@@ -27,26 +32,26 @@ provider_installation {
 // newUser has a home whose name HCL must not interpret.
 func newUser(t *testing.T) (user User, configPath string) {
 	user = User{Home: filepath.Join(t.TempDir(), `a "b" $ %{c\ é`)}
-	return user, user.mainConfig(Terraform)
+	return user, user.mainConfig(workdir.Terraform)
 }
 
 func installTime(t *testing.T, user User) {
 	t.Helper()
-	_, err := user.Install(Terraform, []string{timeAddress}, "/bin/tfshim")
-	check(t, err)
+	_, err := user.Install(workdir.Terraform, []string{sample.TimeAddress}, "/bin/tfshim")
+	must.Succeed(t, err)
 }
 
 func uninstall(t *testing.T, user User) {
 	t.Helper()
 	_, err := user.Uninstall()
-	check(t, err)
+	must.Succeed(t, err)
 }
 
 func overridesOf(t *testing.T, user User) map[string]string {
 	t.Helper()
-	settings := user.config(Terraform)
+	settings := user.config(workdir.Terraform)
 	err := errors.Join(settings.skipped...)
-	check(t, err)
+	must.Succeed(t, err)
 	return settings.overrides()
 }
 
@@ -64,21 +69,21 @@ func TestInstallAddsOverridesAndUninstallGivesBackTheSameBytes(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			user, path := newUser(t)
-			write(t, path, text)
+			must.Write(t, path, text)
 			want := overridesOf(t, user)
-			for _, address := range []string{timeAddress, "example.com/acme/second", timeAddress} {
-				_, err := user.Install(Terraform, []string{address}, "/bin/tfshim")
-				check(t, err)
+			for _, address := range []string{sample.TimeAddress, "example.com/acme/second", sample.TimeAddress} {
+				_, err := user.Install(workdir.Terraform, []string{address}, "/bin/tfshim")
+				must.Succeed(t, err)
 				want[address] = filepath.Join(user.overridesDir(), address)
 			}
 			if diff := cmp.Diff(want, overridesOf(t, user)); diff != "" {
-				t.Errorf("%s\nin\n%s", diff, read(t, path))
+				t.Errorf("%s\nin\n%s", diff, must.Read(t, path))
 			}
-			if got := read(t, path); strings.Contains(text, "\r") && strings.Count(got, "\r\n") != strings.Count(got, "\n") {
+			if got := must.Read(t, path); strings.Contains(text, "\r") && strings.Count(got, "\r\n") != strings.Count(got, "\n") {
 				t.Errorf("line ends are mixed: %q", got)
 			}
 			uninstall(t, user)
-			if got := read(t, path); got != text || exists(user.installDir()) {
+			if got := must.Read(t, path); got != text || disk.Exists(user.installDir()) {
 				t.Errorf("after uninstall: %q", got)
 			}
 		})
@@ -88,9 +93,9 @@ func TestInstallAddsOverridesAndUninstallGivesBackTheSameBytes(t *testing.T) {
 func TestUninstallKeepsLaterEdits(t *testing.T) {
 	t.Run("beside our entry", func(t *testing.T) {
 		user, path := newUser(t)
-		write(t, path, usersConfig)
+		must.Write(t, path, usersConfig)
 		installTime(t, user)
-		write(t, path, strings.Replace(read(t, path), "dev_overrides {\n", "dev_overrides {\n    \"acme/new\" = \"/new\"\n", 1))
+		must.Write(t, path, strings.Replace(must.Read(t, path), "dev_overrides {\n", "dev_overrides {\n    \"acme/new\" = \"/new\"\n", 1))
 		uninstall(t, user)
 		want := map[string]string{"registry.terraform.io/acme/own": "/src/own", "registry.terraform.io/acme/new": "/new"}
 		if diff := cmp.Diff(want, overridesOf(t, user)); diff != "" {
@@ -99,11 +104,11 @@ func TestUninstallKeepsLaterEdits(t *testing.T) {
 	})
 	t.Run("after our block", func(t *testing.T) {
 		user, path := newUser(t)
-		write(t, path, "# no newline")
+		must.Write(t, path, "# no newline")
 		installTime(t, user)
-		write(t, path, read(t, path)+"disable_checkpoint = true\n")
+		must.Write(t, path, must.Read(t, path)+"disable_checkpoint = true\n")
 		uninstall(t, user)
-		if got := read(t, path); got != "# no newline\ndisable_checkpoint = true\n" {
+		if got := must.Read(t, path); got != "# no newline\ndisable_checkpoint = true\n" {
 			t.Errorf("got %q", got)
 		}
 	})
@@ -111,12 +116,12 @@ func TestUninstallKeepsLaterEdits(t *testing.T) {
 
 func TestUninstallWithoutTheRecord(t *testing.T) {
 	user, path := newUser(t)
-	write(t, path, strings.ReplaceAll(usersConfig, "\n", "\r\n"))
+	must.Write(t, path, strings.ReplaceAll(usersConfig, "\n", "\r\n"))
 	installTime(t, user)
-	write(t, user.recordPath(), `{"format": 2}`)
+	must.Write(t, user.recordPath(), `{"format": 2}`)
 	_, err := user.Uninstall()
-	wantError(t, err, "has format 2")
-	check(t, os.RemoveAll(user.installDir()))
+	must.FailWith(t, err, "has format 2")
+	must.Succeed(t, os.RemoveAll(user.installDir()))
 	uninstall(t, user)
 	if got := overridesOf(t, user); len(got) != 1 || got["registry.terraform.io/acme/own"] != "/src/own" {
 		t.Errorf("got %v", got)
@@ -125,42 +130,42 @@ func TestUninstallWithoutTheRecord(t *testing.T) {
 
 func TestInstallIntoNoFileKeepsImpliedMirrors(t *testing.T) {
 	user, path := newUser(t)
-	mirror := filepath.Join(user.configDir(Terraform), "plugins")
-	write(t, filepath.Join(mirror, "example.com/acme/local/1.0.0/linux_amd64/terraform-provider-local"), "")
+	mirror := filepath.Join(user.configDir(workdir.Terraform), "plugins")
+	must.Write(t, filepath.Join(mirror, "example.com/acme/local/1.0.0/linux_amd64/terraform-provider-local"), "")
 	installTime(t, user)
 	for _, want := range []string{"path = " + quote(mirror), `exclude = ["example.com/acme/local"`} {
-		if !strings.Contains(read(t, path), want) {
-			t.Errorf("no %s in\n%s", want, read(t, path))
+		if !strings.Contains(must.Read(t, path), want) {
+			t.Errorf("no %s in\n%s", want, must.Read(t, path))
 		}
 	}
-	session, err := user.Unoverride(Terraform, Project{}, t.TempDir())
-	check(t, err)
-	if got := read(t, session.ConfigFile()); got != "" {
+	session, err := user.Unoverride(workdir.Terraform, workdir.Project{}, t.TempDir())
+	must.Succeed(t, err)
+	if got := must.Read(t, session.ConfigFile()); got != "" {
 		t.Errorf("init gets\n%s", got)
 	}
-	check(t, session.Close())
+	must.Succeed(t, session.Close())
 	uninstall(t, user)
-	if exists(path) {
+	if disk.Exists(path) {
 		t.Error("the file that install made is still there")
 	}
 }
 
 func TestInstallKeepsALinkAndTheMode(t *testing.T) {
 	user, path := newUser(t)
-	target := write(t, filepath.Join(user.Home, "dotfiles", "rc"), usersConfig)
-	check(t, os.Chmod(target, 0o640))
-	check(t, os.Symlink(target, path))
+	target := must.Write(t, filepath.Join(user.Home, "dotfiles", "rc"), usersConfig)
+	must.Succeed(t, os.Chmod(target, 0o640))
+	must.Succeed(t, os.Symlink(target, path))
 	installTime(t, user)
 	info, err := os.Stat(target)
-	check(t, err)
-	if !strings.Contains(read(t, target), timeAddress) || info.Mode() != 0o640 {
-		t.Errorf("mode %s and text\n%s", info.Mode(), read(t, target))
+	must.Succeed(t, err)
+	if !strings.Contains(must.Read(t, target), sample.TimeAddress) || info.Mode() != 0o640 {
+		t.Errorf("mode %s and text\n%s", info.Mode(), must.Read(t, target))
 	}
 }
 
 func TestInstallRefusesAndChangesNothing(t *testing.T) {
 	for text, message := range map[string]string{
-		strings.Replace(usersConfig, "acme/own", "hashicorp/time", 1): "already overrides " + timeAddress,
+		strings.Replace(usersConfig, "acme/own", "hashicorp/time", 1): "already overrides " + sample.TimeAddress,
 		`{"disable_checkpoint": true}`:                                "is JSON",
 		"\ufeff" + usersConfig:                                        "byte-order mark",
 		"\ncredentials \"a\" { token = secret }":                      ".terraformrc:2:",
@@ -168,10 +173,10 @@ func TestInstallRefusesAndChangesNothing(t *testing.T) {
 	} {
 		t.Run(message, func(t *testing.T) {
 			user, path := newUser(t)
-			write(t, path, text)
-			_, err := user.Install(Terraform, []string{timeAddress}, "/bin/tfshim")
-			wantError(t, err, message)
-			if read(t, path) != text || exists(user.installDir()) || strings.Contains(err.Error(), "secret") {
+			must.Write(t, path, text)
+			_, err := user.Install(workdir.Terraform, []string{sample.TimeAddress}, "/bin/tfshim")
+			must.FailWith(t, err, message)
+			if must.Read(t, path) != text || disk.Exists(user.installDir()) || strings.Contains(err.Error(), "secret") {
 				t.Errorf("something changed, or the error quotes a credential: %v", err)
 			}
 		})
@@ -180,27 +185,27 @@ func TestInstallRefusesAndChangesNothing(t *testing.T) {
 
 func TestInstallWithATemplateInTheHomeDirectory(t *testing.T) {
 	user := User{Home: filepath.Join(t.TempDir(), `${a "b"`)}
-	_, err := user.Install(Terraform, []string{timeAddress}, "/bin/tfshim")
-	wantError(t, err, "would be a variable to Terraform")
-	path, err := user.Install(OpenTofu, []string{timeAddress}, "/bin/tfshim")
-	check(t, err)
-	if got := overridesOf(t, User{ConfigFile: path})[timeAddress]; got != filepath.Join(user.overridesDir(), timeAddress) {
+	_, err := user.Install(workdir.Terraform, []string{sample.TimeAddress}, "/bin/tfshim")
+	must.FailWith(t, err, "would be a variable to Terraform")
+	path, err := user.Install(workdir.OpenTofu, []string{sample.TimeAddress}, "/bin/tfshim")
+	must.Succeed(t, err)
+	if got := overridesOf(t, User{ConfigFile: path})[sample.TimeAddress]; got != filepath.Join(user.overridesDir(), sample.TimeAddress) {
 		t.Errorf("the override reads as %q", got)
 	}
 }
 
 func TestSessionHasEverySettingOfEveryFile(t *testing.T) {
 	user, path := newUser(t)
-	write(t, path, usersConfig+"plugin_cache_dir = \"$HOME/${first}\"\ncredentials \"kept.example.com\" { token = \"kept\" }\n")
-	write(t, filepath.Join(user.configDir(Terraform), "a.tfrc"), `
+	must.Write(t, path, usersConfig+"plugin_cache_dir = \"$HOME/${first}\"\ncredentials \"kept.example.com\" { token = \"kept\" }\n")
+	must.Write(t, filepath.Join(user.configDir(workdir.Terraform), "a.tfrc"), `
 plugin_cache_dir = "/second"
 credentials_helper "vault" { args = ["-a", "b c"] }
 provider_installation { direct {} }`)
-	write(t, filepath.Join(user.configDir(Terraform), "credentials.tfrc.json"), `{"credentials": {"example.com": {"token": "n\"e${w"}}}`)
-	write(t, filepath.Join(user.configDir(Terraform), "notes.txt"), "not a config {")
+	must.Write(t, filepath.Join(user.configDir(workdir.Terraform), "credentials.tfrc.json"), `{"credentials": {"example.com": {"token": "n\"e${w"}}}`)
+	must.Write(t, filepath.Join(user.configDir(workdir.Terraform), "notes.txt"), "not a config {")
 
-	session, err := user.Override(Terraform, NewProject(t.TempDir(), ""), []string{timeAddress}, "/bin/tfshim", t.TempDir())
-	check(t, err)
+	session, err := user.Override(workdir.Terraform, workdir.NewProject(t.TempDir(), ""), []string{sample.TimeAddress}, "/bin/tfshim", t.TempDir())
+	must.Succeed(t, err)
 	type helper struct{ Args []string }
 	type settings struct {
 		Cache       string                    `hcl:"plugin_cache_dir"`
@@ -208,8 +213,8 @@ provider_installation { direct {} }`)
 		Helpers     map[string]*helper        `hcl:"credentials_helper"`
 	}
 	var got settings
-	text := read(t, session.ConfigFile())
-	check(t, hcl1.Decode(&got, text))
+	text := must.Read(t, session.ConfigFile())
+	must.Succeed(t, hcl1.Decode(&got, text))
 	want := settings{
 		Cache:       "$HOME/${first}",
 		Credentials: map[string]map[string]any{"example.com": {"token": `n"e${w`}, "kept.example.com": {"token": "kept"}},
@@ -224,8 +229,8 @@ provider_installation { direct {} }`)
 	if info, err := os.Stat(session.ConfigFile()); err != nil || info.Mode() != 0o600 {
 		t.Errorf("got %v, %v", info, err)
 	}
-	check(t, session.Close())
-	if exists(session.ConfigFile()) {
+	must.Succeed(t, session.Close())
+	if disk.Exists(session.ConfigFile()) {
 		t.Error("the credentials are still on disk")
 	}
 }
@@ -233,13 +238,13 @@ provider_installation { direct {} }`)
 func TestSweepRemovesOnlyAbandonedSessions(t *testing.T) {
 	temp := t.TempDir()
 	live, err := newSession(temp, config{}, func(*Session) (string, error) { return "", nil })
-	check(t, err)
-	abandoned, other := write(t, filepath.Join(temp, sessionPrefix+"1", "cli.tfrc"), ""), write(t, filepath.Join(temp, "other", "file"), "")
+	must.Succeed(t, err)
+	abandoned, other := must.Write(t, filepath.Join(temp, workdir.SessionPrefix+"1", "cli.tfrc"), ""), must.Write(t, filepath.Join(temp, "other", "file"), "")
 	live.SweepOthers()
-	if !exists(live.ConfigFile()) || exists(abandoned) || !exists(other) {
-		t.Errorf("live %t, abandoned %t, other %t", exists(live.ConfigFile()), exists(abandoned), exists(other))
+	if !disk.Exists(live.ConfigFile()) || disk.Exists(abandoned) || !disk.Exists(other) {
+		t.Errorf("live %t, abandoned %t, other %t", disk.Exists(live.ConfigFile()), disk.Exists(abandoned), disk.Exists(other))
 	}
-	check(t, live.Close())
+	must.Succeed(t, live.Close())
 }
 
 func TestOpenTofuPrefersItsOwnConfigFile(t *testing.T) {
@@ -247,8 +252,8 @@ func TestOpenTofuPrefersItsOwnConfigFile(t *testing.T) {
 	for _, want := range []string{
 		filepath.Join(user.XDGConfigHome, "opentofu", "tofurc"), filepath.Join(user.Home, ".terraformrc"), filepath.Join(user.Home, ".tofurc"),
 	} {
-		if write(t, want, ""); user.mainConfig(OpenTofu) != want {
-			t.Errorf("got %s, want %s", user.mainConfig(OpenTofu), want)
+		if must.Write(t, want, ""); user.mainConfig(workdir.OpenTofu) != want {
+			t.Errorf("got %s, want %s", user.mainConfig(workdir.OpenTofu), want)
 		}
 	}
 }

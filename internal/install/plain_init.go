@@ -14,9 +14,13 @@ import (
 	"time"
 
 	"github.com/hashicorp/go-version"
+
+	"github.com/tfshim/tfshim/internal/disk"
+	"github.com/tfshim/tfshim/internal/modules"
+	"github.com/tfshim/tfshim/internal/workdir"
 )
 
-// No setting of an override keeps it from `init`. From 1.15 on, Terraform's `init` does not install an overridden provider,
+// The CLI config cannot hide an override from `init`. From 1.15 on, Terraform's `init` does not install an overridden provider,
 // and 1.15 also drops its entry from the lock file. A link named terraform cures both, since it runs `init` with no override.
 // This file decides whether a user needs that link.
 
@@ -34,8 +38,8 @@ func (u User) LinkDir() string {
 }
 
 // InitProblems says whether a plain `terraform init` would skip the providers that the CLI config sends to the shim.
-// The overrides hold in every project, so the answer does too.
-func (u User) InitProblems(project Project) []Problem {
+// The overrides apply to every project on the machine, and so does the problem.
+func (u User) InitProblems(project workdir.Project) []workdir.Problem {
 	addresses := u.shimOverrides(project)
 	if len(addresses) == 0 {
 		return nil
@@ -44,24 +48,24 @@ func (u User) InitProblems(project Project) []Problem {
 	if !harmful {
 		return nil
 	}
-	return []Problem{{
+	return []workdir.Problem{{
 		Message: "the CLI config overrides providers with the shim, and " + harm,
 		Fix:     u.linkAdvice() + " Or take the overrides out, with `tfshim uninstall` or by hand, and use `tfshim run`.",
 	}}
 }
 
 // LacksLink says whether Terraform has overrides that lead to the shim, and a plain `terraform` is not a link to it.
-func (u User) LacksLink(project Project) bool {
+func (u User) LacksLink(project workdir.Project) bool {
 	program, _ := firstTerraform(u.searchPath())
-	return len(u.shimOverrides(project)) > 0 && !IsShim(program)
+	return len(u.shimOverrides(project)) > 0 && !workdir.IsShim(program)
 }
 
 // shimOverrides lists the addresses that Terraform's CLI config sends to a shim that needs `init` to install its upstream.
 // Those of OpenTofu's registry are left out.
-func (u User) shimOverrides(project Project) []string {
-	overrides := u.config(Terraform).overrides()
+func (u User) shimOverrides(project workdir.Project) []string {
+	overrides := u.config(workdir.Terraform).overrides()
 	maps.DeleteFunc(overrides, func(address, dir string) bool {
-		return isOpenTofus(address) || !u.isPlainShim(address, u.overrideDir(Terraform, project, dir))
+		return isOpenTofus(address) || !u.isPlainShim(address, u.overrideDir(workdir.Terraform, project, dir))
 	})
 	return slices.Sorted(maps.Keys(overrides))
 }
@@ -69,14 +73,14 @@ func (u User) shimOverrides(project Project) []string {
 // seenByTerraform returns the addresses whose override in a file can affect a project of Terraform's.
 // OpenTofu may share the file.
 func (u User) seenByTerraform(path string, addresses []string) []string {
-	if path != u.mainConfig(Terraform) && !slices.Contains(u.configPaths(Terraform), path) {
+	if path != u.mainConfig(workdir.Terraform) && !slices.Contains(u.configPaths(workdir.Terraform), path) {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(addresses), isOpenTofus)
 }
 
 func isOpenTofus(address string) bool {
-	return strings.HasPrefix(address, OpenTofu.host()+"/")
+	return strings.HasPrefix(address, workdir.OpenTofu.Host()+"/")
 }
 
 // checkInit refuses overrides for the addresses if a plain `init` would skip them even with a link in LinkDir.
@@ -112,7 +116,7 @@ func (u User) searchPath() []string {
 
 func firstTerraform(dirs []string) (string, bool) {
 	for _, dir := range dirs {
-		if path, err := exec.LookPath(filepath.Join(dir, string(Terraform))); err == nil {
+		if path, err := exec.LookPath(filepath.Join(dir, string(workdir.Terraform))); err == nil {
 			return path, true
 		}
 	}
@@ -123,10 +127,10 @@ func firstTerraform(dirs []string) (string, bool) {
 // A program that is not known to be harmless counts as harmful.
 func initHarm(dirs, addresses []string) (string, bool) {
 	program, found := firstTerraform(dirs)
-	if !found || IsShim(program) {
+	if !found || workdir.IsShim(program) {
 		return "", false
 	}
-	if core, _ := CoreIn(program); core == OpenTofu {
+	if core, _ := workdir.CoreIn(program); core == workdir.OpenTofu {
 		return "", false
 	}
 	what := "may start any version of Terraform"
@@ -164,30 +168,30 @@ func releaseOf(program string) (*version.Version, bool) {
 // Missing build information proves nothing, since some packagers' builds of Terraform have none that can be read.
 func isVersionManager(program string) bool {
 	target, err := filepath.EvalSymlinks(program)
-	if err != nil || isScript(program) || !strings.HasPrefix(filepath.Base(target), string(Terraform)) {
+	if err != nil || isScript(program) || !strings.HasPrefix(filepath.Base(target), string(workdir.Terraform)) {
 		return true
 	}
-	_, isCore := CoreIn(program)
+	_, isCore := workdir.CoreIn(program)
 	_, err = buildinfo.ReadFile(program)
 	return err == nil && !isCore
 }
 
 // linkTerraform makes or renews the link in LinkDir.
 func (u User) linkTerraform(shim string) error {
-	if program, found := firstTerraform([]string{u.LinkDir()}); found && !IsShim(program) {
+	if program, found := firstTerraform([]string{u.LinkDir()}); found && !workdir.IsShim(program) {
 		return fmt.Errorf("nothing was changed: %s is not tfshim, and the link needs its place. Move it to another folder on PATH", program)
 	}
 	if err := os.MkdirAll(u.LinkDir(), 0o755); err != nil {
 		return err
 	}
-	return linkShim(u.LinkDir(), string(Terraform), shim)
+	return linkShim(u.LinkDir(), string(workdir.Terraform), shim)
 }
 
 // unlinkTerraform leaves what else the user keeps in LinkDir, a real Terraform included.
 func (u User) unlinkTerraform() error {
-	for _, name := range []string{string(Terraform), string(Terraform) + ".exe"} {
-		// A link that leads nowhere is ours from before tfshim moved.
-		if link := filepath.Join(u.LinkDir(), name); IsShim(link) || !exists(link) {
+	for _, name := range []string{string(workdir.Terraform), string(workdir.Terraform) + ".exe"} {
+		// A link that leads nowhere was made by a tfshim that has since moved.
+		if link := filepath.Join(u.LinkDir(), name); workdir.IsShim(link) || !disk.Exists(link) {
 			if err := os.RemoveAll(link); err != nil {
 				return err
 			}
@@ -195,4 +199,21 @@ func (u User) unlinkTerraform() error {
 	}
 	_ = os.Remove(u.LinkDir())
 	return nil
+}
+
+// Unlocked lists the providers that a project uses, that Terraform's CLI config sends to the shim, and that the lock file lacks.
+// It needs no rules. What cannot be read is passed over, since core reports it.
+func (u User) Unlocked(project workdir.Project) []string {
+	locked, err := project.Locked()
+	overridden := u.shimOverrides(project)
+	if err != nil || len(overridden) == 0 || workdir.CoreOf(locked) == workdir.OpenTofu {
+		return nil
+	}
+	root, _ := modules.Read(project.Dir, workdir.Terraform, "")
+	children, _ := modules.Children(project, workdir.Terraform)
+	all := append(children, root)
+	return slices.DeleteFunc(overridden, func(address string) bool {
+		_, isLocked := workdir.FindLocked(locked, address)
+		return isLocked || !slices.ContainsFunc(all, func(m modules.Module) bool { return len(m.NamesFor(address)) > 0 })
+	})
 }

@@ -5,6 +5,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/tfshim/tfshim/internal/disk"
+	"github.com/tfshim/tfshim/internal/workdir"
+	"github.com/tfshim/tfshim/internal/wrap"
 )
 
 // Way is how a plain `terraform` comes to start the shim for a provider.
@@ -18,19 +22,6 @@ const (
 	Link     Way = "link"
 )
 
-// Problem is something that keeps the shim out of the path or stops it working, and the cure.
-type Problem struct {
-	Message string `json:"message"`
-	Fix     string `json:"fix"`
-}
-
-func (p Problem) String() string {
-	if p.Fix == "" {
-		return p.Message
-	}
-	return p.Message + ". " + p.Fix
-}
-
 // Route is what core does for one provider.
 type Route struct {
 	Way Way
@@ -39,21 +30,21 @@ type Route struct {
 	// Theirs is the folder of an override that leads elsewhere.
 	Theirs string
 	// Bypasses are signs that the shim was meant to be in the path and is not.
-	Bypasses []Problem
+	Bypasses []workdir.Problem
 	// Faults stop core whichever way it is started.
-	Faults []Problem
+	Faults []workdir.Problem
 }
 
 // Routes reads the CLI config and the project's packages as core would.
 type Routes struct {
 	user     User
 	settings config
-	project  Project
-	wrapper  Wrapper
+	project  workdir.Project
+	wrapper  wrap.Wrapper
 }
 
 // Routes reads the CLI config.
-func (u User) Routes(core Core, project Project, wrapper Wrapper) Routes {
+func (u User) Routes(core workdir.Core, project workdir.Project, wrapper wrap.Wrapper) Routes {
 	return Routes{user: u, settings: u.config(core), project: project, wrapper: wrapper}
 }
 
@@ -62,14 +53,14 @@ func (r Routes) dirOf(written string) string {
 }
 
 // ConfigProblems lists what is wrong with the CLI config as a whole.
-func (r Routes) ConfigProblems() []Problem {
+func (r Routes) ConfigProblems() []workdir.Problem {
 	problems := r.settings.skippedProblems()
 	all := r.settings.installations()
 	if len(all) == 0 {
 		return problems
 	}
 	for _, ignored := range all[1:] {
-		problems = append(problems, Problem{
+		problems = append(problems, workdir.Problem{
 			Message: fmt.Sprintf("%s is a second provider_installation block, and only the one at %s counts", ignored.where(), all[0].where()),
 			Fix:     "Merge the two blocks into one.",
 		})
@@ -79,7 +70,7 @@ func (r Routes) ConfigProblems() []Problem {
 		if nameOf(method) != overridesBlock {
 			afterMethod = true
 		} else if afterMethod {
-			problems = append(problems, Problem{
+			problems = append(problems, workdir.Problem{
 				Message: fmt.Sprintf("in the block at %s, dev_overrides comes after another method, where it does not count", all[0].where()),
 				Fix:     "Move dev_overrides to the top of the block.",
 			})
@@ -100,15 +91,15 @@ func (r Routes) To(address string) Route {
 		return r.overrideRoute(address, r.dirOf(dir))
 	}
 	if upstream, err := r.project.Installed(address, ""); err == nil && upstream.Wrapped {
-		route := Route{Way: Wrap, Via: upstream.contents}
-		if err := r.project.CheckWrap(filepath.Join(upstream.contents, filepath.Base(upstream.Path)), address, r.wrapper.Digest(address)); err != nil {
-			route.Faults = []Problem{{Message: "the rules have changed since the wrap", Fix: "Run `tfshim wrap` again."}}
+		route := Route{Way: Wrap, Via: upstream.Contents}
+		if err := r.project.CheckWrap(filepath.Join(upstream.Contents, filepath.Base(upstream.Path)), address, r.wrapper.Digest(address)); err != nil {
+			route.Faults = []workdir.Problem{{Message: "the rules have changed since the wrap", Fix: "Run `tfshim wrap` again."}}
 		}
 		return route
 	}
 	route := Route{Way: None}
-	if _, undone := r.project.undoneWrap(address, r.wrapper); undone {
-		route.Bypasses = append(route.Bypasses, Problem{
+	if _, undone := wrap.Undone(r.project, address, r.wrapper); undone {
+		route.Bypasses = append(route.Bypasses, workdir.Problem{
 			Message: "the lock file has the checksum of a wrap, but `init` has put the bare provider back",
 			Fix:     "Run `tfshim wrap` after every `init`.",
 		})
@@ -128,31 +119,31 @@ func (r Routes) overrideRoute(address, dir string) Route {
 	if leadsToShim(address, dir) {
 		return Route{Way: Override, Via: where}
 	}
-	if executable, err := executableIn(dir, address); err != nil || !exists(executable) {
-		return Route{Way: None, Faults: []Problem{{
+	if executable, err := workdir.ExecutableIn(dir, address); err != nil || !disk.Exists(executable) {
+		return Route{Way: None, Faults: []workdir.Problem{{
 			Message: fmt.Sprintf("the override at %s leads to %s, where there is no program to run", where, dir),
 			Fix:     "If tfshim has moved, run `tfshim install` again. Otherwise mend or remove the entry.",
 		}}}
 	}
-	return Route{Way: None, Theirs: dir, Bypasses: []Problem{{
+	return Route{Way: None, Theirs: dir, Bypasses: []workdir.Problem{{
 		Message: fmt.Sprintf("the override at %s leads to %s, which is not the shim", where, dir),
 		Fix:     "Use `tfshim run`, which takes that build as upstream, or remove the entry.",
 	}}}
 }
 
 // missedOverride explains an entry that leads to the shim and that core does not use for the address.
-func (r Routes) missedOverride(address string, entry override, block installation, counts bool) (Problem, bool) {
+func (r Routes) missedOverride(address string, entry override, block installation, counts bool) (workdir.Problem, bool) {
 	steps, entrySteps := strings.Split(address, "/"), strings.Split(entry.address, "/")
 	switch {
 	case !slices.Equal(steps[1:], entrySteps[1:]) || !r.user.isPlainShim(entry.address, r.dirOf(entry.dir)):
-		return Problem{}, false
+		return workdir.Problem{}, false
 	case !counts:
-		return Problem{
+		return workdir.Problem{
 			Message: fmt.Sprintf("its override is in the block at %s, which does not count", block.where()),
 			Fix:     "Move the entry to the first provider_installation block.",
 		}, true
 	}
-	return Problem{
+	return workdir.Problem{
 		Message: fmt.Sprintf("the override at %s is for the registry host %s, but the project uses %s", block.where(), entrySteps[0], steps[0]),
 		Fix:     fmt.Sprintf("Run `tfshim install` in this project, or write the entry as %q.", address),
 	}, steps[0] != entrySteps[0]

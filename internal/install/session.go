@@ -7,12 +7,12 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/tfshim/tfshim/internal/disk"
+	"github.com/tfshim/tfshim/internal/workdir"
 )
 
 const (
-	sessionPrefix = "tfshim-run-"
-	// chainFile, beside the plugin, names the folder of the user's own override of the same provider.
-	chainFile  = "upstream"
 	configName = "cli.tfrc"
 	// laterConfigName is a config that takes the place of the session's once core has read that.
 	laterConfigName = "later.tfrc"
@@ -21,11 +21,11 @@ const (
 // Session is the temporary folder for one command of core. The CLI config in it holds the user's credentials.
 type Session struct {
 	// Skipped are the user's config files that the session's leaves out. Core no longer sees them, so it cannot warn.
-	Skipped []Problem
+	Skipped []workdir.Problem
 	// StandsInFor are the addresses whose override leads through the shim to the locked version, not to a build of the user's.
 	StandsInFor []string
 
-	scratch  scratch
+	scratch  disk.Scratch
 	settings config
 	// overrides are those in the session's config, by address.
 	overrides map[string]string
@@ -36,7 +36,8 @@ func (s *Session) ConfigFile() string {
 	return s.File(configName)
 }
 
-// KeepFromChildren limits the overrides of some addresses to the first core: for those, the programs that it starts get the user's own settings.
+// KeepFromChildren limits the overrides of some addresses to the core that `run` starts.
+// A program that this core starts, such as a provisioner, gets the user's own settings for those addresses.
 func (s *Session) KeepFromChildren(addresses []string) error {
 	later, theirs := maps.Clone(s.overrides), s.settings.overrides()
 	for _, address := range addresses {
@@ -52,30 +53,30 @@ func (s *Session) KeepFromChildren(addresses []string) error {
 // for its schema before it runs a provisioner.
 func PluginStarted(argv0 string) {
 	// The plugin is in HOST/NAMESPACE/TYPE.
-	if dir := filepath.Join(argv0, "..", "..", "..", ".."); strings.HasPrefix(filepath.Base(dir), sessionPrefix) {
-		// Most sessions have no such file, and in the others only the first plugin finds it.
+	if dir := filepath.Join(argv0, "..", "..", "..", ".."); strings.HasPrefix(filepath.Base(dir), workdir.SessionPrefix) {
+		// The rename fails if the session has no later config, or if another plugin has moved the file first.
 		_ = os.Rename(filepath.Join(dir, laterConfigName), filepath.Join(dir, configName))
 	}
 }
 
 // File returns a path in the session's folder.
 func (s *Session) File(name string) string {
-	return filepath.Join(s.scratch.dir, name)
+	return filepath.Join(s.scratch.Dir, name)
 }
 
 // Close removes the folder.
 func (s *Session) Close() error {
-	return s.scratch.remove()
+	return s.scratch.Remove()
 }
 
-// SweepOthers removes the folders of runs that were killed before they could.
+// SweepOthers removes the folders that killed runs left behind.
 func (s *Session) SweepOthers() {
-	sweep(filepath.Dir(s.scratch.dir), sessionPrefix)
+	disk.Sweep(filepath.Dir(s.scratch.Dir), workdir.SessionPrefix)
 }
 
 // Override starts a session in which core runs the shim for the addresses, and otherwise has the user's settings.
 // A wrapped provider gets no override, since core already starts the shim for it.
-func (u User) Override(core Core, project Project, addresses []string, shim, tempDir string) (*Session, error) {
+func (u User) Override(core workdir.Core, project workdir.Project, addresses []string, shim, tempDir string) (*Session, error) {
 	settings := u.config(core)
 	if wouldExpand(core, tempDir) {
 		tempDir = "/tmp"
@@ -84,16 +85,16 @@ func (u User) Override(core Core, project Project, addresses []string, shim, tem
 		overrides := settings.overrides()
 		for _, address := range addresses {
 			theirs, overridden := overrides[address]
-			if !overridden && project.isWrapped(address) {
+			if !overridden && project.IsWrapped(address) {
 				continue
 			}
-			dir, err := linkPlugin(session.scratch.dir, address, shim)
+			dir, err := linkPlugin(session.scratch.Dir, address, shim)
 			if err != nil {
 				return "", err
 			}
 			theirs = unchained(u.overrideDir(core, project, theirs))
 			if overridden && !u.isPlainShim(address, theirs) {
-				if err := os.WriteFile(filepath.Join(dir, chainFile), []byte(theirs), 0o600); err != nil {
+				if err := os.WriteFile(filepath.Join(dir, workdir.ChainFile), []byte(theirs), 0o600); err != nil {
 					return "", err
 				}
 			} else {
@@ -108,7 +109,7 @@ func (u User) Override(core Core, project Project, addresses []string, shim, tem
 
 // Unoverride starts a session with the user's settings less every override that leads to the shim, for `init`.
 // It returns nil if there is no such override.
-func (u User) Unoverride(core Core, project Project, tempDir string) (*Session, error) {
+func (u User) Unoverride(core workdir.Core, project workdir.Project, tempDir string) (*Session, error) {
 	settings := u.config(core)
 	overrides := settings.overrides()
 	all := len(overrides)
@@ -133,30 +134,22 @@ func (u User) Unoverride(core Core, project Project, tempDir string) (*Session, 
 	return newSession(tempDir, settings, func(*Session) (string, error) { return settings.flatten(overrides), nil })
 }
 
-// unchained returns the user's own build where dir is an outer session's override in front of one, and else dir.
+// unchained returns dir, unless dir is an outer session's override that stands in front of the user's own build.
+// Then it returns the folder of that build.
 func unchained(dir string) string {
-	if theirs, err := os.ReadFile(filepath.Join(dir, chainFile)); err == nil && inSession(dir) {
+	if theirs, err := os.ReadFile(filepath.Join(dir, workdir.ChainFile)); err == nil && workdir.InSession(dir) {
 		return string(theirs)
 	}
 	return dir
 }
 
-func inSession(path string) bool {
-	return strings.Contains(path, string(filepath.Separator)+sessionPrefix)
-}
-
 // isPlainShim says whether an override leads to a shim that needs `init` to install its upstream.
 func (u User) isPlainShim(address, dir string) bool {
-	return u.isInstalled(dir) || leadsToShim(address, dir) && !exists(filepath.Join(dir, wrapDir))
-}
-
-func (p Project) isWrapped(address string) bool {
-	upstream, err := p.Installed(address, "")
-	return err == nil && upstream.Wrapped
+	return u.isInstalled(dir) || leadsToShim(address, dir) && !disk.Exists(filepath.Join(dir, workdir.WrapDir))
 }
 
 func newSession(tempDir string, settings config, configText func(*Session) (string, error)) (*Session, error) {
-	folder, err := newScratch(tempDir, sessionPrefix)
+	folder, err := disk.NewScratch(tempDir, workdir.SessionPrefix)
 	if err != nil {
 		return nil, fmt.Errorf("making a temporary folder: %w", err)
 	}
@@ -170,3 +163,6 @@ func newSession(tempDir string, settings config, configText func(*Session) (stri
 	}
 	return session, nil
 }
+
+// Overrides reports whether the session's config has an override for a provider.
+func (s *Session) Overrides(address string) bool { return s.overrides[address] != "" }

@@ -14,7 +14,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	ctymsgpack "github.com/zclconf/go-cty/cty/msgpack"
 
-	"github.com/tfshim/tfshim/internal/guard"
+	"github.com/tfshim/tfshim/internal/panics"
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/schema"
 	"github.com/tfshim/tfshim/internal/value"
@@ -158,7 +158,7 @@ func (t *transcriber) small(ty cty.Type) (v cty.Value, err error) {
 	if err != nil {
 		return cty.NilVal, err
 	}
-	panicked := guard.Run(func() { v, err = ctymsgpack.Unmarshal(data, ty) })
+	panicked := panics.Catch(func() { v, err = ctymsgpack.Unmarshal(data, ty) })
 	return v, cmp.Or(panicked, err)
 }
 

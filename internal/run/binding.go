@@ -6,10 +6,10 @@ import (
 	"os"
 	"slices"
 
-	"github.com/tfshim/tfshim/internal/install"
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/savedplan"
 	"github.com/tfshim/tfshim/internal/settings"
+	"github.com/tfshim/tfshim/internal/workdir"
 )
 
 // varStartedUnder is set by `run` for its plugins, not by users.
@@ -17,7 +17,7 @@ const varStartedUnder = "TFSHIM_STARTED_UNDER"
 
 // checkSavedPlan fails if the command applies a plan that was made under other rules. file may be nil.
 // It also says whether the command applies a saved plan at all.
-func checkSavedPlan(env settings.Settings, call invocation, project install.Project, file *rules.File) (applies bool, err error) {
+func checkSavedPlan(env settings.Settings, call invocation, project workdir.Project, file *rules.File) (applies bool, err error) {
 	for _, path := range call.possiblePlans(project.Dir, env.User.Getenv) {
 		bindings, isPlan, err := savedplan.Bindings(path)
 		if err != nil {
@@ -34,7 +34,7 @@ func checkSavedPlan(env settings.Settings, call invocation, project install.Proj
 	return applies, nil
 }
 
-func whichRules(env settings.Settings, project install.Project, file *rules.File) string {
+func whichRules(env settings.Settings, project workdir.Project, file *rules.File) string {
 	switch {
 	case env.Disabled:
 		return settings.VarDisable + " is set"
@@ -62,7 +62,7 @@ func (s startedUnder) variable() string {
 }
 
 // inheritedStart returns what the `run` around this plugin has passed on, if there is one for this root module.
-func inheritedStart(env settings.Settings, project install.Project) startedUnder {
+func inheritedStart(env settings.Settings, project workdir.Project) startedUnder {
 	var started startedUnder
 	if json.Unmarshal([]byte(env.User.Getenv(varStartedUnder)), &started) != nil || started.Dir != project.Dir {
 		return startedUnder{}

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfshim/tfshim/internal/install"
+	"github.com/tfshim/tfshim/internal/workdir"
 )
 
 // invocation is a command line of core.
@@ -51,18 +51,18 @@ func parseInvocation(args []string) invocation {
 }
 
 // core goes by the lock file where the program does not tell, as a script named terraform that runs tofu.
-func (i invocation) core(locked []install.Locked) install.Core {
-	if core, known := install.CoreIn(i.path); known {
+func (i invocation) core(locked []workdir.Locked) workdir.Core {
+	if core, known := workdir.CoreIn(i.path); known {
 		return core
 	}
-	return install.CoreOf(locked)
+	return workdir.CoreOf(locked)
 }
 
 // isCore is false for a script or a tool such as make, which may run any commands of core, whatever its arguments say.
 // A version manager has core's name.
 func (i invocation) isCore() bool {
-	_, known := install.CoreIn(i.path)
-	return known || strings.TrimSuffix(filepath.Base(i.path), ".exe") == string(install.Terraform)
+	_, known := workdir.CoreIn(i.path)
+	return known || strings.TrimSuffix(filepath.Base(i.path), ".exe") == string(workdir.Terraform)
 }
 
 // FindProgram looks on PATH as a shell does, but passes over links to tfshim and copies of it.
@@ -70,7 +70,7 @@ func FindProgram(program string, searchPath []string) (string, error) {
 	name := filepath.Base(program)
 	if name != program {
 		path, err := exec.LookPath(program)
-		if err != nil || !install.IsShim(path) {
+		if err != nil || !workdir.IsShim(path) {
 			return path, err
 		}
 	}
@@ -78,7 +78,7 @@ func FindProgram(program string, searchPath []string) (string, error) {
 		if !filepath.IsAbs(dir) {
 			continue
 		}
-		if path, err := exec.LookPath(filepath.Join(dir, name)); err == nil && !install.IsShim(path) {
+		if path, err := exec.LookPath(filepath.Join(dir, name)); err == nil && !workdir.IsShim(path) {
 			return path, nil
 		}
 	}

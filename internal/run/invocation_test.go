@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tfshim/tfshim/internal/install"
+	"github.com/tfshim/tfshim/internal/workdir"
 )
 
 func TestInvocation(t *testing.T) {
@@ -38,7 +38,7 @@ func TestInvocation(t *testing.T) {
 	} {
 		t.Run(test.line, func(t *testing.T) {
 			call, err := newInvocation("terraform", strings.Fields(test.line), []string{bin})
-			if err != nil || call.core(nil) != install.OpenTofu || call.dir != test.dir ||
+			if err != nil || call.core(nil) != workdir.OpenTofu || call.dir != test.dir ||
 				call.installsProviders() != test.installs || call.startsProviders() != test.starts {
 				t.Errorf("got %+v, %v", call, err)
 			}

@@ -10,7 +10,7 @@ func (r runner) keepPins(call invocation, session *install.Session) func() {
 	}
 	pins := project.Pins()
 	return func() {
-		switch restored, err := pins.Restore(session); {
+		switch restored, err := pins.Restore(session.Overrides); {
 		case err != nil:
 			r.say("an `init` under this command dropped providers from %s. Restore it from version control: %v", project.LockFile(), err)
 		case restored:

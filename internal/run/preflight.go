@@ -6,9 +6,11 @@ import (
 	"slices"
 
 	"github.com/tfshim/tfshim/internal/install"
+	"github.com/tfshim/tfshim/internal/modules"
 	"github.com/tfshim/tfshim/internal/parent"
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/settings"
+	"github.com/tfshim/tfshim/internal/workdir"
 )
 
 // preflight makes the checks that must pass before core starts. session is nil where no provider is overridden.
@@ -39,14 +41,14 @@ func (r runner) preflight(call invocation, session *install.Session) (startedUnd
 		return started, err
 	}
 	started.Constrained = session.StandsInFor
-	return started, project.CheckConstraints(started.Constrained)
+	return started, modules.CheckConstraints(project, started.Constrained)
 }
 
 // PluginPreflight is the plugin's part of the checks, for the ways in that start core without us. self is argv[0].
 //
 // With a refusal the plugin gives no schema, so that core stops before any provider writes.
 // With an objection it still does, so that commands such as `show` work.
-func PluginPreflight(env settings.Settings, project install.Project, file *rules.File, self, address string) (objection, refusal error) {
+func PluginPreflight(env settings.Settings, project workdir.Project, file *rules.File, self, address string) (objection, refusal error) {
 	args, known := parent.Args()
 	call := parseInvocation(args)
 	started := inheritedStart(env, project)
@@ -67,5 +69,5 @@ func PluginPreflight(env settings.Settings, project install.Project, file *rules
 	if checked || known && !call.runsConfiguration() {
 		return objection, nil
 	}
-	return errors.Join(objection, project.CheckConstraints([]string{address})), nil
+	return errors.Join(objection, modules.CheckConstraints(project, []string{address})), nil
 }

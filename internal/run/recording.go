@@ -10,12 +10,12 @@ import (
 
 	"github.com/tfshim/tfshim/internal/escape"
 	"github.com/tfshim/tfshim/internal/explain"
-	"github.com/tfshim/tfshim/internal/guard"
 	"github.com/tfshim/tfshim/internal/history"
-	"github.com/tfshim/tfshim/internal/install"
+	"github.com/tfshim/tfshim/internal/panics"
 	"github.com/tfshim/tfshim/internal/parent"
 	"github.com/tfshim/tfshim/internal/settings"
 	"github.com/tfshim/tfshim/internal/trace"
+	"github.com/tfshim/tfshim/internal/workdir"
 )
 
 // varRecord turns the recording off. The other two are set by `run` for its plugins, not by users.
@@ -29,7 +29,7 @@ const (
 const maxToldFindings = 5
 
 // RecordingOf has no KeyDir if the user has no cache folder. TFSHIM_CACHE is not used, since CI systems share that one.
-func RecordingOf(project install.Project) trace.Recording {
+func RecordingOf(project workdir.Project) trace.Recording {
 	recording := trace.Recording{Dir: filepath.Join(project.DataDir, "tfshim-recording")}
 	if dir, err := os.UserCacheDir(); err == nil {
 		recording.KeyDir = filepath.Join(dir, "tfshim", "recording")
@@ -48,7 +48,7 @@ func (i invocation) applies() bool { return i.is("apply") || i.is("destroy") || 
 // runRecording is the recording of one command. The zero runRecording is none.
 type runRecording struct {
 	trace.Recording
-	project install.Project
+	project workdir.Project
 	folder  string
 }
 
@@ -106,7 +106,7 @@ func (r runner) endRecording(recording runRecording, call invocation, start time
 	recording.End(recording.folder, call.words[0], start, int(code), code == 0 || code == exitHasChanges && call.is("plan"))
 	if code == history.ExitFailed {
 		// Whatever goes wrong here, the run ends as core did.
-		_ = guard.Run(func() { r.tellFindings(recording, call, start) })
+		_ = panics.Catch(func() { r.tellFindings(recording, call, start) })
 	}
 }
 

@@ -15,7 +15,9 @@ import (
 	"github.com/tfshim/tfshim/internal/escape"
 	"github.com/tfshim/tfshim/internal/install"
 	"github.com/tfshim/tfshim/internal/report"
+	"github.com/tfshim/tfshim/internal/require"
 	"github.com/tfshim/tfshim/internal/settings"
+	"github.com/tfshim/tfshim/internal/workdir"
 )
 
 const tallyFile = "tally.jsonl"
@@ -156,14 +158,14 @@ func (r runner) session(call invocation) (*install.Session, error) {
 	return session, nil
 }
 
-func (r runner) warn(problems []install.Problem) {
+func (r runner) warn(problems []workdir.Problem) {
 	for _, problem := range problems {
 		r.say("%s", problem)
 	}
 }
 
 // addresses lists the providers that the shim must stand in front of, and the others that it is to record.
-func (r runner) addresses(call invocation, project install.Project, locked []install.Locked, core install.Core) (addresses, onlyToRecord []string, err error) {
+func (r runner) addresses(call invocation, project workdir.Project, locked []workdir.Locked, core workdir.Core) (addresses, onlyToRecord []string, err error) {
 	file, err := r.env.LoadRules(project)
 	if err != nil {
 		if !r.env.Disabled {
@@ -181,7 +183,7 @@ func (r runner) addresses(call invocation, project install.Project, locked []ins
 			r.say("%s", settings.WrongHostMessage(address, actual))
 		}
 	}
-	covered.Present = settings.SortedSet(slices.Concat(covered.Present, project.Guarded(settings.AddressesOf(locked))))
+	covered.Present = settings.SortedSet(slices.Concat(covered.Present, require.Guarded(project, settings.AddressesOf(locked))))
 	// With the kill switch, a saved plan may hold envelopes from rules that no longer load.
 	if r.env.Disabled || r.env.TraceDir != "" {
 		covered.Present = settings.SortedSet(slices.Concat(covered.Present, settings.AddressesOf(locked)))
@@ -211,7 +213,7 @@ func (r runner) addresses(call invocation, project install.Project, locked []ins
 }
 
 // installedBesides leaves a provider that is not installed for core to report, or to find by an override of the user's.
-func installedBesides(addresses []string, project install.Project, locked []install.Locked) []string {
+func installedBesides(addresses []string, project workdir.Project, locked []workdir.Locked) []string {
 	return slices.DeleteFunc(settings.AddressesOf(locked), func(address string) bool {
 		if slices.Contains(addresses, address) {
 			return true

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfshim/tfshim/internal/install"
 	"github.com/tfshim/tfshim/internal/rules"
+	"github.com/tfshim/tfshim/internal/workdir"
 )
 
 // Coverage is how the providers that the rules name meet those of a project.
@@ -22,7 +22,7 @@ type Coverage struct {
 }
 
 // Cover accepts nil rules, which name nothing.
-func Cover(file *rules.File, locked []install.Locked, core install.Core) (Coverage, error) {
+func Cover(file *rules.File, locked []workdir.Locked, core workdir.Core) (Coverage, error) {
 	covered := Coverage{WrongHost: map[string]string{}}
 	if file == nil {
 		return covered, nil
@@ -65,7 +65,7 @@ func WithoutHost(address string) string {
 }
 
 // AddressesOf lists the addresses of locked providers.
-func AddressesOf(locked []install.Locked) []string {
+func AddressesOf(locked []workdir.Locked) []string {
 	var addresses []string
 	for _, provider := range locked {
 		addresses = append(addresses, provider.Address)
@@ -79,13 +79,13 @@ func SortedSet(addresses []string) []string {
 }
 
 // ReattachProblems names the providers that core takes from a debugger, which it prefers to any override or package.
-func (s Settings) ReattachProblems(core install.Core, addresses []string) []install.Problem {
+func (s Settings) ReattachProblems(core workdir.Core, addresses []string) []workdir.Problem {
 	var servers map[string]json.RawMessage
 	_ = json.Unmarshal([]byte(s.reattached), &servers)
-	var problems []install.Problem
+	var problems []workdir.Problem
 	for _, source := range slices.Sorted(maps.Keys(servers)) {
 		if address, err := core.Address(source); err == nil && slices.Contains(addresses, address) {
-			problems = append(problems, install.Problem{Message: fmt.Sprintf("%s names %s, so it runs without the shim", varReattach, address), Fix: "Unset it."})
+			problems = append(problems, workdir.Problem{Message: fmt.Sprintf("%s names %s, so it runs without the shim", varReattach, address), Fix: "Unset it."})
 		}
 	}
 	return problems

@@ -6,13 +6,13 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/tfshim/tfshim/internal/install"
 	"github.com/tfshim/tfshim/internal/rules"
+	"github.com/tfshim/tfshim/internal/workdir"
 )
 
 // LoadRules returns the rules that apply to a project, or nil if there is no rules file.
 // It never looks in a downloaded module, whose `upstream` would run a stranger's program.
-func (s Settings) LoadRules(project install.Project) (*rules.File, error) {
+func (s Settings) LoadRules(project workdir.Project) (*rules.File, error) {
 	if s.RulesFile != "" {
 		return rules.Load(s.RulesFile)
 	}
@@ -23,7 +23,7 @@ func (s Settings) LoadRules(project install.Project) (*rules.File, error) {
 }
 
 // RequireRules is loadRules for a command that has nothing to do without them.
-func (s Settings) RequireRules(project install.Project) (*rules.File, error) {
+func (s Settings) RequireRules(project workdir.Project) (*rules.File, error) {
 	file, err := s.LoadRules(project)
 	if err == nil && file == nil {
 		err = fmt.Errorf("there is no .tfshim.hcl in %s or above it; write one, or name it with --rules", project.OwnDir())
@@ -32,13 +32,13 @@ func (s Settings) RequireRules(project install.Project) (*rules.File, error) {
 }
 
 // UnreadRules names the rules files that a user may take to apply, and that loadRules passed over. file may be nil.
-func (s Settings) UnreadRules(project install.Project, file *rules.File) []install.Problem {
+func (s Settings) UnreadRules(project workdir.Project, file *rules.File) []workdir.Problem {
 	if s.RulesFile != "" {
 		return nil
 	}
-	var unread []install.Problem
+	var unread []workdir.Problem
 	if path, found := downloadedRules(project); found {
-		unread = append(unread, install.Problem{
+		unread = append(unread, workdir.Problem{
 			Message: path + " came with a downloaded module, so it is not read",
 			Fix:     "Copy the rules that you trust to a .tfshim.hcl of your own.",
 		})
@@ -47,7 +47,7 @@ func (s Settings) UnreadRules(project install.Project, file *rules.File) []insta
 		return unread
 	}
 	if hidden, hides := file.Hides(); hides {
-		unread = append(unread, install.Problem{
+		unread = append(unread, workdir.Problem{
 			Message: fmt.Sprintf("%s hides %s, whose rules do not apply", hidden.By, hidden.Path),
 			Fix:     fmt.Sprintf("Add `%s` at its top, or `include = []` if that is meant.", hidden.Include()),
 		})
@@ -56,9 +56,9 @@ func (s Settings) UnreadRules(project install.Project, file *rules.File) []insta
 }
 
 // downloadedRules passes over a copy of the file that applies, as when a unit's source is its own repository.
-func downloadedRules(project install.Project) (string, bool) {
+func downloadedRules(project workdir.Project) (string, bool) {
 	path, found := rules.Find(project.Dir)
-	if !found || install.OwnDir(filepath.Dir(path)) == filepath.Dir(path) {
+	if !found || workdir.OwnDir(filepath.Dir(path)) == filepath.Dir(path) {
 		return "", false
 	}
 	for own, found := rules.Find(project.OwnDir()); found; own, found = rules.FindAbove(filepath.Dir(own)) {

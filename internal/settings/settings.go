@@ -11,6 +11,7 @@ import (
 
 	"github.com/tfshim/tfshim/internal/cache"
 	"github.com/tfshim/tfshim/internal/install"
+	"github.com/tfshim/tfshim/internal/workdir"
 )
 
 // The variables that tfshim reads.
@@ -93,7 +94,7 @@ func settingPath(path string) string {
 	if path == "" || filepath.IsAbs(path) {
 		return path
 	}
-	return filepath.Join(install.OwnDir(Absolute(".")), path)
+	return filepath.Join(workdir.OwnDir(Absolute(".")), path)
 }
 
 // IsOn reports whether a variable that is a switch is set, and not to a word such as "off".

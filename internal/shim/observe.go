@@ -4,7 +4,7 @@ import (
 	"errors"
 
 	"github.com/tfshim/tfshim/internal/diagnose"
-	"github.com/tfshim/tfshim/internal/guard"
+	"github.com/tfshim/tfshim/internal/panics"
 	"github.com/tfshim/tfshim/internal/repair"
 	"github.com/tfshim/tfshim/internal/schema"
 	"github.com/tfshim/tfshim/internal/trace"
@@ -16,7 +16,7 @@ import (
 const maxAdvised = 4 << 20
 
 // aside runs work that only looks at a call. A fault in it costs its result, and never the call.
-func aside(work func()) { _ = guard.Run(work) }
+func aside(work func()) { _ = panics.Catch(work) }
 
 // observe tells the trace that a call has begun, and returns what to tell of its end.
 // The request is nil for a call that streams or that this build does not know.

@@ -9,7 +9,7 @@ import (
 
 	"google.golang.org/grpc"
 
-	"github.com/tfshim/tfshim/internal/guard"
+	"github.com/tfshim/tfshim/internal/panics"
 	"github.com/tfshim/tfshim/internal/report"
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/schema"
@@ -149,7 +149,7 @@ func (x *exchange) traced(request proxy.Message) (proxy.Message, error) {
 
 // recovered is where a panic in answering a call ends up, since only the exchange knows whether upstream has applied.
 func (x *exchange) recovered(request proxy.Message) (reply proxy.Message, err error) {
-	if panicked := guard.Run(func() { reply, err = x.answer(request) }); panicked != nil {
+	if panicked := panics.Catch(func() { reply, err = x.answer(request) }); panicked != nil {
 		return x.failedWith(panicked)
 	}
 	return reply, err
