@@ -1,5 +1,5 @@
-// Package cache keeps results that are slow to make on disk, for any number of processes at once.
-// It never fails: an entry that cannot be written is not kept, and one that is damaged is a miss.
+// Package cache keeps on disk the results that are slow to make, for any number of processes at once.
+// It never fails: an entry that cannot be written is not kept, and a damaged entry is a miss.
 package cache
 
 import (

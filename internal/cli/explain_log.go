@@ -13,6 +13,7 @@ import (
 
 	"github.com/tfshim/tfshim/internal/corelog"
 	"github.com/tfshim/tfshim/internal/explain"
+	"github.com/tfshim/tfshim/internal/plaintext"
 	"github.com/tfshim/tfshim/internal/schema"
 	"github.com/tfshim/tfshim/internal/settings"
 	"github.com/tfshim/tfshim/internal/wire"
@@ -32,9 +33,9 @@ func openLog(cmd *cobra.Command, name string) (*corelog.Log, error) {
 		defer func() { _ = file.Close() }()
 		from = file
 	}
-	buffer := bufio.NewReader(from)
+	buffer := bufio.NewReader(plaintext.NewReader(from))
 	head, _ := buffer.Peek(64) // A shorter file is fine.
-	switch isTrace := bytes.HasPrefix(bytes.TrimLeft(head, "\ufeff \r\n"), []byte(`{"format"`)); {
+	switch isTrace := bytes.HasPrefix(bytes.TrimLeft(head, " \r\n"), []byte(`{"format"`)); {
 	case isTrace && name == "-":
 		return nil, usageError("a trace is read more than once, so give its file and not -")
 	case isTrace:

@@ -158,13 +158,15 @@ func (d *Document) AsStream() *Document {
 	return &Document{format: d.format, text: d.text, root: newArray([]*node{d.root}), stream: true}
 }
 
-// With returns a text for v, which holds no unknown. That is the whole text of a donor that has this value.
-// Else it is this document, with its order of keys, comments and spellings, and with new parts as a donor has them.
+// With returns a text for v, which holds no unknown. A donor is another document whose way of writing a value may be copied.
+// If a donor has exactly this value, the result is that donor's whole text. Otherwise the result keeps this document's
+// order of keys, comments and spellings, and writes each new part as a donor does.
 func (d *Document) With(v cty.Value, donors ...*Document) (string, error) {
 	wanted, stream := fromValue(v), d.stream
 	merged := newMerger(donors).merge(wanted, d.root, "")
 	for _, donor := range donors {
-		if donor.root.digest == wanted.digest && typedKeys(donor.root) == typedKeys(merged) && (donor.stream == d.stream || d.root.value.IsNull()) {
+		sameForm := donor.stream == d.stream || d.root.value.IsNull()
+		if sameForm && donor.root.digest == wanted.digest && typedKeys(donor.root) == typedKeys(merged) {
 			return donor.text, nil
 		}
 		stream = stream || donor.stream && d.root.value.IsNull()
@@ -172,7 +174,7 @@ func (d *Document) With(v cty.Value, donors ...*Document) (string, error) {
 	if d.format == JSON {
 		return d.dressed(writeJSON(merged, d.text)), nil
 	}
-	// An alias shows what became of its anchor, so a text that keeps them may say something else.
+	// An edit to an anchor changes its aliases too. So each text is read back, and a wrong text is written again in a plainer manner.
 	for _, how := range []manner{asWritten, withoutAliases, inBlocks} {
 		text, err := writeYAML(merged, stream, how)
 		if err != nil {

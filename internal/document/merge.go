@@ -71,7 +71,8 @@ func (m merger) merge(wanted, own *node, place string) *node {
 
 // withCommentOf keeps the comment behind a scalar that takes another value. own may be nil.
 func withCommentOf(own, donated *node) *node {
-	if own != nil && own.yaml != nil && own.yaml.LineComment != "" && donated.yaml != nil && donated.kind == scalar {
+	hasComment := own != nil && own.yaml != nil && own.yaml.LineComment != ""
+	if hasComment && donated.yaml != nil && donated.kind == scalar {
 		donated.yaml.LineComment = own.yaml.LineComment
 	}
 	return donated
@@ -110,7 +111,8 @@ func (m merger) mergeKeys(wanted, own *node, place string) (keys []key, children
 	return keys, children
 }
 
-// mergeItems takes an item that no text has whole for an edit of the next one of its own that is not otherwise used.
+// mergeItems first reuses each item of own that is wanted unchanged. Any other wanted item counts as an edit of the next
+// unused item of own, unless a donor has the wanted item and the list has changed in length.
 func (m merger) mergeItems(wanted, own *node, place string) []*node {
 	waiting := map[[sha256.Size]byte][]int{}
 	for i, item := range own.children {

@@ -24,7 +24,7 @@ var disputed = sync.OnceValue(func() *regexp.Regexp {
 var bareTag = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`!(\s|$)`) })
 
 // hasBareTag finds the tag that is a lone !, as in `run: ! grep x`, which the library drops without a trace.
-// Given a name it stays a tag, and inside a scalar it stays text.
+// It gives each lone ! a name and parses again: a real tag is then reported, and a ! inside a scalar is still text.
 func hasBareTag(text string) bool {
 	if !bareTag().MatchString(text) {
 		return false
@@ -172,7 +172,7 @@ func (r *yamlReader) readMapping(source *yaml.Node, depth int) (*node, error) {
 		// The library would write the tag out.
 		pair[0].Tag = ""
 	}
-	// A key of the mapping itself wins over one that << brings, and an earlier of those over a later.
+	// The mapping's own keys win over the keys that << brings in. Among the merged mappings, the earlier wins.
 	for _, from := range merged {
 		if from.kind != object {
 			return nil, ErrSyntax

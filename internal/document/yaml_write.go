@@ -2,6 +2,7 @@ package document
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
@@ -82,10 +83,10 @@ func toYAML(n *node, how manner) *yaml.Node {
 func readsBack(scalar *yaml.Node) bool {
 	var read []string
 	text, err := yaml.Marshal([]*yaml.Node{scalar})
-	return err == nil && yaml.Unmarshal(text, &read) == nil && len(read) == 1 && read[0] == scalar.Value
+	return err == nil && yaml.Unmarshal(text, &read) == nil && slices.Equal(read, []string{scalar.Value})
 }
 
-// expanded returns a copy of the node that an alias leads to, or of any other, without its anchor.
+// expanded returns a copy of a node without its anchor. For an alias, it copies the node that the alias leads to.
 func expanded(source *yaml.Node) *yaml.Node {
 	if source == nil {
 		return nil

@@ -14,6 +14,7 @@ import (
 	"github.com/hashicorp/hcl/hcl/token"
 
 	"github.com/tfshim/tfshim/internal/disk"
+	"github.com/tfshim/tfshim/internal/panics"
 	"github.com/tfshim/tfshim/internal/workdir"
 )
 
@@ -41,11 +42,14 @@ func parseConfig(path, text string) (file configFile, err error) {
 		return file, fmt.Errorf("%s:1: the CLI config starts with a byte-order mark, which Terraform cannot read: save it as UTF-8 without one", path)
 	}
 	// HCL 1 panics on some literals, and quotes them. They may be credentials.
-	defer func() {
-		if recover() != nil {
-			err = fmt.Errorf("%s: the CLI config holds a malformed string or number", path)
-		}
-	}()
+	if panics.Catch(func() { file, err = parseHCL1(path, text) }) != nil {
+		return configFile{}, fmt.Errorf("%s: the CLI config holds a malformed string or number", path)
+	}
+	return file, err
+}
+
+// parseHCL1 evaluates every literal once, so that a malformed literal panics here and not later.
+func parseHCL1(path, text string) (file configFile, err error) {
 	parsed, err := hcl1.Parse(text)
 	if at, ok := errors.AsType[*parser.PosError](err); ok {
 		return file, fmt.Errorf("%s:%d:%d: the CLI config is not valid HCL here", path, at.Pos.Line, at.Pos.Column)

@@ -27,7 +27,7 @@ func (o *Output) attach(stdout, stderr io.Writer) {
 
 const maxHeld = 64 << 10
 
-// lineWriter makes one write of a line that go-plugin hands over in two.
+// lineWriter writes a line in one piece. go-plugin hands over the text and the line end apart.
 type lineWriter struct {
 	mu   sync.Mutex
 	to   io.Writer

@@ -4,5 +4,5 @@ package launch
 
 import "os/exec"
 
-// dieWithParent has no counterpart here: if the shim is killed outright, upstream lives on, as it does when core is.
+// dieWithParent has no counterpart here: if the shim is killed outright, upstream lives on, as a bare provider does when core is killed.
 func dieWithParent(*exec.Cmd) {}

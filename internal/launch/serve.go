@@ -46,7 +46,7 @@ func plugins(versions ...int) map[int]plugin.PluginSet {
 }
 
 // Offered returns the protocol versions that we know among those that core offers in environment, lowest first.
-// Where core offers none, as when a command of ours starts upstream, it is both.
+// Where core offers none, as when a command of ours starts upstream, it returns both 5 and 6.
 func Offered(environment []string) []int {
 	known := []int{5, 6}
 	for _, variable := range environment {
@@ -66,8 +66,8 @@ func Offered(environment []string) []int {
 // Serve does the same, but only once the handshake is made.
 func IgnoreInterrupts() { signal.Notify(make(chan os.Signal, 1), os.Interrupt) }
 
-// endingSignals leaves out a hangup that core was started to ignore, as under nohup. Listening for it would also
-// take that setting from upstream, which otherwise inherits it.
+// endingSignals leaves out a hangup that core was started to ignore, as under nohup. If the shim listened for a hangup,
+// upstream would no longer inherit the setting to ignore it.
 func endingSignals() []os.Signal {
 	if signal.Ignored(syscall.SIGHUP) {
 		return []os.Signal{syscall.SIGTERM}

@@ -7,7 +7,7 @@ const (
 	window = 4 << 20
 	// workers keep their grown stacks from call to call. Core makes ten calls at once by default, and more get new goroutines.
 	workers = 12
-	// ballast is memory that the collector counts and that is never touched. With so little live, it would otherwise
+	// ballast is memory that the collector counts and that is never touched. The live heap is so small that the collector would otherwise
 	// run every hundred calls; a higher GOGC would multiply the memory of large values too.
 	ballast = 8 << 20
 )

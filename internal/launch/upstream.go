@@ -103,7 +103,7 @@ func (u *Upstream) start() (*grpc.ClientConn, error) {
 	var address net.Addr
 	started := make(chan error)
 	go func() {
-		// The parent-death signal comes when the forking thread ends, so this one lasts as long as upstream.
+		// The parent-death signal comes when the forking thread ends, so this thread must last as long as upstream.
 		runtime.LockOSThread()
 		var err error
 		address, err = u.client.Start()
@@ -133,7 +133,7 @@ func (u *Upstream) start() (*grpc.ClientConn, error) {
 	return overGRPC.Conn, nil
 }
 
-// removeSocket is called once the one connection that a socket is for is made, so that no kill can leave it behind.
+// removeSocket unlinks a socket as soon as its only connection is made, so that a killed process leaves no socket behind.
 func removeSocket(address net.Addr) {
 	if address != nil && address.Network() == "unix" {
 		_ = os.Remove(address.String())

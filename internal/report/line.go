@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tfshim/tfshim/internal/plaintext"
 	"github.com/tfshim/tfshim/internal/repair"
 )
 
@@ -57,16 +58,21 @@ type Line struct {
 type Sighting string
 
 const (
-	// loaded is from a process that had no resource for the verb, and saw only some resources or none.
+	// loaded says that a process had no resource for the verb. Core may not have shown that process every resource.
 	loaded Sighting = "loaded"
-	// unmatched is from one that made a plan, in which core shows it every resource.
+	// unmatched says that a process had no resource for the verb in a plan, where core shows every resource.
 	unmatched Sighting = "unmatched"
 	matched   Sighting = "matched"
 	// arose says that Occasion, one of Needs, passed without a repair.
 	arose Sighting = "arose"
-	// changed is in a tally only, and of no verb: a resource that has rules is to change.
+	// changed says that a resource which has rules is to change. It appears only in a tally, and names no verb.
 	changed Sighting = "changed"
 )
+
+func (l Line) isValid() bool {
+	namesVerb := l.Rule != "" && l.Verb != ""
+	return l.Version == Version && (namesVerb || l.Seen == changed)
+}
 
 // appendLines makes one write to a file opened for appending, which keeps the lines of different processes apart.
 func appendLines(path string, lines []Line) error {
@@ -120,10 +126,10 @@ func (a *Audit) readFile(path string) error {
 
 // readLines notes a line that a killed process cut off, and refuses anything else that is not a report's.
 func (a *Audit) readLines(name string, from io.Reader) error {
-	lines := bufio.NewScanner(from)
+	lines := bufio.NewScanner(plaintext.NewReader(from))
 	lines.Buffer(nil, maxLine)
 	for number := 1; lines.Scan(); number++ {
-		text := bytes.TrimSpace(bytes.TrimPrefix(lines.Bytes(), []byte("\ufeff")))
+		text := bytes.TrimSpace(lines.Bytes())
 		var line Line
 		err := json.Unmarshal(text, &line)
 		switch {
@@ -132,7 +138,7 @@ func (a *Audit) readLines(name string, from io.Reader) error {
 			a.Damaged = append(a.Damaged, fmt.Sprintf("%s:%d", name, number))
 		case err == nil && line.Version > Version:
 			return fmt.Errorf("%s:%d: this line has format %d, and this tfshim reads format %d", name, number, line.Version, Version)
-		case err != nil || line.Version != Version || (line.Rule == "" || line.Verb == "") && line.Seen != changed:
+		case err != nil || !line.isValid():
 			return fmt.Errorf("%s:%d: this is not a line of a tfshim report, which is one JSON object in UTF-8", name, number)
 		default:
 			a.add(line)

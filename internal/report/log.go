@@ -129,7 +129,8 @@ func (l *Log) Close() error {
 	return errors.Join(l.appendSeen(lines), appendLines(l.tally, lines))
 }
 
-// once is true the first time that the test holds. The test may decode values, so it runs unlocked, and not after that.
+// once returns true the first time that the test holds for a note, and after that no longer runs the test.
+// The test may decode values, so it runs without the lock.
 func (l *Log) once(n note, test func() bool) bool {
 	l.mu.Lock()
 	done := l.noted[n]

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfshim/tfshim/internal/brief"
 	"github.com/tfshim/tfshim/internal/rules"
 )
 
@@ -57,7 +58,7 @@ func (a *Audit) Summary(coverage Coverage) []string {
 	return lines
 }
 
-// byVerdict leaves out the verbs of which the run shows nothing, and the unused parts of a preset that is of use.
+// byVerdict leaves out the verbs of which the run shows nothing, and a preset's unused verbs if another of its verbs is of use.
 func (a *Audit) byVerdict(coverage Coverage) map[Verdict][]Finding {
 	findings := a.Findings()
 	hadResources := func(f Finding) bool {
@@ -118,9 +119,4 @@ func Times(n int) string {
 }
 
 // Some writes the first few names, and counts the rest.
-func Some(names []string) string {
-	if len(names) <= namesShown {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:namesShown], ", "), len(names)-namesShown)
-}
+func Some(names []string) string { return brief.List(names, namesShown) }

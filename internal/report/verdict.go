@@ -132,7 +132,7 @@ func (e *evidence) hadEveryOccasion() bool {
 }
 
 // verdict judges by the provider version that each root module used last: what an older one did is history.
-// Root modules on one version share what they found. Between versions, the one that may need the verb most decides.
+// Root modules on one version share what they found. If versions disagree, the verdict most in favour of keeping the verb wins.
 func (r *verbRecord) verdict() Verdict {
 	current := map[string]place{}
 	for _, where := range r.sortedPlaces() {
@@ -154,8 +154,9 @@ func (r *verbRecord) verdict() Verdict {
 func (r *verbRecord) verdictOn(version string) Verdict {
 	var verdicts []Verdict
 	for where, found := range r.places {
-		// A root module that only loaded the rule does not speak against one that saw more.
-		if where.version == version && (found.repairs > 0 || found.matched || found.unmatched) {
+		// A root module that only loaded the rule is no evidence, and must not weaken what other root modules found.
+		isEvidence := found.repairs > 0 || found.matched || found.unmatched
+		if where.version == version && isEvidence {
 			verdicts = append(verdicts, found.verdict())
 		}
 	}
@@ -204,7 +205,7 @@ type Use struct {
 	matched bool
 }
 
-// Findings returns one for each verb, in the order of the rules files.
+// Findings returns a Finding for each verb, in the order of the rules files.
 func (a *Audit) Findings() []Finding {
 	findings := []Finding{}
 	for _, record := range a.verbs {

@@ -9,7 +9,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// lock waits for a lock on the folder. The file itself is replaced and may not exist yet, and a lock file would be left behind.
+// lock waits for a lock on the folder. A lock on the file would not do, since the file is replaced and may not exist yet.
+// A separate lock file would be left behind.
 func lock(dir string) (unlock func(), err error) {
 	folder, err := os.Open(dir)
 	if err != nil {

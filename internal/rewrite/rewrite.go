@@ -30,7 +30,7 @@ func File(path string, edit func(old []byte, exists bool) ([]byte, error)) error
 	}
 	defer unlock()
 
-	// With the lock held, one name is enough, and each editor clears what a killed one left.
+	// Under the lock, the staged file can have a fixed name. So each editor also clears what a killed editor left.
 	staged := path + ".tfshim-new"
 	_ = os.Remove(staged)
 	defer func() { _ = os.Remove(staged) }()

@@ -44,17 +44,17 @@ func whichRules(env settings.Settings, project workdir.Project, file *rules.File
 	return "The rules come from " + file.Path
 }
 
-// startedUnder is the rules with which `run` started one command of core's. The zero startedUnder is no such command.
+// startedUnder tells the plugins under which rules `run` started a command of core's. The zero value says that `run` checked nothing.
 type startedUnder struct {
 	// Dir is the root module. A provisioner may start core in another.
 	Dir string `json:"dir"`
-	// Digests are those of each locked provider's rules, by address.
+	// Digests holds the digest of each locked provider's rules, by address.
 	Digests map[string]string `json:"digests"`
 	// Constrained are the providers whose version constraints `run` has checked, so that their plugins need not.
 	Constrained []string `json:"constrained"`
 }
 
-// variable is set even for no command, so that the plugins of a run inside a provisioner do not go by the outer one.
+// variable returns NAME=VALUE. The zero value is passed on too, or a run inside a provisioner would inherit the outer run's value.
 func (s startedUnder) variable() string {
 	// Strings always encode.
 	text, _ := json.Marshal(s)
@@ -93,5 +93,8 @@ func (s startedUnder) bindSaved(call invocation, getenv func(string) string) fun
 
 func isUntouched(path string, before os.FileInfo) bool {
 	now, err := os.Stat(path)
-	return err == nil && before != nil && now.ModTime().Equal(before.ModTime()) && now.Size() == before.Size()
+	if err != nil || before == nil {
+		return false
+	}
+	return now.ModTime().Equal(before.ModTime()) && now.Size() == before.Size()
 }

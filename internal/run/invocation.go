@@ -50,7 +50,7 @@ func parseInvocation(args []string) invocation {
 	return call
 }
 
-// core goes by the lock file where the program does not tell, as a script named terraform that runs tofu.
+// core says whether the program is Terraform or OpenTofu. For a script, which may be named terraform and run tofu, the lock file decides.
 func (i invocation) core(locked []workdir.Locked) workdir.Core {
 	if core, known := workdir.CoreIn(i.path); known {
 		return core
@@ -59,7 +59,7 @@ func (i invocation) core(locked []workdir.Locked) workdir.Core {
 }
 
 // isCore is false for a script or a tool such as make, which may run any commands of core, whatever its arguments say.
-// A version manager has core's name.
+// It is true for a version manager's stand-in, which has core's name and takes core's arguments.
 func (i invocation) isCore() bool {
 	_, known := workdir.CoreIn(i.path)
 	return known || strings.TrimSuffix(filepath.Base(i.path), ".exe") == string(workdir.Terraform)
@@ -93,7 +93,7 @@ func (i invocation) installsProviders() bool {
 	return i.is("init") || i.is("providers", "lock") || i.is("providers", "mirror")
 }
 
-// runsConfiguration is true for the commands before which core holds the lock file against the version constraints.
+// runsConfiguration is true for the commands before which core checks the lock file against the version constraints.
 func (i invocation) runsConfiguration() bool {
 	return slices.ContainsFunc([]string{"plan", "apply", "destroy", "refresh", "import", "console", "query"}, func(name string) bool { return i.is(name) })
 }

@@ -2,7 +2,8 @@ package run
 
 import "github.com/tfshim/tfshim/internal/install"
 
-// keepPins returns what to do after a command. A script in core's name may run `init` by itself, under our overrides.
+// keepPins returns a function that restores the lock file if the command dropped providers from it.
+// That happens when a script with core's name runs `init` by itself, under our overrides.
 func (r runner) keepPins(call invocation, session *install.Session) func() {
 	project, err := r.env.ProjectAt(call.dir)
 	if err != nil || !call.isCore() || call.installsProviders() {

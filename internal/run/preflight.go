@@ -14,7 +14,7 @@ import (
 )
 
 // preflight makes the checks that must pass before core starts. session is nil where no provider is overridden.
-// A script is not checked, since its arguments are not core's; each command in it is, by the link or by the plugin.
+// A script is not checked here, since its arguments are not core's. The link or the plugin checks each command in the script.
 func (r runner) preflight(call invocation, session *install.Session) (startedUnder, error) {
 	if !call.isCore() || !call.runsConfiguration() {
 		return startedUnder{}, nil
@@ -47,7 +47,7 @@ func (r runner) preflight(call invocation, session *install.Session) (startedUnd
 // PluginPreflight is the plugin's part of the checks, for the ways in that start core without us. self is argv[0].
 //
 // With a refusal the plugin gives no schema, so that core stops before any provider writes.
-// With an objection it still does, so that commands such as `show` work.
+// With an objection the plugin still gives its schema, so that commands such as `show` work.
 func PluginPreflight(env settings.Settings, project workdir.Project, file *rules.File, self, address string) (objection, refusal error) {
 	args, known := parent.Args()
 	call := parseInvocation(args)
@@ -60,7 +60,8 @@ func PluginPreflight(env settings.Settings, project workdir.Project, file *rules
 	if err != nil {
 		return nil, err
 	}
-	// The kill switch must work at once, and `run` holds its own rules still, so these need a new wrap only for a plan file.
+	// A wrap under other rules is always an objection if a plan file is saved or applied. Otherwise there are two exceptions:
+	// the kill switch must work without a new wrap, and under `run` a change of rules has been caught above.
 	planFile := !known || saved || len(call.plansToSave(project.Dir, env.User.Getenv)) > 0
 	if planFile || !env.Disabled && !inRun {
 		objection = project.CheckWrap(self, address, env.DigestOf(file, address))

@@ -28,7 +28,7 @@ const (
 // maxToldFindings is how many failures `run` names.
 const maxToldFindings = 5
 
-// RecordingOf has no KeyDir if the user has no cache folder. TFSHIM_CACHE is not used, since CI systems share that one.
+// RecordingOf has no KeyDir if the user has no cache folder. TFSHIM_CACHE is not used, since CI systems share that folder between jobs.
 func RecordingOf(project workdir.Project) trace.Recording {
 	recording := trace.Recording{Dir: filepath.Join(project.DataDir, "tfshim-recording")}
 	if dir, err := os.UserCacheDir(); err == nil {
@@ -40,7 +40,8 @@ func RecordingOf(project workdir.Project) trace.Recording {
 // records reports whether a command of core's is recorded.
 func records(env settings.Settings, call invocation) bool {
 	setting := env.User.Getenv(varRecord)
-	return (setting == "" || settings.IsOn(setting)) && (call.is("plan") || call.applies())
+	wanted := setting == "" || settings.IsOn(setting)
+	return wanted && (call.is("plan") || call.applies())
 }
 
 func (i invocation) applies() bool { return i.is("apply") || i.is("destroy") || i.is("test") }
@@ -52,7 +53,7 @@ type runRecording struct {
 	folder  string
 }
 
-// startRecording leaves the commands of a script to the links and the plugins, since its arguments are not core's.
+// startRecording starts none for a script, whose arguments are not core's. The links and the plugins record the script's commands.
 // spare is a folder that lasts as long as the command, for the key of a user who has no cache folder.
 func (r runner) startRecording(call invocation, spare string) runRecording {
 	project, err := r.env.ProjectAt(call.dir)
@@ -71,7 +72,7 @@ func (r runner) startRecording(call invocation, spare string) runRecording {
 }
 
 // PluginRecording returns the folder for a plugin's calls, which is empty if they are not recorded.
-// Under `wrap` and `install` there is no `run` to name it, and the plugins of one command find it by their core.
+// Under `wrap` and `install` no `run` names the folder. Each plugin then names it after its parent, which is the same core for all.
 func PluginRecording(env settings.Settings) (trace.Recording, string) {
 	project, err := env.Project("")
 	if err != nil {
@@ -92,7 +93,7 @@ func PluginRecording(env settings.Settings) (trace.Recording, string) {
 	return recording, recording.Folder(call.applies(), core)
 }
 
-// variables are set even for no recording, so that a run inside a provisioner does not add to the outer one.
+// variables are set even for no recording, so that a run inside a provisioner does not add to the outer run's recording.
 func (r runRecording) variables() []string {
 	return []string{varRecording + "=" + r.folder, varRecordingKey + "=" + r.KeyDir}
 }
@@ -131,7 +132,7 @@ func (r runner) tellFindings(recording runRecording, call invocation, start time
 		command += " --write"
 	}
 	if r.env.TraceDir != "" && r.env.TraceValues {
-		// The recording is masked, and could only ask for the values again.
+		// Given the masked recording, explain could only tell the user to trace with values, which this run has done.
 		command += " DIR   (the folder of this run's --trace)"
 	}
 	if call.dir != "" || r.env.RulesFile != "" {
@@ -148,7 +149,8 @@ func (r runner) tellFindings(recording runRecording, call invocation, start time
 // traceRun adds core's exit code to the trace. With it, explain knows an apply that failed outside any provider.
 func (r runner) traceRun(call invocation, start time.Time, outcome error) {
 	code, exited := errors.AsType[ExitCode](outcome)
-	if r.env.TraceDir == "" || call.installsProviders() || outcome != nil && !exited {
+	neverStarted := outcome != nil && !exited
+	if r.env.TraceDir == "" || call.installsProviders() || neverStarted {
 		return
 	}
 	if err := trace.RecordRun(r.env.TraceDir, call.words[0], start, int(code)); err != nil {

@@ -103,7 +103,7 @@ func (r runner) close(folder io.Closer) {
 // childPath returns PATH for the program that we start, and the links that are in front of it, if any.
 func (r runner) childPath(call invocation, wantsLinks bool) (string, *install.CoreLinks, error) {
 	path := r.env.User.Getenv("PATH")
-	// An outer run's links serve once. A version manager that looks for core on PATH would come back for ever.
+	// If an outer run's link started us, the links come off PATH. A version manager that looks for core there would start us again for ever.
 	if own := install.WithoutCoreLinks(path); r.linked && own != path {
 		return own, nil, nil
 	}
@@ -188,8 +188,9 @@ func (r runner) addresses(call invocation, project workdir.Project, locked []wor
 	if r.env.Disabled || r.env.TraceDir != "" {
 		covered.Present = settings.SortedSet(slices.Concat(covered.Present, settings.AddressesOf(locked)))
 	}
-	// The link serves every project on the machine, and keeps out of those that have no rules.
-	if records(r.env, call) && call.isCore() && (!r.linked || len(covered.Present) > 0) {
+	// The link serves every project on the machine, so it records only the projects that have rules.
+	mayRecord := !r.linked || len(covered.Present) > 0
+	if records(r.env, call) && call.isCore() && mayRecord {
 		onlyToRecord = installedBesides(covered.Present, project, locked)
 	}
 	switch {
@@ -212,7 +213,8 @@ func (r runner) addresses(call invocation, project workdir.Project, locked []wor
 	return covered.Present, onlyToRecord, nil
 }
 
-// installedBesides leaves a provider that is not installed for core to report, or to find by an override of the user's.
+// installedBesides lists the locked providers that are installed and not among the addresses.
+// A provider that is not installed is left to core, which reports it or finds it through the user's own override.
 func installedBesides(addresses []string, project workdir.Project, locked []workdir.Locked) []string {
 	return slices.DeleteFunc(settings.AddressesOf(locked), func(address string) bool {
 		if slices.Contains(addresses, address) {
@@ -243,7 +245,7 @@ func (r runner) variables() []string {
 
 func (r runner) summarize(tally string, call invocation, outcome error) {
 	var audit report.Audit
-	// A tally that is missing or cut off gives what it has.
+	// If the tally is missing or cut off, the summary covers the lines that could be read.
 	_ = audit.Read(tally)
 	coverage := report.Unknown
 	code, _ := errors.AsType[ExitCode](outcome)

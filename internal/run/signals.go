@@ -8,12 +8,12 @@ import (
 	"syscall"
 )
 
-// signals holds the signals that were sent to this process until it is ready for them.
-type signals chan os.Signal
+// Signals holds the signals that were sent to this process until it is ready for them.
+type Signals chan os.Signal
 
 // CatchSignals keeps signals from ending this process until Release.
-func CatchSignals() signals {
-	caught := make(signals, 8)
+func CatchSignals() Signals {
+	caught := make(Signals, 8)
 	signal.Notify(caught, os.Interrupt, syscall.SIGTERM, syscall.SIGQUIT)
 	// Under nohup, core must inherit the ignored signal.
 	if !signal.Ignored(syscall.SIGHUP) {
@@ -23,12 +23,12 @@ func CatchSignals() signals {
 }
 
 // Release gives signals their usual effect again.
-func (s signals) Release() {
+func (s Signals) Release() {
 	signal.Stop(s)
 }
 
 // Pending returns the exit code for a signal that has come, or nil.
-func (s signals) Pending() error {
+func (s Signals) Pending() error {
 	if len(s) == 0 {
 		return nil
 	}
@@ -37,7 +37,7 @@ func (s signals) Pending() error {
 
 // run starts core, calls meanwhile, and returns core's exit code as an error.
 // Core must get each signal once: it takes a second interrupt as an order to quit without saving state.
-func (s signals) run(call invocation, variables []string, meanwhile func()) error {
+func (s Signals) run(call invocation, variables []string, meanwhile func()) error {
 	if err := s.Pending(); err != nil {
 		return err
 	}

@@ -13,8 +13,8 @@ import (
 	"golang.org/x/term"
 )
 
-// processGroup says where core runs. At a terminal it must share our group, or it could not read the user's "yes".
-// Elsewhere it gets its own, so that a signal reaches it once whether it was sent to us or to our whole group.
+// processGroup says where core runs. At a terminal core must share our group, or it could not read the user's "yes".
+// Elsewhere core gets a group of its own. A signal then reaches core once, through us, even if it was sent to our whole group.
 type processGroup struct {
 	shared bool
 }
@@ -58,5 +58,6 @@ func stopIfWeDie(core *os.Process) (cancel func()) {
 
 // alreadyGot says whether the terminal sent the signal to core as well.
 func (g processGroup) alreadyGot(sig os.Signal) bool {
-	return g.shared && (sig == os.Interrupt || sig == syscall.SIGQUIT) && inForeground()
+	fromKeyboard := sig == os.Interrupt || sig == syscall.SIGQUIT
+	return g.shared && fromKeyboard && inForeground()
 }

@@ -36,7 +36,7 @@ type container interface {
 	with(note []byte) ([]byte, error)
 }
 
-// open returns nil for what is no plan, or cannot be read: core has its own words for that.
+// open returns nil for a file that is no plan or cannot be read. Core reports such a file itself.
 func open(path string) container {
 	// Reading a pipe, as in -var-file <(...), would take its text away from core.
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {

@@ -52,7 +52,9 @@ func within(part, whole cty.Type) bool {
 			}
 		}
 		return true
-	case part.IsListType() && whole.IsListType(), part.IsSetType() && whole.IsSetType(), part.IsMapType() && whole.IsMapType():
+	case part.IsListType() && whole.IsListType(),
+		part.IsSetType() && whole.IsSetType(),
+		part.IsMapType() && whole.IsMapType():
 		return within(part.ElementType(), whole.ElementType())
 	default:
 		return part.Equals(whole)

@@ -72,7 +72,10 @@ func downloadedRules(project workdir.Project) (string, bool) {
 func sameText(a, b string) bool {
 	infoA, errA := os.Stat(a)
 	infoB, errB := os.Stat(b)
-	if errA != nil || errB != nil || !infoA.Mode().IsRegular() || infoA.Size() != infoB.Size() {
+	if errA != nil || errB != nil {
+		return false
+	}
+	if !infoA.Mode().IsRegular() || infoA.Size() != infoB.Size() {
 		return false
 	}
 	textA, errA := os.ReadFile(a)

@@ -58,12 +58,13 @@ func (x *exchange) change(encoded proxy.Message) (proxy.Message, error) {
 	return x.adding(reply, x.advice(resource.Schema, request, outcome.Reply)...), nil
 }
 
-// needsItsRules says whether other rules could apply a plan differently. That holds for an altered plan, and for
-// a write under ignore: its plan looks like upstream's own, since what Apply must keep was hidden in the Read.
+// needsItsRules says whether other rules could apply a plan differently. They could if the shim altered the plan.
+// They could also for a write under ignore, although that plan looks like upstream's own: the values that Apply must keep
+// were hidden earlier, in the Read.
 func needsItsRules(request wire.Request, outcome repair.Outcome) bool {
 	reply := outcome.Reply
 	ignores := slices.ContainsFunc(outcome.Matched, func(rule *rules.Rule) bool {
-		// A create keeps nothing, unless the rule's id lets it read first.
+		// A create has no foreign values to keep, unless the rule's id lets the shim read the object first.
 		keeps := !request.Prior.IsNull() || rule.ID != nil
 		return keeps && slices.ContainsFunc(rule.Verbs, func(verb *rules.Verb) bool { return verb.Name == rules.Ignore })
 	})
@@ -73,7 +74,7 @@ func needsItsRules(request wire.Request, outcome repair.Outcome) bool {
 	return wire.IsEnvelope(reply.Private) || repair.Changes(request, reply)
 }
 
-// repaired puts a request through the rules. Its error is for unanswered.
+// repaired puts a request through the rules. The caller passes any error to unanswered.
 func (x *exchange) repaired(resource repair.Resource, request wire.Request) (repair.Outcome, error) {
 	var undecodable error
 	resource.Restart, resource.ProviderUnknown = x.restart, x.providerUnknown.Load()
@@ -93,13 +94,13 @@ func (x *exchange) repaired(resource repair.Resource, request wire.Request) (rep
 	}
 	outcome, err := resource.Serve(x.call.Context(), request)
 	if undecodable != nil {
-		// It counts even where a verb went on without that reply.
+		// A reply that could not be decoded fails the call, even if a verb went on without that reply.
 		return repair.Outcome{}, undecodable
 	}
 	return outcome, err
 }
 
-// undecodableError sets a reply that we cannot read apart from upstream's own status.
+// undecodableError is for a reply that the shim cannot decode, as against a gRPC status from upstream.
 type undecodableError struct{ error }
 
 func (x *exchange) unanswered(err error) (proxy.Message, error) {
@@ -124,7 +125,7 @@ func (x *exchange) forwardChange(typeName string, encoded proxy.Message) (proxy.
 // digestKey is where Service.bound keeps the digest, beside the types' names.
 type digestKey struct{}
 
-// digest computes that of the rules once.
+// digest returns the digest of the provider's rules, which is computed once.
 func (s *Service) digest() string {
 	kept, ok := s.bound.Load(digestKey{})
 	if !ok {

@@ -27,7 +27,7 @@ func (x *exchange) configure(cores proxy.Message) (proxy.Message, error) {
 }
 
 // configureProcesses reaches the newest process too, since `terraform test` configures one provider again for each run.
-// Left out, that process would go on writing to the server of the run before.
+// Without the call, the newest process would go on writing to the server of the run before.
 func (x *exchange) configureProcesses(request proxy.Message) (proxy.Message, error) {
 	reply, err := x.ask(x.rpc, request)
 	newest := x.Restarts.hold(x.rpc)
@@ -67,8 +67,8 @@ func (x *exchange) unguarded(request proxy.Message) proxy.Message {
 	return proxy.Message{x.protocol.WithoutArgument(x.rpc, request.Bytes(), x.GuardBlock)}
 }
 
-// savedErrors returns those of a Configure that was waived, for a call that an unconfigured upstream must not get.
-// It might crash, or turn to a default server. A call that this build does not know counts as one.
+// savedErrors returns the errors of a waived Configure, if the call needs a configured upstream. An unconfigured upstream
+// might crash, or turn to a default server. A call that this build does not know is taken to need a configured upstream.
 func (s *Service) savedErrors(rpc wire.RPC) []wire.Diagnostic {
 	saved := s.unconfigured.Load()
 	if saved == nil || rpc.NeedsNoConfiguration() {

@@ -7,7 +7,7 @@ import (
 	"github.com/tfshim/tfshim/proxy"
 )
 
-// readData serves ValidateData and ReadData. Going up, an aligned data source's added attributes are taken out.
+// readData serves ValidateData and ReadData. The attributes that align added are taken out of the request to upstream.
 func (x *exchange) readData(encoded proxy.Message) (proxy.Message, error) {
 	name := x.protocol.Peek(x.rpc, encoded).Type
 	if !x.Rules.Names(schema.Data, name) {

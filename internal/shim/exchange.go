@@ -19,7 +19,7 @@ type exchange struct {
 	call     *proxy.Call
 	rpc      wire.RPC
 	record   trace.Record
-	// process gets the calls that are made for this one, and restarted counts how often it has been replaced.
+	// process gets the calls to upstream that this exchange makes, and restarted counts how often the process has been replaced.
 	process   *successor
 	restarted int
 	// applied is upstream's reply to Apply, kept from before anything decodes it.
@@ -51,11 +51,11 @@ func (x *exchange) answer(request proxy.Message) (proxy.Message, error) {
 	}
 }
 
-// objection returns what is wrong with the rules, if this call is one to say so in.
+// objection returns the mistakes in the rules, if the reply to this call should report them.
 func (x *exchange) objection() error {
 	switch x.rpc {
 	case wire.ValidateProvider, wire.ValidateResource, wire.ValidateData:
-		// Validation goes on after an error, and would repeat it for every resource.
+		// Core goes on validating after an error, so only the first call reports the mistakes.
 		if err := x.checked(); err != nil && !x.toldMistakes.Swap(true) {
 			return err
 		}
@@ -73,7 +73,7 @@ func (x *exchange) ask(rpc wire.RPC, request proxy.Message) (proxy.Message, erro
 		}
 	}
 	if able := x.capabilities.Load(); able != nil && rpc != x.rpc {
-		// The request is our own, and upstream must not take it for that of an older core.
+		// The shim built this request. Without core's capabilities, upstream would answer as it does to an older core.
 		request = append(proxy.Message{x.protocol.EncodeCapabilities(rpc, *able)}, request...)
 	}
 	start := time.Now()

@@ -15,10 +15,10 @@ import (
 // maxAdvised is the size of the largest call that is looked into for the sake of advice alone.
 const maxAdvised = 4 << 20
 
-// aside runs work that only looks at a call. A fault in it costs its result, and never the call.
+// aside runs work that only looks at a call. A panic in the work loses the work's result, and the call goes on.
 func aside(work func()) { _ = panics.Catch(work) }
 
-// observe tells the trace that a call has begun, and returns what to tell of its end.
+// observe tells the trace that a call has begun, and returns the function to call at its end.
 // The request is nil for a call that streams or that this build does not know.
 func (s *Service) observe(rpc wire.RPC, request []byte) func(trace.Record) {
 	var done func(trace.Record)
@@ -30,9 +30,10 @@ func (s *Service) observe(rpc wire.RPC, request []byte) func(trace.Record) {
 	}
 }
 
-// traceFailure is one warning, on a call whose warnings core shows.
+// traceFailure warns, once, that the trace cannot be written. It waits for a Plan or an Apply, whose warnings core shows.
 func (x *exchange) traceFailure() []wire.Diagnostic {
-	if err := x.Trace.Err(); err != nil && (x.rpc == wire.Plan || x.rpc == wire.Apply) && !x.toldOfTrace.Swap(true) {
+	showsWarnings := x.rpc == wire.Plan || x.rpc == wire.Apply
+	if err := x.Trace.Err(); err != nil && showsWarnings && !x.toldOfTrace.Swap(true) {
 		return []wire.Diagnostic{{Severity: wire.Warning, Summary: "tfshim could not write its trace", Detail: "The run goes on without it. " + err.Error()}}
 	}
 	return nil
@@ -40,7 +41,8 @@ func (x *exchange) traceFailure() []wire.Diagnostic {
 
 // advice is a warning for a reply to Plan or Apply that core is about to reject.
 func (x *exchange) advice(fields schema.Object, request wire.Request, reply wire.Reply) (advice []wire.Diagnostic) {
-	if x.Advises && x.rpc != wire.Read && !reply.Deferred && !reply.State.IsWhollyUnknown() {
+	checkedByCore := x.rpc != wire.Read && !reply.Deferred && !reply.State.IsWhollyUnknown()
+	if x.Advises && checkedByCore {
 		aside(func() {
 			if warning := diagnose.Advise(x.Provider, fields, request, reply); warning != nil {
 				advice = append(advice, *warning)

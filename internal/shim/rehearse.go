@@ -10,6 +10,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
+	"github.com/tfshim/tfshim/internal/brief"
 	"github.com/tfshim/tfshim/internal/contract"
 	"github.com/tfshim/tfshim/internal/rehearsal"
 	"github.com/tfshim/tfshim/internal/schema"
@@ -61,7 +62,7 @@ func (x *exchange) rehearse(encoded, answer proxy.Message) (alarm []wire.Diagnos
 	return alarm
 }
 
-// besides returns an exchange for calls that stay out of this one's record.
+// besides returns a second exchange, whose calls to upstream are not recorded as part of x.
 func (x *exchange) besides() *exchange {
 	other := *x
 	other.record = trace.Record{}
@@ -86,10 +87,7 @@ func (x *exchange) alarm(fields schema.Object, typeName string, violations []con
 		lines = append(lines, fmt.Sprintf("  %s: %s", cmp.Or(value.PathName(fields.Showable(violation.Path)), typeName), violation.Kind))
 	}
 	slices.Sort(lines)
-	lines = slices.Compact(lines)
-	if more := len(lines) - pathsInAlarm; more > 0 {
-		lines = append(lines[:pathsInAlarm], fmt.Sprintf("  and %d more", more))
-	}
+	lines = brief.Lines(slices.Compact(lines), pathsInAlarm, "  ")
 	return wire.Diagnostic{
 		Severity: x.Rehearsal, Summary: "tfshim predicts an inconsistent final plan for " + typeName,
 		Detail: "The provider is asked to plan again during the apply. In a rehearsal of that, with samples for what is not known yet, its plan did not fit this one:\n\n" +

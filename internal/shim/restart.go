@@ -22,8 +22,8 @@ type Process interface {
 
 // Restarts gives postponed resources a fresh upstream, which has cached nothing of the server.
 //
-// The newest process gets every call on a resource. The first lives on and gets the others, since it may hold what an
-// ephemeral resource has opened. Both get a later Configure. One in between ends with its last call.
+// The newest process gets every call on a resource. The first process lives on and gets all other calls, since it may hold
+// what an ephemeral resource has opened. Both get a later Configure. Any other process ends when its last call returns.
 type Restarts struct {
 	// Start returns a process that has not started yet. If it is nil, there are no restarts.
 	Start func() Process
@@ -33,13 +33,13 @@ type Restarts struct {
 	// Patience bounds the wait of a write on a fresh process for the writes of older ones. The write then fails.
 	Patience time.Duration
 
-	// starting is held through a start, so that resources in parallel share it.
+	// starting is held while a process starts, so that resources which ask at the same time share that process.
 	starting sync.Mutex
 
 	mu     sync.Mutex
 	newest *successor
 	live   map[*successor]bool
-	// writes are those in flight on the first process.
+	// writes counts the writes in flight on the first process.
 	writes sync.WaitGroup
 	// configuration is the request to Configure. It holds credentials, and is never written anywhere.
 	configuration proxy.Message
@@ -59,11 +59,11 @@ const DefaultPatience = 15 * time.Minute
 type successor struct {
 	proxy.Proxy
 	end func()
-	// users counts the calls on it, and one more while it is the newest.
+	// users counts the calls in flight on the process, plus one while the process is the newest.
 	users  int
 	writes sync.WaitGroup
 	// alone is closed once older processes have no write in flight. Providers keep their writes apart with locks
-	// in memory, which two processes do not share, so until then this one writes nothing.
+	// in memory, which two processes do not share, so until then this process writes nothing.
 	alone chan struct{}
 }
 
@@ -118,7 +118,7 @@ func (r *Restarts) writesOn(s *successor) *sync.WaitGroup {
 	return &s.writes
 }
 
-// replace starts a process that is newer than stale, unless another resource has.
+// replace starts a process that is newer than stale, unless another resource has started one already.
 func (r *Restarts) replace(ctx context.Context, stale *successor, protocol *wire.Protocol) error {
 	r.starting.Lock()
 	defer r.starting.Unlock()
@@ -196,7 +196,7 @@ func (r *Restarts) add() (*successor, proxy.Message, error) {
 	return s, r.configuration, nil
 }
 
-// prepare makes the calls that core made of the first process.
+// prepare repeats on a fresh process the calls with which core set up the first process.
 func (s *successor) prepare(ctx context.Context, protocol *wire.Protocol, configuration proxy.Message) error {
 	if _, err := s.Invoke(ctx, protocol.Method(wire.GetSchema), nil); err != nil {
 		return err
@@ -220,7 +220,7 @@ func (r *Restarts) stopping() chan struct{} {
 	return r.stopped
 }
 
-// finally forbids restarts, and does the same to each process that there is, in parallel.
+// finally forbids further restarts, and calls do for each process after the first, in parallel.
 func (r *Restarts) finally(do func(*successor)) {
 	stopped := r.stopping()
 	var all sync.WaitGroup
@@ -240,7 +240,7 @@ func (r *Restarts) finally(do func(*successor)) {
 // Close ends every process but the first.
 func (r *Restarts) Close() { r.finally(func(s *successor) { s.end() }) }
 
-// restart moves the exchange to a process that is newer than its own.
+// restart moves the exchange to a newer process.
 func (x *exchange) restart(ctx context.Context) error {
 	if x.Restarts.Start == nil || x.restarted == len(x.Restarts.Pauses) {
 		return repair.ErrNoMoreRestarts

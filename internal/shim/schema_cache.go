@@ -11,12 +11,12 @@ import (
 )
 
 // The cache's key cannot cover all that a schema may depend on, such as a file or a server. So a cached schema is compared
-// with upstream's own wherever that is cheap or something has failed, and one that has ever differed is not cached again.
+// with upstream's own whenever asking is cheap, and after a failure. A schema that has ever differed is not cached again.
 
 const (
 	// smallSchema is the size up to which asking for a schema costs little beside starting the provider.
 	smallSchema = 128 << 10
-	// maxSchemaAge bounds the life of a stale schema whose only sign is an error of core's, which a plugin never sees.
+	// maxSchemaAge is how long a cached schema is trusted. A stale schema may cause only errors in core, which a plugin never sees.
 	maxSchemaAge = 24 * time.Hour
 )
 
@@ -67,7 +67,7 @@ func (u *Upstream) keep(rpc wire.RPC, entry []byte) {
 			u.neverCache()
 			return
 		}
-		// The identity schemas are as old as the schema was.
+		// The cached identity schemas were fetched with the old schema, and may be stale too.
 		u.cache.Remove(u.key(string(wire.GetIdentitySchemas)))
 	}
 	u.cache.Put(u.key(string(rpc)), entry)
@@ -77,7 +77,10 @@ func (u *Upstream) keep(rpc wire.RPC, entry []byte) {
 }
 
 func (u *Upstream) sameEntry(a, b []byte) bool {
-	return len(a) > 0 && a[0] == b[0] && (a[0] != replied || u.Protocol.SameSchemas(a[1:], b[1:]))
+	if len(a) == 0 || a[0] != b[0] {
+		return false
+	}
+	return a[0] != replied || u.Protocol.SameSchemas(a[1:], b[1:])
 }
 
 func (u *Upstream) neverCache() {

@@ -19,7 +19,7 @@ import (
 )
 
 // largeCall is the size from which a call's memory is given back at once. Left to its own pace,
-// the collector would let the next call's pile up on top of it.
+// the collector would let the next call's memory pile up on top.
 const largeCall = 16 << 20
 
 // Service answers core for one provider.
@@ -29,7 +29,7 @@ type Service struct {
 	Upstream *Upstream
 	Restarts Restarts
 	Rules    rules.Set
-	// Mistakes are those in the rules file. With any, core gets its schema and then errors.
+	// Mistakes are the errors in the rules file. If there are any, core still gets the schema, and later calls fail.
 	Mistakes error
 	Log      *report.Log
 	// Trace is nil when calls are not recorded.
@@ -53,7 +53,7 @@ type Service struct {
 	providerUnknown atomic.Bool
 	// unconfigured has upstream's errors, if its Configure failed and was waived.
 	unconfigured atomic.Pointer[[]wire.Diagnostic]
-	// unvalidated has the types that need revalidated.
+	// unvalidated holds the types whose validation was waived. The shim validates them again before each Plan.
 	unvalidated sync.Map
 	// applying is set from the first Apply on.
 	applying                                atomic.Bool
@@ -63,7 +63,7 @@ type Service struct {
 // Recorder is a trace.Recorder, or several as one.
 type Recorder interface {
 	Observe(rpc wire.RPC, request []byte) func(trace.Record)
-	// Err is what to warn of.
+	// Err returns the failure that the user should be warned of, if any.
 	Err() error
 }
 

@@ -127,8 +127,8 @@ func (u *Upstream) Schemas(ctx context.Context) (*wire.Schemas, error) {
 	return u.schemas, err
 }
 
-// connection first asks for the schema where the cache answered and upstream must be asked all the same: a provider
-// may depend on that call, unless it says that it does not. A small schema is asked for just to check the cache.
+// connection returns the connection to upstream. If the cache answered core's GetSchema, upstream is first asked for its schema
+// in two cases. A provider may depend on that call, unless it declares the call optional. And a small schema is cheap to check.
 func (u *Upstream) connection() (grpc.ClientConnInterface, error) {
 	connection, err := u.direct.Upstream()
 	if err != nil {

@@ -56,13 +56,13 @@ func (x *exchange) waive(resource repair.Resource, encoded, answer proxy.Message
 	return x.adding(nil, append(outcome.Reply.Diagnostics, x.report(resource.Schema, request, outcome)...)...), true
 }
 
-// revalidated returns the errors in a configuration that is about to be planned, for a type whose validation has been
-// waived for creates. Validate cannot tell a create from an update, nor a first plan from the one that is applied.
-// So its errors come again as Plan's, where they are postponed or stand. The same goes for a configuration
-// that core has yet to validate in this process.
+// revalidated validates a configuration that is about to be planned, if its type's validation was waived for creates,
+// or if core has not had this process validate it. Validate cannot tell a create from an update, nor a first plan from
+// the re-plan of an apply. Plan can, so the errors count as Plan's, and the rules then postpone them or let them through.
 func (x *exchange) revalidated(plan wire.Request) (wire.Reply, error) {
 	_, waived := x.unvalidated.Load(plan.Type)
-	if due := waived || plan.Unvalidated; !due || plan.RPC != wire.Plan || plan.Planned.IsNull() {
+	due := waived || plan.Unvalidated
+	if !due || plan.RPC != wire.Plan || plan.Planned.IsNull() {
 		return wire.Reply{}, nil
 	}
 	answer, err := x.ask(wire.ValidateResource, proxy.Message{x.protocol.EncodeValidation(plan)})

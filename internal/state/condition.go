@@ -15,8 +15,10 @@ import (
 func (g Ignoring) conditions(target Instance, whole cty.Value, fields schema.Object, ignored []rules.Path) []string {
 	test := func(path cty.Path) (string, bool) {
 		v, err := path.Apply(whole)
-		if err != nil || !value.Filled(v) || v.Type() != cty.String || v.AsString() == "" || target.hides(path, fields) ||
-			slices.ContainsFunc(ignored, func(p rules.Path) bool { return p.Covers(path) }) {
+		if err != nil || v.Type() != cty.String || textOf(v) == "" {
+			return "", false
+		}
+		if target.hides(path, fields) || slices.ContainsFunc(ignored, func(p rules.Path) bool { return p.Covers(path) }) {
 			return "", false
 		}
 		return value.PathName(path) + " == " + rules.Quote(v.AsString()), true
@@ -44,7 +46,7 @@ func (g Ignoring) conditions(target Instance, whole cty.Value, fields schema.Obj
 	return append(conditions, text)
 }
 
-// isPlaceholder knows ids that a provider gives to every instance. A rule on one would pick all that are added later.
+// isPlaceholder knows ids that a provider gives to every instance. A rule on such an id would also pick every instance that is added later.
 func isPlaceholder(id string) bool {
 	return slices.Contains([]string{"none", "-", "static", "placeholder"}, id)
 }
@@ -57,8 +59,10 @@ func namings(fields schema.Object) [][]cty.Path {
 		all = append(all, inside(nil))
 	}
 	for _, attribute := range fields.Names() {
-		switch field, path := fields[attribute], cty.GetAttrPath(attribute); {
-		case attribute == "metadata" && (field.Block || field.Required || field.Optional):
+		field, path := fields[attribute], cty.GetAttrPath(attribute)
+		configurable := field.Block || field.Required || field.Optional
+		switch {
+		case attribute == "metadata" && configurable:
 			all = append(all, inside(path), inside(path.IndexInt(0)))
 		case field.Required && field.Type == cty.DynamicPseudoType:
 			all = append(all, append(inside(path.GetAttr("metadata")), path.GetAttr("kind")))

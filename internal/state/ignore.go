@@ -144,7 +144,8 @@ func inMirrors(paths []string, bound []*rules.Rule) []string {
 		for _, verb := range rule.Verbs {
 			for i, path := range paths {
 				rest, ok := strings.CutPrefix(path, verb.ConfiguredIn)
-				if verb.Name == rules.Mirror && ok && (rest == "" || rest[0] == '.' || rest[0] == '[') {
+				nameEnds := rest == "" || rest[0] == '.' || rest[0] == '['
+				if verb.Name == rules.Mirror && ok && nameEnds {
 					mirrored[i] = verb.Paths[0].String() + rest
 				}
 			}
@@ -154,7 +155,7 @@ func inMirrors(paths []string, bound []*rules.Rule) []string {
 }
 
 // checkSpelling is for the keys of maps and dynamic values, which no schema lists.
-// A path that names nothing in state is fine, unless another is very like it.
+// A path that names nothing in state is fine, unless a path in state is so like it that it is probably a typo.
 func (g Ignoring) checkSpelling(ignored []rules.Path, fields schema.Object) error {
 	known, found := map[string]bool{}, make([]bool, len(ignored))
 	for _, target := range g.Targets {

@@ -34,7 +34,7 @@ func sameStep(a, b cty.PathStep) bool {
 }
 
 // isRevealedBy reports whether an id gives away one of the instance's sensitive values, or a value that the provider generated,
-// such as the result of a random_string. Core marks neither id, and a schema does not know what such a value is used for.
+// such as the result of a random_string. Core marks no such id as sensitive, and the schema cannot know that a generated value is a password.
 func (i Instance) isRevealedBy(id string, whole cty.Value, fields schema.Object) bool {
 	for path, v := range cty.DeepValues(whole) {
 		text := textOf(v)
@@ -56,10 +56,14 @@ func isGenerated(path cty.Path, fields schema.Object) bool {
 	name := value.TopLevel(path)
 	lastWord := name[strings.LastIndex(name, "_")+1:]
 	identifies := slices.Contains([]string{"id", "arn", "name", "link", "uid"}, lastWord) || name == "url"
-	return len(path) == 1 && fields[name].Computed && !fields[name].Optional && !identifies
+	if len(path) != 1 || identifies {
+		return false
+	}
+	return fields[name].Computed && !fields[name].Optional
 }
 
-// isUsedAsSecret reports whether a text is part of a sensitive output or of a value that state marks as sensitive, or holds one.
+// isUsedAsSecret reports whether a text is part of a secret, or holds a secret.
+// The secrets are the sensitive outputs and the values that state marks as sensitive.
 func (s State) isUsedAsSecret(text string) bool {
 	return slices.ContainsFunc(s.secrets, func(secret string) bool { return holds(secret, text) || holds(text, secret) })
 }

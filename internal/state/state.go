@@ -27,7 +27,7 @@ const (
 // State is what commands need of core's state.
 type State struct {
 	Instances []Instance
-	// secrets are the strings and numbers that it marks as sensitive, in outputs and in instances.
+	// secrets are the strings and numbers that state marks as sensitive, in outputs and in instances.
 	secrets []string
 }
 
@@ -40,7 +40,7 @@ type Instance struct {
 	Provider string
 
 	attributes map[string]json.RawMessage
-	// sensitive are the paths that the configuration marks so. The schema has more.
+	// sensitive are the paths that the configuration marks as sensitive. The schema may mark others.
 	sensitive []cty.Path
 }
 
@@ -129,7 +129,7 @@ func (r storedResource) instances() []Instance {
 	return instances
 }
 
-// pathOf stops at a step that it cannot read, and so covers more.
+// pathOf stops at a step that it cannot read. The shorter path then marks more as sensitive, which is the safe side.
 func pathOf(steps []storedStep) cty.Path {
 	var path cty.Path
 	for _, step := range steps {
@@ -147,7 +147,7 @@ func pathOf(steps []storedStep) cty.Path {
 	return path
 }
 
-// part returns an object of some attributes. One that an older version of the provider stored keeps the shape that it has.
+// part returns an object of some attributes. An attribute that no longer fits the schema, as after an upgrade, keeps its stored shape.
 func (i Instance) part(fields schema.Object, names []string) cty.Value {
 	values := map[string]cty.Value{}
 	for _, name := range names {

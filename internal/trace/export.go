@@ -15,7 +15,7 @@ func (t *Trace) Export(to io.Writer) error {
 	out := json.NewEncoder(to)
 	return masked.Read(Visitor{
 		Process: func(p *Process) error {
-			// A reader looks for them in a file's first line.
+			// A reader takes the names from a file's first line alone, so that line gets the names of all processes.
 			if p.Number == 1 {
 				p.Names = masked.names
 			}

@@ -17,7 +17,7 @@ import (
 // Format is the version of the format that is written. A reader takes the earlier ones too.
 const Format = 2
 
-// line is one line of a file. It has one of the parts, and a Process goes with the Format.
+// line is one line of a file. Exactly one field is set, except that a Process comes with the Format.
 type line struct {
 	Format  int         `json:"format,omitempty"`
 	Process *Process    `json:"process,omitempty"`
@@ -27,7 +27,7 @@ type line struct {
 	End     *end        `json:"end,omitempty"`
 	// Full is the last line of a recording that has reached its limit.
 	Full bool `json:"full,omitempty"`
-	// Gap is in an export, for what the recording that it was made from lacked.
+	// Gap appears only in an export. It says what was missing from the recording that was exported.
 	Gap *Gap `json:"gap,omitempty"`
 }
 
@@ -65,9 +65,9 @@ type Process struct {
 	// Took and Ended are set once the process has been read. It has not ended if it was killed or is still running.
 	Took  time.Duration `json:"-"`
 	Ended bool          `json:"-"`
-	// Full says that its later calls were not recorded.
+	// Full says that the recording reached its limit, so the process's later calls are missing.
 	Full bool `json:"-"`
-	// Superseded says that it is in a recording, and that a later command has planned anew.
+	// Superseded says that the process is part of a recording in which a later command has planned anew.
 	Superseded bool `json:"-"`
 	// ProviderUnknown says that the provider's configuration held an unknown.
 	ProviderUnknown bool `json:"-"`
@@ -91,7 +91,7 @@ type Call struct {
 	Findings answer.Findings `json:"findings,omitzero"`
 	// Omitted says why a call that has values was recorded without them.
 	Omitted string `json:"omitted,omitempty"`
-	// Rehearses is the number of the Plan that this one is a rehearsed re-plan of. Core did not make it.
+	// Rehearses is set in a re-plan that the shim made up for a rehearsal. It is the number of core's Plan that was rehearsed.
 	Rehearses int `json:"rehearses,omitempty"`
 
 	Process *Process `json:"-"`
@@ -127,7 +127,7 @@ type Request struct {
 	Config    mask.Object `json:"config,omitzero"`
 	Planned   mask.Object `json:"planned,omitzero"`
 	Enveloped bool        `json:"enveloped,omitempty"`
-	// Unknown says of a configuration that is not recorded that it held an unknown.
+	// Unknown says that the configuration held an unknown. It is for calls whose configuration is not recorded.
 	Unknown bool `json:"unknown,omitempty"`
 	// CoreVersion is for Configure alone.
 	CoreVersion string `json:"core_version,omitempty"`
@@ -163,7 +163,7 @@ type Repair struct {
 	Paths []string `json:"paths"`
 }
 
-// Failed reports whether the outcome is an error. Core takes Unimplemented for an answer, and Canceled is its own doing.
+// Failed reports whether the outcome is an error. Unimplemented is none, since core accepts it, nor is Canceled, which core causes.
 func (e Exchange) Failed() bool {
 	for _, d := range e.Reply.Diagnostics {
 		if d.Error {

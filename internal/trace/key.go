@@ -20,7 +20,7 @@ func isBlank(text []byte) bool { return len(bytes.Trim(text, "\x00")) == 0 }
 
 func isKey(text []byte) bool { return len(text) == mask.KeySize && !isBlank(text) }
 
-// soundKey is sharedKey, and replaces a file that is damaged. Of processes that find it so together, only the first does.
+// soundKey is sharedKey, but replaces a damaged key. If several processes find the damage at once, all get the first one's new key.
 func soundKey(dir string, isDamaged func(text []byte) bool) (mask.Key, error) {
 	k, err := sharedKey(dir)
 	if err == nil || k == nil || !isDamaged(k) {

@@ -42,7 +42,7 @@ func (r Recording) mark(folder, name string) {
 type progress struct {
 	recording Recording
 	folder    string
-	// planNextMark is that mark for this provider, and inPlan says that it was there when this process started.
+	// planNextMark is the mark that this provider's validating process leaves. inPlan says that the mark was there when this process started.
 	planNextMark string
 	inPlan       bool
 	seen, marked sync.Map
@@ -81,10 +81,12 @@ func (p *progress) began(rpc wire.RPC) {
 	}
 }
 
-// ended passes over the plan of a delete, which `destroy` makes in a second pass before it asks for approval.
+// ended marks the command as applying after a re-plan, which is a Plan in a process that neither follows validation nor refreshes.
+// The plan of a delete does not count: `destroy` makes it in a second pass, before it asks for approval.
 func (p *progress) ended(call *Call) {
 	isDelete := call.Omitted == "" && call.Request.Config == nil
-	if call.RPC == wire.Plan && !p.inPlan && !isDelete && !p.saw(wire.Read) {
+	isReplan := call.RPC == wire.Plan && !p.inPlan && !p.saw(wire.Read)
+	if isReplan && !isDelete {
 		p.mark(appliedMark)
 	}
 }

@@ -13,6 +13,8 @@ import (
 	"slices"
 
 	"github.com/tfshim/tfshim/internal/mask"
+	"github.com/tfshim/tfshim/internal/panics"
+	"github.com/tfshim/tfshim/internal/plaintext"
 	"github.com/tfshim/tfshim/internal/schema"
 	"github.com/tfshim/tfshim/internal/wire"
 )
@@ -29,11 +31,11 @@ type Trace struct {
 	mask  bool
 	names mask.Names
 	only  *narrowing
-	// tolerant makes a damaged file a gap and no error, since nobody tends a recording.
+	// tolerant turns a damaged file into a Gap, not an error. It is for a recording, which no user is expected to mend.
 	tolerant bool
 	// superseded holds the files of the commands before a recording's last plan.
 	superseded map[string]bool
-	// gaps are those that no file shows.
+	// gaps are known from the recording's folders, before any file is read.
 	gaps []Gap
 }
 
@@ -43,7 +45,7 @@ type Visitor struct {
 	Call    func(*Call) error
 	// Done comes after a process's last call.
 	Done func(*Process) error
-	// Gap comes after the last process. It is not told of a process that was cut off or found the recording full.
+	// Gap comes after the last process. A process that was cut off, or that found the recording full, is no Gap: see its Ended and Full.
 	Gap func(*Gap) error
 
 	schema func(*typeSchema) error
@@ -86,7 +88,7 @@ func filesIn(dir string) ([]string, error) {
 }
 
 // Comparable returns the trace with all its values masked if some of its processes masked theirs,
-// so that a plan that was recorded one way can be compared with an apply that was recorded the other. It also gathers their names.
+// so that a plan recorded with values can be compared with an apply recorded without. It also gathers the Names of all processes.
 func (t *Trace) Comparable() (*Trace, error) {
 	masked := *t
 	masked.names = mask.Names{}
@@ -139,14 +141,16 @@ type reader struct {
 	found []Gap
 }
 
-// damage is an error in a file, as against one that a Visitor returns.
+// damage is a fault in a file, as against an error that a Visitor returns.
 type damage struct{ error }
 
 func (r *reader) open(name string) error {
 	before := r.processes
 	r.name = name
 	err := r.lines(name)
-	if _, damaged := errors.AsType[damage](err); damaged && r.tolerant || err == nil && r.processes == before {
+	_, damaged := errors.AsType[damage](err)
+	empty := err == nil && r.processes == before
+	if empty || damaged && r.tolerant {
 		r.found = append(r.found, Gap{"the file " + filepath.Base(name) + " is empty or damaged", r.superseded[name]})
 		// The calls that had begun may well have ended.
 		clear(r.begun)
@@ -164,7 +168,7 @@ func (r *reader) lines(name string) error {
 		return damage{fmt.Errorf("reading the trace: %w", err)}
 	}
 	defer func() { _ = from.Close() }()
-	lines := bufio.NewScanner(from)
+	lines := bufio.NewScanner(plaintext.NewReader(from))
 	lines.Buffer(nil, maxLine)
 	whole := true
 	lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {
@@ -174,12 +178,11 @@ func (r *reader) lines(name string) error {
 	})
 	number := 1
 	for ; lines.Scan(); number++ {
-		text, source := bytes.TrimPrefix(lines.Bytes(), []byte("\ufeff")), fmt.Sprintf("%s:%d", name, number)
+		text, source := lines.Bytes(), fmt.Sprintf("%s:%d", name, number)
 		var l line
 		switch err := parseLine(text, &l); {
 		case len(bytes.TrimSpace(text)) == 0:
-		case !whole && !json.Valid(text) && (r.process != nil || bytes.HasPrefix(text, []byte(`{"format"`)[:min(len(text), 9)])):
-			// The process was cut off in this line.
+		case !whole && r.isCutOff(text):
 		case l.Format < 0 || l.Format > Format:
 			return fmt.Errorf("%s: the trace has format %d, and this tfshim reads formats 1 to %d", source, l.Format, Format)
 		case r.process == nil && (l.Process == nil || l.Format == 0):
@@ -198,14 +201,19 @@ func (r *reader) lines(name string) error {
 	return nil
 }
 
+// isCutOff reports whether a last line with no line end is what a killed process left of a line, and not some other file's text.
+func (r *reader) isCutOff(text []byte) bool {
+	const start = `{"format"`
+	inTrace := r.process != nil || bytes.HasPrefix(text, []byte(start[:min(len(text), len(start))]))
+	return inTrace && !json.Valid(text)
+}
+
 // parseLine also fails where go-cty panics on a type.
 func parseLine(text []byte, l *line) (err error) {
-	defer func() {
-		if recover() != nil {
-			err = errors.New("a type is not valid")
-		}
-	}()
-	return json.Unmarshal(text, l)
+	if panics.Catch(func() { err = json.Unmarshal(text, l) }) != nil {
+		return errors.New("a type is not valid")
+	}
+	return err
 }
 
 func (r *reader) line(source string, l line) (err error) {

@@ -45,7 +45,7 @@ type Recorder struct {
 	file     *file
 	calls    atomic.Int64
 	types    sync.Map
-	// routines holds the RPCs and types of which an unasked recording has one call.
+	// routines holds each pair of RPC and type that the recording has a routine call of. It keeps only the first such call.
 	routines sync.Map
 
 	mu sync.Mutex
@@ -240,7 +240,7 @@ func (r *Recorder) withholdSecrets(e *mask.Encoder, exchanges []wire.Messages) {
 	e.Withhold(configured, objects)
 }
 
-// withoutValues records how a call ended, and masks the texts of it whatever the setting:
+// withoutValues records how a call ended. It masks the call's messages even in a trace that keeps values:
 // they can quote the provider's configuration, an ephemeral value or a function's argument.
 func (r *Recorder) withoutValues(call *Call, recorded knownType, made []RawCall) {
 	exchanges := make([]wire.Messages, len(made))

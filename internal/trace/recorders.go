@@ -5,7 +5,7 @@ import "github.com/tfshim/tfshim/internal/wire"
 // Recorders write the calls of one process, each to its own folder.
 type Recorders []*Recorder
 
-// Observe notes that a call has begun, and returns what to tell of its end.
+// Observe notes that a call has begun, and returns the function to call at its end.
 func (all Recorders) Observe(rpc wire.RPC, request []byte) func(Record) {
 	var ends []func(Record)
 	for _, r := range all {

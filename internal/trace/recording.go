@@ -25,7 +25,7 @@ type Recording struct {
 	Dir string
 	// KeyDir is elsewhere, since CI systems upload the folder that holds Dir.
 	KeyDir string
-	// Providers are the project's addresses. A reader names those that the last command did not record.
+	// Providers are the project's addresses. Open reports a Gap for each provider that the last command did not record.
 	Providers []string
 }
 
@@ -85,14 +85,15 @@ func (r Recording) End(folder, command string, start time.Time, exit int, passed
 		r.noteLoss()
 	}
 	r.mark(folder, endedMark)
-	// A command that starts no provider, such as `apply -help`, passes too.
+	// A command such as `apply -help` succeeds without starting a provider. It has only the file above, and gets no mark.
 	if files, _ := filesIn(folder); passed && len(files) > 1 {
 		r.mark(folder, passedMark)
 	}
 	r.prune()
 }
 
-// lossNotes are empty files, which a full disk still takes. The second serves where Dir cannot be written at all.
+// lossNotes returns where to note that a command was not fully recorded. A note is an empty file, which a full disk still takes.
+// The second place is for a Dir that cannot be written at all.
 func (r Recording) lossNotes() []string {
 	notes := []string{filepath.Join(r.Dir, "incomplete")}
 	if r.KeyDir != "" {
@@ -101,7 +102,7 @@ func (r Recording) lossNotes() []string {
 	return notes
 }
 
-// noteLoss keeps the commands that were recorded earlier from passing for the last ones.
+// noteLoss notes that this command was not fully recorded, so that a reader does not take an earlier command for the last.
 func (r Recording) noteLoss() {
 	for _, note := range r.lossNotes() {
 		// The file system's own clock can lag behind the start of the command.
@@ -131,7 +132,8 @@ func (r Recording) Open() (*Trace, bool) {
 			t.gaps = append(t.gaps, Gap{Text: "the file of a process is missing", Superseded: i < lastPlan})
 		}
 		// A folder with no owner has no marks either, and may well hold its own plan.
-		if planIsElsewhere := since.IsZero() && c.owner != ""; planIsElsewhere && c.stage() == applying && !c.marks[passedMark] {
+		planIsElsewhere := since.IsZero() && c.owner != ""
+		if planIsElsewhere && c.stage() == applying && !c.marks[passedMark] {
 			t.gaps = append(t.gaps, Gap{Text: `the plan that was applied is not in it, so it cannot show an "inconsistent final plan"`})
 		}
 	}

@@ -16,7 +16,7 @@ const (
 	applyPrefix = "apply-"
 )
 
-// stage is how far a command got. It takes the place of an earlier command only by getting as far.
+// stage is how far a command got. A command replaces an earlier one in the recording only if it got at least as far.
 type stage int
 
 const (
@@ -91,7 +91,7 @@ func (c command) stage() stage {
 	return refused
 }
 
-// lacksFiles reports whether the folder has fewer files than there were plugins, and a `run` that ended.
+// lacksFiles reports whether a file is missing. There should be one for each plugin, and one for a `run` that ended.
 func (c command) lacksFiles() bool {
 	entries, _ := os.ReadDir(c.folder)
 	writers := slices.DeleteFunc(entries, func(entry os.DirEntry) bool {
@@ -103,7 +103,8 @@ func (c command) lacksFiles() bool {
 // plans is false for the apply of a saved plan.
 func (c command) plans() bool { return c.marks[plannedMark] || !c.isApply && c.marks[passedMark] }
 
-// missed is never true under `run`, which stands in front of every provider that core starts.
+// missed reports whether the command ran without the shim in front of a provider.
+// That is never so under `run`, which stands in front of every provider that core starts.
 func (c command) missed(address string) bool {
 	return c.marks[startedMark] && !c.marks[endedMark] && modified(filepath.Join(c.folder, markOf(startedMark, address))).IsZero()
 }
@@ -112,8 +113,8 @@ func (c command) ranUntil(moment time.Time) bool {
 	return slices.ContainsFunc(c.files, func(name string) bool { return modified(name).After(moment) })
 }
 
-// kept returns each command that got further than all the later ones. With the last apply come any
-// apply that was still running when it began and, if it applied a saved plan, the last plan before it.
+// kept returns each command that got further than all the later commands. It also keeps any apply that was still running
+// when the last apply began. If the last apply was of a saved plan, it keeps the last plan before that apply too.
 func kept(all []command) []command {
 	var chosen []command
 	var furthest command

@@ -26,7 +26,7 @@ func Strings(data []byte) []string {
 	return newSplitter(data).appendStrings(nil)
 }
 
-// appendStrings is for data that skip has vouched for.
+// appendStrings does not check the data, so skip must have accepted it first.
 func (s splitter) appendStrings(texts []string) []string {
 	switch code, _ := s.decoder.PeekCode(); {
 	case msgpcode.IsString(code):
@@ -47,7 +47,7 @@ func (s splitter) appendStrings(texts []string) []string {
 	return texts
 }
 
-// IsUnknown reports whether an attribute is unknown as a whole and promises nothing, without decoding.
+// IsUnknown reports whether an attribute is unknown as a whole and has no refinement. It decodes nothing.
 func (o Object) IsUnknown(name string) bool {
 	data := o.Raw(name)
 	return len(data) > 0 && data[0] == msgpcode.FixExt1

@@ -17,7 +17,7 @@ type Binding struct {
 	Rules string `json:"rules"`
 }
 
-// Check fails unless digest is that of the rules which made the plan.
+// Check fails unless the plan was made under the rules that have this digest.
 func (b Binding) Check(digest string) error {
 	const harm = "Applying it could change or delete what it did not show"
 	switch {

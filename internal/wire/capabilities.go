@@ -1,9 +1,9 @@
 package wire
 
-// Capabilities is what core says that it can do. It says the same in every request that has room for it, and Apply has none.
+// Capabilities is what core says that it can do. Core sends the same capabilities in every request that has the field. Apply lacks the field.
 type Capabilities []byte
 
-// CapabilitiesIn returns those in a request.
+// CapabilitiesIn returns the capabilities in a request.
 func (p *Protocol) CapabilitiesIn(rpc RPC, request []byte) Capabilities {
 	return p.request(rpc, request).bytes("client_capabilities")
 }

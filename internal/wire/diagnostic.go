@@ -33,7 +33,7 @@ func HasError(diagnostics []Diagnostic) bool {
 	return slices.ContainsFunc(diagnostics, func(d Diagnostic) bool { return d.Severity == Error })
 }
 
-// Diagnostics returns those in the reply to any RPC.
+// Diagnostics returns the diagnostics in the reply to any RPC.
 func (p *Protocol) Diagnostics(rpc RPC, reply []byte) []Diagnostic {
 	return p.reply(rpc, reply).diagnostics()
 }

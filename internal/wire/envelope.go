@@ -11,7 +11,7 @@ import (
 // envelopeMagic cannot start the private data of the SDK or the Framework, which is JSON.
 const envelopeMagic = "\x00tfshim envelope\x00"
 
-// envelopeVersion is the one that is written. Version 1 has no number in it.
+// envelopeVersion is the version that is written. An envelope of version 1 holds no version number.
 const envelopeVersion = 3
 
 // ErrNewerEnvelope is for an envelope whose version this build does not know.
@@ -46,7 +46,8 @@ type versioned struct {
 
 // Seal returns the private data for a plan: upstream's own, if there is nothing to undo and no binding.
 func (e Envelope) Seal() []byte {
-	if len(e.Prior)+len(e.Planned) == 0 && !e.Postponed && !e.Exact && e.Binding == (Binding{}) {
+	nothingToUndo := len(e.Prior)+len(e.Planned) == 0 && !e.Postponed && !e.Exact
+	if nothingToUndo && e.Binding == (Binding{}) {
 		return e.Private
 	}
 	// Maps of bytes always encode.
@@ -57,7 +58,7 @@ func (e Envelope) Seal() []byte {
 	return append(binary.BigEndian.AppendUint32([]byte(envelopeMagic), crc32.ChecksumIEEE(body)), body...)
 }
 
-// OpenEnvelope reads private data. What is not an envelope comes back as the Private of an empty one.
+// OpenEnvelope reads private data. Data that is no envelope comes back as the Private of an otherwise empty Envelope.
 func OpenEnvelope(private []byte) (Envelope, error) {
 	sealed, ok := bytes.CutPrefix(private, []byte(envelopeMagic))
 	if !ok {

@@ -81,7 +81,7 @@ func (r Request) Creating(config, planned Object) Request {
 	return Request{RPC: Apply, Type: r.Type, Prior: null, Config: config, Planned: planned, Private: r.Private, Unvalidated: true, source: r.source}
 }
 
-// After returns the Apply request r with the identity that its result has, which is the one that core's next Read sends.
+// After returns the Apply request r with the identity from its result. Core's next Read sends that identity too.
 func (r Request) After(result Reply) Request {
 	if r.source.number(r.identity) != 0 {
 		r.source = r.source.with(r.identity).withCopy(r.identity, result.source, "new_identity")
@@ -99,7 +99,7 @@ func (r Request) Following(plan Reply) Request {
 // EncodeValidation returns a request to validate the configuration in a Plan request.
 func (p *Protocol) EncodeValidation(plan Request) []byte {
 	m := p.request(ValidateResource, nil)
-	// Core has had its say on write-only attributes, in its own request.
+	// Core's own request to validate has settled whether write-only attributes are allowed, so this request allows them.
 	able := m.blank("client_capabilities").withVarint("write_only_attributes_allowed", 1)
 	return m.with("type_name", []byte(plan.Type)).withObject("config", plan.Config).with("client_capabilities", able.data).data
 }
@@ -183,7 +183,11 @@ func (m message) object(name protoreflect.Name, fields schema.Object) (Object, e
 
 func (m message) withObject(name protoreflect.Name, object Object) message {
 	data := object.Bytes()
-	if m.number(name) == 0 || object.fromJSON && len(m.child(name).bytes("json")) > 0 || bytes.Equal(data, m.child(name).bytes("msgpack")) {
+	if m.number(name) == 0 {
+		return m
+	}
+	stillJSON := object.fromJSON && len(m.child(name).bytes("json")) > 0
+	if stillJSON || bytes.Equal(data, m.child(name).bytes("msgpack")) {
 		return m
 	}
 	return m.with(name, m.blank(name).with("msgpack", data).data)

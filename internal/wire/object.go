@@ -11,6 +11,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	ctymsgpack "github.com/zclconf/go-cty/cty/msgpack"
 
+	"github.com/tfshim/tfshim/internal/panics"
 	"github.com/tfshim/tfshim/internal/schema"
 )
 
@@ -122,9 +123,9 @@ func (o Object) Get(name string) (cty.Value, error) {
 
 // unmarshal also fails where go-cty panics: on NaN, and on a collection of dynamic values whose types differ.
 func unmarshal(data []byte, ty cty.Type) (value cty.Value, ok bool) {
-	defer func() { _ = recover() }()
-	value, err := ctymsgpack.Unmarshal(data, ty)
-	return value, err == nil
+	var err error
+	panicked := panics.Catch(func() { value, err = ctymsgpack.Unmarshal(data, ty) })
+	return value, panicked == nil && err == nil
 }
 
 // Part decodes the named attributes into an object that has only those. It is null for a null object.

@@ -64,7 +64,7 @@ func (s *Schemas) Type(kind schema.Kind, name string) (schema.Object, error) {
 	return lazy.fields, lazy.err
 }
 
-// Version returns that of a resource type's schema, or 0 for a type that the provider does not have.
+// Version returns the version of a resource type's schema, or 0 for a type that the provider does not have.
 func (s *Schemas) Version(name string) uint64 {
 	if lazy := s.types[schema.Resource][name]; lazy != nil {
 		return lazy.version

@@ -18,8 +18,8 @@ var (
 	errNotObject = errors.New("a value is not a well-formed msgpack object")
 )
 
-// splitter walks msgpack without building values. It is also what vouches for the depth and for every
-// length in the data, before go-cty allocates by them.
+// splitter walks msgpack without building values. It also checks the depth and every
+// length in the data, before go-cty allocates memory by those lengths.
 type splitter struct {
 	data    []byte
 	reader  *bytes.Reader
