@@ -49,7 +49,7 @@ func (s *scenario) CmdStart(neg bool, args []string) {
 	}
 	s.usage(!neg && len(args) > 0, "start [-tty] PROGRAM ARGS...")
 	started := &job{cmd: s.sandbox.Command(args[0], args[1:]...), done: make(chan struct{})}
-	started.cmd.Env = append(started.cmd.Env, "TMPDIR="+s.Getenv("TMPDIR"), "TF_INPUT="+s.Getenv("TF_INPUT"))
+	started.cmd.Env = append(started.cmd.Env, "TMPDIR="+s.Getenv("TMPDIR"), "TF_INPUT="+s.Getenv("TF_INPUT"), "TFSHIM_TRIM="+s.Getenv("TFSHIM_TRIM"))
 	started.cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: tty}
 	ours, theirs, err := os.Pipe()
 	if tty {

@@ -93,6 +93,9 @@ func (s *suite) setup(env *testscript.Env, cli lab.Tool) error {
 	env.Vars = append(env.Vars, sandbox.Env()...)
 	env.Vars = append(env.Vars, "TMPDIR="+tmp, "MIRROR="+sandbox.Mirror, "PLUGIN_DIR="+sandbox.PluginDir,
 		"PLATFORM="+runtime.GOOS+"_"+runtime.GOARCH)
+	if os.Getenv("TFSHIM_TEST_TRIM") != "" {
+		env.Setenv("TFSHIM_TRIM", "1")
+	}
 
 	current := &scenario{suite: s, t: env.T(), sandbox: sandbox, values: env.Values}
 	env.Values[scenarioKey{}] = current

@@ -81,6 +81,7 @@ func (e environment) newService(self string, output *launch.Output) (*shim.Servi
 	service.Log = report.NewLog(e.ReportFile, e.TallyFile, report.Source{Provider: address, Version: found.Version, Root: project.OwnDir(), Rules: service.Rules})
 	service.Restarts.Pauses, service.Restarts.Patience = shim.DefaultPauses(), shim.DefaultPatience
 	service.Restarts.Start = func() shim.Process { return launch.NewUpstream(found.Path, project.Dir, e.Variables, output) }
+	service.Trimming = shim.Trimming{Decision: run.PluginTrimming(e.Settings, project), Log: os.Stderr}
 	if require.Guards(project, address) {
 		service.GuardBlock = require.Block
 		service.CheckGuarded = func(arguments schema.Object) error { return require.CheckGuarded(project, address, arguments) }

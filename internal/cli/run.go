@@ -43,6 +43,7 @@ Input, output, signals and the exit code are Terraform's; tfshim's own lines go 
 	cmd.Flags().Var(pathValue{&env.ReportFile}, "report", "add a JSON line to `FILE` for each repair (also "+settings.VarReport+")")
 	cmd.Flags().Var(rehearsalValue{&env.Rehearse}, "rehearse", "predict an inconsistent final plan while planning: warn, or with --rehearse=fail stop (also "+settings.VarRehearse+")")
 	cmd.Flags().Lookup("rehearse").NoOptDefVal = "warn"
+	cmd.Flags().BoolVar(&env.Trim, "trim", env.Trim, "speed up validate, plan, apply and destroy by leaving out the schemas of unused types (also "+settings.VarTrim+")")
 	_ = cmd.MarkFlagDirname("trace")
 	return cmd
 }

@@ -218,6 +218,17 @@ func moduleManifest(p workdir.Project) ([]manifestEntry, error) {
 	return manifest.Modules, nil
 }
 
+// Dirs lists the folders of the root module and of every module that `init` has installed or found, each once.
+func Dirs(p workdir.Project) ([]string, error) {
+	manifest, err := moduleManifest(p)
+	dirs := []string{p.Dir}
+	for _, entry := range manifest {
+		dirs = append(dirs, disk.Under(p.Dir, entry.Dir))
+	}
+	slices.Sort(dirs)
+	return slices.Compact(dirs), err
+}
+
 // Children reads every module that `init` has installed or found.
 func Children(p workdir.Project, core workdir.Core) ([]Module, error) {
 	manifest, err := moduleManifest(p)

@@ -4,6 +4,12 @@ package parent
 
 import "os"
 
+// Program returns the path of the parent's executable, or false where the system does not tell it.
+func Program() (string, bool) {
+	path := programOf(os.Getppid())
+	return path, path != ""
+}
+
 // Args returns the parent's arguments without the program's name, or false where the system does not tell them.
 func Args() ([]string, bool) {
 	words := commandLine(os.Getppid())

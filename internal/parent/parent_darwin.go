@@ -7,16 +7,26 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// commandLine reads a reply that holds the number of arguments, the program's path, padding, and then the arguments.
-func commandLine(pid int) []string {
+// startedAs reads a reply that holds the number of arguments, the program's path, padding, and then the arguments.
+func startedAs(pid int) (program string, words []string) {
 	const countSize = 4
 	reply, err := unix.SysctlRaw("kern.procargs2", pid)
 	if err != nil || len(reply) < countSize {
-		return nil
+		return "", nil
 	}
-	_, rest, _ := strings.Cut(string(reply[countSize:]), "\x00")
-	words := strings.Split(strings.TrimLeft(rest, "\x00"), "\x00")
-	return words[:min(len(words), int(binary.NativeEndian.Uint32(reply)))]
+	program, rest, _ := strings.Cut(string(reply[countSize:]), "\x00")
+	words = strings.Split(strings.TrimLeft(rest, "\x00"), "\x00")
+	return program, words[:min(len(words), int(binary.NativeEndian.Uint32(reply)))]
+}
+
+func commandLine(pid int) []string {
+	_, words := startedAs(pid)
+	return words
+}
+
+func programOf(pid int) string {
+	program, _ := startedAs(pid)
+	return program
 }
 
 func startOf(pid int) (int64, bool) {

@@ -17,6 +17,11 @@ func commandLine(pid int) []string {
 	return strings.Split(strings.TrimSuffix(string(text), "\x00"), "\x00")
 }
 
+func programOf(pid int) string {
+	path, _ := os.Readlink(fmt.Sprintf("/proc/%d/exe", pid))
+	return path
+}
+
 // startOf counts fields from the end of the program's name, which may hold spaces and brackets.
 func startOf(pid int) (int64, bool) {
 	const startField = 19

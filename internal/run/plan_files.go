@@ -16,6 +16,13 @@ func (i invocation) allArgs(subcommand string, getenv func(string) string) []str
 	return slices.Concat(specific, general, i.args)
 }
 
+// argsOf is allArgs without the subcommand itself.
+func (i invocation) argsOf(subcommand string, getenv func(string) string) []string {
+	args := i.allArgs(subcommand, getenv)
+	at := len(args) - len(i.args) + slices.Index(i.args, subcommand)
+	return slices.Delete(args, at, at+1)
+}
+
 // plansToSave returns the file of each -out of a plan whose root module is dir.
 func (i invocation) plansToSave(dir string, getenv func(string) string) []string {
 	if !i.is("plan") {
@@ -42,9 +49,7 @@ func (i invocation) possiblePlans(dir string, getenv func(string) string) []stri
 		return nil
 	}
 	var paths []string
-	args := i.allArgs("apply", getenv)
-	subcommand := len(args) - len(i.args) + slices.Index(i.args, "apply")
-	for _, arg := range slices.Delete(args, subcommand, subcommand+1) {
+	for _, arg := range i.argsOf("apply", getenv) {
 		paths = append(paths, asCoreFinds(dir, arg))
 	}
 	return paths

@@ -78,6 +78,7 @@ func (r runner) run(program string, args []string) error {
 	}
 	r.warn(session.Skipped)
 	variables = append(variables, settings.VarConfigFile+"="+session.ConfigFile(), settings.VarTally+"="+session.File(tallyFile))
+	variables = append(variables, varTrimming+"="+session.File(trimmingFolder))
 	recording := r.startRecording(call, session.File("key"))
 	variables = append(variables, recording.variables()...)
 	start := time.Now()
@@ -89,6 +90,7 @@ func (r runner) run(program string, args []string) error {
 	if len(call.words) > 0 {
 		r.traceRun(call, start, err)
 	}
+	r.tellOfTrimming(session)
 	r.summarize(session.File(tallyFile), call, err)
 	r.endRecording(recording, call, start, err)
 	return cmp.Or(unbound, err)
@@ -139,8 +141,8 @@ func (r runner) session(call invocation) (*install.Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	addresses, onlyToRecord, err := r.addresses(call, project, locked, core)
-	if err != nil || len(addresses)+len(onlyToRecord) == 0 {
+	addresses, unruled, err := r.addresses(call, project, locked, core)
+	if err != nil || len(addresses)+len(unruled) == 0 {
 		return nil, err
 	}
 	r.warn(r.env.ReattachProblems(core, addresses))
@@ -148,11 +150,11 @@ func (r runner) session(call invocation) (*install.Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	session, err := r.env.User.Override(core, project, slices.Concat(addresses, onlyToRecord), shim, r.env.TempDir)
-	if err != nil || len(onlyToRecord) == 0 {
+	session, err := r.env.User.Override(core, project, slices.Concat(addresses, unruled), shim, r.env.TempDir)
+	if err != nil || len(unruled) == 0 {
 		return session, err
 	}
-	if err := session.KeepFromChildren(onlyToRecord); err != nil {
+	if err := session.KeepFromChildren(unruled); err != nil {
 		return nil, errors.Join(err, session.Close())
 	}
 	return session, nil
@@ -164,8 +166,8 @@ func (r runner) warn(problems []workdir.Problem) {
 	}
 }
 
-// addresses lists the providers that the shim must stand in front of, and the others that it is to record.
-func (r runner) addresses(call invocation, project workdir.Project, locked []workdir.Locked, core workdir.Core) (addresses, onlyToRecord []string, err error) {
+// addresses lists the providers that the shim must stand in front of, and those with no rules that it is to record or trim.
+func (r runner) addresses(call invocation, project workdir.Project, locked []workdir.Locked, core workdir.Core) (addresses, unruled []string, err error) {
 	file, err := r.env.LoadRules(project)
 	if err != nil {
 		if !r.env.Disabled {
@@ -188,16 +190,18 @@ func (r runner) addresses(call invocation, project workdir.Project, locked []wor
 	if r.env.Disabled || r.env.TraceDir != "" {
 		covered.Present = settings.SortedSet(slices.Concat(covered.Present, settings.AddressesOf(locked)))
 	}
-	// The link serves every project on the machine, so it records only the projects that have rules.
+	// The link serves every project on the machine, so it keeps out of those that have no rules, unless it is to trim.
 	mayRecord := !r.linked || len(covered.Present) > 0
-	if records(r.env, call) && call.isCore() && mayRecord {
-		onlyToRecord = installedBesides(covered.Present, project, locked)
+	recorded := records(r.env, call) && mayRecord
+	if wanted := recorded || trims(r.env, call); wanted && call.isCore() {
+		unruled = installedBesides(covered.Present, project, locked)
 	}
 	switch {
 	case len(covered.Present) > 0 || r.linked:
-	case len(onlyToRecord) > 0 && file == nil:
+	case len(unruled) > 0 && !recorded:
+	case len(unruled) > 0 && file == nil:
 		r.say("there is no .tfshim.hcl in %s or above it, so nothing is repaired; the run is recorded for `tfshim explain`", project.OwnDir())
-	case len(onlyToRecord) > 0:
+	case len(unruled) > 0:
 		r.say("no provider that %s names is in %s, so nothing is repaired; the run is recorded for `tfshim explain`", file.Path, project.LockFile())
 	case !call.isCore():
 		r.say("%s has no provider with rules, so %s goes through the shim only where it finds terraform or tofu on PATH",
@@ -210,7 +214,7 @@ func (r runner) addresses(call invocation, project workdir.Project, locked []wor
 	default:
 		r.say("no provider that %s names is in %s, so %s runs without the shim", file.Path, project.LockFile(), core)
 	}
-	return covered.Present, onlyToRecord, nil
+	return covered.Present, unruled, nil
 }
 
 // installedBesides lists the locked providers that are installed and not among the addresses.
@@ -237,6 +241,7 @@ func (r runner) variables() []string {
 			variables = append(variables, setting[0]+"="+setting[1])
 		}
 	}
+	variables = append(variables, fmt.Sprintf("%s=%t", settings.VarTrim, r.env.Trim))
 	if r.env.TraceDir != "" {
 		variables = append(variables, fmt.Sprintf("%s=%t", settings.VarTraceValues, r.env.TraceValues))
 	}

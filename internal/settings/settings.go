@@ -23,6 +23,7 @@ const (
 	VarReport      = "TFSHIM_REPORT"
 	VarCache       = "TFSHIM_CACHE"
 	VarRehearse    = "TFSHIM_REHEARSE"
+	VarTrim        = "TFSHIM_TRIM"
 	// VarTally is set by `run` for its plugins, not by users.
 	VarTally      = "TFSHIM_TALLY"
 	VarConfigFile = "TF_CLI_CONFIG_FILE"
@@ -40,6 +41,8 @@ type Settings struct {
 	Cache       cache.Dir
 	// Rehearse is "warn", "fail" or, for no rehearsal, empty.
 	Rehearse string
+	// Trim gives core empty schemas for the types that a command does not use.
+	Trim bool
 
 	// dataDir is TF_DATA_DIR as given: a relative one is relative to the root module.
 	dataDir    string
@@ -62,6 +65,7 @@ func Read() Settings {
 		TallyFile:   os.Getenv(VarTally),
 		Cache:       cacheDir(os.Getenv(VarCache)),
 		Rehearse:    rehearsalOf(os.Getenv(VarRehearse)),
+		Trim:        IsOn(os.Getenv(VarTrim)),
 		reattached:  os.Getenv(varReattach),
 		dataDir:     os.Getenv("TF_DATA_DIR"),
 		User: install.User{

@@ -42,6 +42,7 @@ type Service struct {
 	CheckGuarded func(arguments schema.Object) error
 	// Rehearsal is the severity of a predicted "inconsistent final plan". With 0, plans are not rehearsed.
 	Rehearsal wire.Severity
+	Trimming  Trimming
 
 	proxy   proxy.Proxy
 	checked func() error
@@ -149,7 +150,11 @@ func (x *exchange) traced(request proxy.Message) (proxy.Message, error) {
 
 // recovered is where a panic in answering a call ends up, since only the exchange knows whether upstream has applied.
 func (x *exchange) recovered(request proxy.Message) (reply proxy.Message, err error) {
-	if panicked := panics.Catch(func() { reply, err = x.answer(request) }); panicked != nil {
+	answer := x.answer
+	if x.Trimming.Decision != nil {
+		answer = x.answerTrimmed
+	}
+	if panicked := panics.Catch(func() { reply, err = answer(request) }); panicked != nil {
 		return x.failedWith(panicked)
 	}
 	return reply, err

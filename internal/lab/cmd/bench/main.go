@@ -20,6 +20,9 @@ import (
 // settle is how old a provider's files must be for tfshim to keep their checksum.
 const settle = 3 * time.Second
 
+// maxSlowRounds is for the rows in which one run takes a minute or more.
+const maxSlowRounds = 3
+
 func main() {
 	log.SetFlags(0)
 	rounds := flag.Int("rounds", 9, "timed runs of each side")
@@ -42,9 +45,11 @@ func run(rounds int, only, cli string) error {
 	defer google.Close()
 	aws := httptest.NewServer(mock.AWS())
 	defer aws.Close()
+	backend := httptest.NewServer(mock.Backend())
+	defer backend.Close()
 
-	fmt.Println("| Work | Baseline | With the shim | Wall | CPU | Shim's own CPU | Shim's peak memory |\n|---|--:|--:|--:|--:|--:|--:|")
-	for _, p := range projects(google.URL, aws.URL) {
+	fmt.Println("| Work | Baseline | With the shim | Wall | CPU | Shim's own CPU | Shim's peak memory | Core's peak memory |\n|---|--:|--:|--:|--:|--:|--:|--:|")
+	for _, p := range projects(google.URL, aws.URL, backend.URL) {
 		p.rows = slices.DeleteFunc(p.rows, func(r row) bool { return !wanted.MatchString(r.name) })
 		if len(p.rows) == 0 {
 			continue
@@ -70,7 +75,11 @@ func (p project) measure(l *lab.Lab, core lab.Tool, rounds int) error {
 	_, err = sandbox.AddReleasedProvider(p.provider)
 	err = errors.Join(err, sandbox.AddTool(core.String()), sandbox.AddProgram(lab.Tfshim()))
 	for name, text := range p.files {
-		err = errors.Join(err, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o644))
+		path := filepath.Join(dir, name)
+		err = errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(text), 0o644))
+	}
+	if slices.ContainsFunc(p.rows, func(r row) bool { return r.shimmed.terragrunt }) {
+		err = errors.Join(err, addTerragrunt(sandbox, core.Command()))
 	}
 	if err != nil {
 		return err
@@ -82,15 +91,12 @@ func (p project) measure(l *lab.Lab, core lab.Tool, rounds int) error {
 		}
 		defer kube.Close()
 		// The provider's own rate limit makes each run take over a minute, and much the same each time.
-		rounds = min(rounds, 3)
+		rounds = min(rounds, maxSlowRounds)
 		if err := os.Symlink(kube.Kubeconfig, filepath.Join(dir, "kubeconfig")); err != nil {
 			return err
 		}
 	}
 	b := &bench{sandbox: sandbox, core: core.Command()}
-	if _, err := b.time(side{}, []string{"init"}); err != nil {
-		return err
-	}
 	time.Sleep(settle)
 	for _, r := range p.rows {
 		if err := b.compare(r, rounds); err != nil {

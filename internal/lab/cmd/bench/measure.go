@@ -25,15 +25,27 @@ type bench struct {
 type cost struct{ wall, cpu float64 }
 
 func (b *bench) compare(r row, rounds int) error {
-	// Watching costs time, so it has a run of its own. The one before it fills the caches.
+	if err := b.initialize(r.shimmed); err != nil {
+		return err
+	}
+	// Watching costs time, so it has runs of its own. The run before them fills the caches.
 	if _, err := b.time(r.shimmed, r.args); err != nil {
 		return err
 	}
-	stop := watch(filepath.Join(b.sandbox.Bin, "tfshim"))
-	_, err := b.time(r.shimmed, r.args)
-	own := stop()
+	own, core, err := b.watched(r.shimmed, r.args)
 	if err != nil {
 		return err
+	}
+	coreMemory := ""
+	if r.shimmed.trim && !r.shimmed.terragrunt {
+		_, bare, err := b.watched(r.baseline, r.args)
+		if err != nil {
+			return err
+		}
+		coreMemory = core.memory() + " against " + bare.memory()
+	}
+	if r.shimmed.terragrunt {
+		rounds = min(rounds, maxSlowRounds)
 	}
 
 	var baseline, shimmed, wall, cpu []float64
@@ -46,8 +58,26 @@ func (b *bench) compare(r row, rounds int) error {
 		baseline, shimmed = append(baseline, first.wall), append(shimmed, second.wall)
 		wall, cpu = append(wall, second.wall/first.wall), append(cpu, second.cpu/first.cpu)
 	}
-	fmt.Printf("| %s | %.2f s | %.2f s | %.2f | %.2f | %s |\n", r.name, median(baseline), median(shimmed), median(wall), median(cpu), own)
+	fmt.Printf("| %s | %.2f s | %.2f s | %.2f | %.2f | %s | %s | %s |\n",
+		r.name, median(baseline), median(shimmed), median(wall), median(cpu), own.cpu(), own.memory(), coreMemory)
 	return nil
+}
+
+// initialize runs `init` once in a root module. Terragrunt does that by itself.
+func (b *bench) initialize(s side) error {
+	dir := filepath.Join(b.sandbox.Dir, s.dir)
+	if _, err := os.Stat(filepath.Join(dir, ".terraform")); err == nil || s.terragrunt {
+		return nil
+	}
+	_, err := b.run(side{}, dir, nil, []string{"init"})
+	return err
+}
+
+func (b *bench) watched(s side, args []string) (shim, core usage, err error) {
+	stop := watch(b.sandbox.Dir, filepath.Join(b.sandbox.Bin, "tfshim"), filepath.Join(b.sandbox.Bin, b.core))
+	_, err = b.time(s, args)
+	usages := stop()
+	return usages[0], usages[1], err
 }
 
 func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
@@ -64,7 +94,10 @@ func (b *bench) time(s side, args []string) (cost, error) {
 		}
 	}
 	b.runs++
-	dir, variables := b.sandbox.Dir, s.variables
+	dir, variables := filepath.Join(b.sandbox.Dir, s.dir), s.variables
+	if s.trim {
+		variables = slices.Concat(variables, []string{"TFSHIM_TRIM=1"})
+	}
 	if s.job != nil {
 		variables = slices.Concat(variables, s.job(b.runs))
 	}
@@ -109,7 +142,10 @@ func (b *bench) checkOut(dir string) error {
 
 func (b *bench) run(s side, dir string, variables, args []string) (cost, error) {
 	cmd := b.sandbox.Command(b.core, args...)
-	if s.shim {
+	switch {
+	case s.terragrunt:
+		cmd = b.terragrunt(s.shim, args)
+	case s.shim:
 		cmd = b.sandbox.Command("tfshim", append([]string{"run", "--", b.core}, args...)...)
 	}
 	cmd.Dir, cmd.Env = dir, append(cmd.Env, variables...)

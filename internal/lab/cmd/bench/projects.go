@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -20,8 +21,11 @@ type row struct {
 }
 
 type side struct {
-	shim      bool
-	variables []string
+	shim, trim bool
+	variables  []string
+	// dir is a root module other than the project's own, and with terragrunt a folder of units.
+	dir        string
+	terragrunt bool
 	// remove names what is deleted before each run.
 	remove []string
 	// job gives the variables that are new in each run, and with checkout each has a root module of its own.
@@ -33,7 +37,19 @@ type side struct {
 	applied, fails bool
 }
 
-func projects(googleURL, awsURL string) []project {
+// trimmed returns the rows of a provider's `validate` and `plan` with trimmed schemas.
+func trimmed(provider string) []row {
+	var rows []row
+	for _, command := range []string{"validate", "plan"} {
+		name, args := fmt.Sprintf("%s `%s`, trimmed, ", provider, command), []string{command}
+		rows = append(rows,
+			row{name + "warm cache", args, side{}, side{shim: true, trim: true}},
+			row{name + "a new CI job", args, side{job: ciJob, checkout: true}, side{shim: true, trim: true, job: ciJob, checkout: true}})
+	}
+	return rows
+}
+
+func projects(googleURL, awsURL, backendURL string) []project {
 	validate, plan, apply := []string{"validate"}, []string{"plan"}, []string{"apply", "-auto-approve"}
 	bare, shim := side{}, side{shim: true}
 	cold := side{shim: true, variables: []string{"TFSHIM_CACHE=cold"}, remove: []string{"cold"}}
@@ -43,15 +59,23 @@ func projects(googleURL, awsURL string) []project {
 	state := []string{"terraform.tfstate"}
 	unrecorded := []string{"TFSHIM_RECORD=off"}
 	return []project{
-		{"google=7.33.0", firewall(googleURL), []row{
+		{"google=7.33.0", firewall(googleURL), append([]row{
 			{"google `validate`, warm cache", validate, bare, shim},
 			{"google `plan`, warm cache", plan, bare, shim},
 			{"google `validate`, a new CI job", validate, bareInCI, shimInCI},
 			{"google `plan`, a new CI job", plan, bareInCI, shimInCI},
 			{"google `validate`, cold cache", validate, bare, cold},
 			{"google `plan`, cold cache", plan, bare, cold},
-		}},
-		{"aws=6.46.0", logGroup(awsURL), []row{{"aws `plan`, a new CI job", plan, bareInCI, shimInCI}}},
+		}, trimmed("google")...)},
+		{"aws=6.46.0", withUnits(withBackend(logGroup(awsURL), backendURL), 20), slices.Concat([]row{
+			{"aws `validate`, warm cache", validate, bare, shim},
+			{"aws `plan`, warm cache", plan, bare, shim},
+			{"aws `plan`, a new CI job", plan, bareInCI, shimInCI},
+		}, trimmed("aws"), []row{
+			{"aws `plan`, trimmed, remote state", plan, side{dir: remoteDir}, side{shim: true, trim: true, dir: remoteDir}},
+			{"aws `plan`, trimmed, 20 Terragrunt units", plan,
+				side{dir: unitsDir, terragrunt: true}, side{shim: true, trim: true, dir: unitsDir, terragrunt: true}},
+		})},
 		{"random", pets(100, 1), []row{{"100 resources, `plan`", plan, bare, shim}}},
 		{"random", pets(1000, 1), []row{
 			{"1,000 resources, `plan`", plan, bare, shim},

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -21,44 +22,62 @@ type usage struct {
 	peakKB int
 }
 
-// String gives two cells of the table. Only Linux has the figures.
-func (u usage) String() string {
+// cpu and memory give a cell of the table each. Only Linux has the figures.
+func (u usage) cpu() string {
 	if len(u.ticks) == 0 {
-		return "- | -"
+		return "-"
 	}
 	var total time.Duration
 	for _, ticks := range u.ticks {
 		total += time.Duration(ticks) * tick
 	}
-	return fmt.Sprintf("%.2f s | %.0f MB", total.Seconds(), float64(u.peakKB)*1024/1e6)
+	return fmt.Sprintf("%.2f s", total.Seconds())
 }
 
-// watch samples the processes that run program, until the function that it returns is called.
-func watch(program string) func() usage {
-	binary, _ := filepath.EvalSymlinks(program)
-	result := make(chan usage)
-	stop := make(chan struct{})
+func (u usage) memory() string {
+	if u.peakKB == 0 {
+		return "-"
+	}
+	return fmt.Sprintf("%.0f MB", float64(u.peakKB)*1024/1e6)
+}
+
+// watch samples the processes that run each of the programs in or below dir, until the function that it returns is called.
+func watch(dir string, programs ...string) func() []usage {
+	dir, _ = filepath.EvalSymlinks(dir)
+	binaries, usages := make([]string, len(programs)), make([]usage, len(programs))
+	for i, program := range programs {
+		binaries[i], _ = filepath.EvalSymlinks(program)
+		usages[i].ticks = map[string]int{}
+	}
+	stop, stopped := make(chan struct{}), make(chan struct{})
 	go func() {
-		u := usage{ticks: map[string]int{}}
+		defer close(stopped)
 		for {
-			links, _ := filepath.Glob("/proc/[0-9]*/exe")
-			for _, link := range links {
-				if target, err := os.Readlink(link); err == nil && target == binary {
-					u.sample(filepath.Dir(link))
+			processes, _ := filepath.Glob("/proc/[0-9]*")
+			for _, process := range processes {
+				binary, _ := os.Readlink(process + "/exe")
+				if i := slices.Index(binaries, binary); i >= 0 && worksIn(process, dir) {
+					usages[i].sample(process)
 				}
 			}
 			select {
 			case <-stop:
-				result <- u
 				return
 			case <-time.After(watchEvery):
 			}
 		}
 	}()
-	return func() usage {
+	return func() []usage {
 		close(stop)
-		return <-result
+		<-stopped
+		return usages
 	}
+}
+
+// worksIn tells the benchmark's processes from others on the machine that run the same pinned binary.
+func worksIn(process, dir string) bool {
+	working, _ := os.Readlink(process + "/cwd")
+	return strings.HasPrefix(working+"/", dir+"/")
 }
 
 func (u *usage) sample(process string) {
