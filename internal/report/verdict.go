@@ -34,11 +34,12 @@ type Audit struct {
 
 type verbKey struct{ provider, file, digest, verb string }
 
-type place struct{ root, version string }
+// rootVersion is a root module on one version of the provider.
+type rootVersion struct{ root, version string }
 
 type verbRecord struct {
 	latest Line
-	places map[place]*evidence
+	places map[rootVersion]*evidence
 }
 
 // evidence is what is known of a verb in one root module, on one version of the provider.
@@ -64,9 +65,9 @@ func (a *Audit) add(line Line) {
 		a.verbs = map[verbKey]*verbRecord{}
 	}
 	if a.verbs[key] == nil {
-		a.verbs[key] = &verbRecord{places: map[place]*evidence{}}
+		a.verbs[key] = &verbRecord{places: map[rootVersion]*evidence{}}
 	}
-	record, where := a.verbs[key], place{line.Root, line.ProviderVersion}
+	record, where := a.verbs[key], rootVersion{line.Root, line.ProviderVersion}
 	if !line.Time.Before(record.latest.Time) {
 		record.latest = line
 	}
@@ -134,7 +135,7 @@ func (e *evidence) hadEveryOccasion() bool {
 // verdict judges by the provider version that each root module used last: what an older one did is history.
 // Root modules on one version share what they found. If versions disagree, the verdict most in favour of keeping the verb wins.
 func (r *verbRecord) verdict() Verdict {
-	current := map[string]place{}
+	current := map[string]rootVersion{}
 	for _, where := range r.sortedPlaces() {
 		if known, ok := current[where.root]; !ok || !r.places[where].last.Before(r.places[known].last) {
 			current[where.root] = where
@@ -170,8 +171,8 @@ func first(verdicts []Verdict, order ...Verdict) Verdict {
 	return NotExercised
 }
 
-func (r *verbRecord) sortedPlaces() []place {
-	return slices.SortedFunc(maps.Keys(r.places), func(a, b place) int {
+func (r *verbRecord) sortedPlaces() []rootVersion {
+	return slices.SortedFunc(maps.Keys(r.places), func(a, b rootVersion) int {
 		return cmp.Or(strings.Compare(a.root, b.root), r.places[a].last.Compare(r.places[b].last), strings.Compare(a.version, b.version))
 	})
 }

@@ -22,7 +22,7 @@ func (s Settings) LoadRules(project workdir.Project) (*rules.File, error) {
 	return nil, nil
 }
 
-// RequireRules is loadRules for a command that has nothing to do without them.
+// RequireRules is LoadRules for a command that has nothing to do without them.
 func (s Settings) RequireRules(project workdir.Project) (*rules.File, error) {
 	file, err := s.LoadRules(project)
 	if err == nil && file == nil {
@@ -31,7 +31,7 @@ func (s Settings) RequireRules(project workdir.Project) (*rules.File, error) {
 	return file, err
 }
 
-// UnreadRules names the rules files that a user may take to apply, and that loadRules passed over. file may be nil.
+// UnreadRules names the rules files that a user may take to apply, and that LoadRules passed over. file may be nil.
 func (s Settings) UnreadRules(project workdir.Project, file *rules.File) []workdir.Problem {
 	if s.RulesFile != "" {
 		return nil

@@ -59,7 +59,7 @@ func TestFind(t *testing.T) {
 		"a star finds an instance with no key":    {address: "acme_thing.a[*]", found: "acme_thing.a"},
 		"a star stands for a module's key too":    {address: "module.m[*].acme_thing.a", found: "module.m[0].acme_thing.a module.m[1].acme_thing.a"},
 		"a star in quotes is text":                {address: `acme_thing.b["[*]"]`, found: `acme_thing.b["[*]"]`},
-		"a typo names the nearest address first":  {address: "acme_thnig.a", nearest: "acme_thing.a\n"},
+		"a typo names the nearest address first":  {address: "acme_thinq.a", nearest: "acme_thing.a\n"},
 		"a missing key names the keyed instances": {address: "acme_thing.b", nearest: `acme_thing.b["[*]"]`},
 		"a dot is no wildcard":                    {address: "acme.thing.a", nearest: "acme_thing.a\n"},
 	} {

@@ -14,7 +14,7 @@ import (
 // A wrapped package, for a provider whose executable is NAME:
 //
 //	NAME                        a copy of the shim
-//	tfshim-upstream/NAME.json   the wrapRecord
+//	tfshim-upstream/NAME.json   the WrapRecord
 //	tfshim-upstream/NAME/       the provider's package as it was
 //
 // NAME is in every path so that several providers can share a -plugin-dir.
