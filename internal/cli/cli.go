@@ -68,7 +68,7 @@ Exit codes: 0 when all is well, 1 on a problem, 2 on wrong usage. "run" passes o
 	root.SetVersionTemplate("tfshim {{.Version}}\n")
 	root.AddCommand(runCommand(env), checkCommand(env), ignoreCommand(env), requireCommand(env), reportCommand(), presetsCommand(), versionCommand())
 	root.AddCommand(installCommand(env), uninstallCommand(env), wrapCommand(env), unwrapCommand(env), doctorCommand(env))
-	root.AddCommand(traceCommands(env)...)
+	root.AddCommand(append(traceCommands(env), hiddenCommand(env))...)
 	return root
 }
 

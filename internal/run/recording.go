@@ -18,9 +18,9 @@ import (
 	"github.com/tfshim/tfshim/internal/workdir"
 )
 
-// varRecord turns the recording off. The other two are set by `run` for its plugins, not by users.
+// VarRecord turns the recording off. The other two are set by `run` for its plugins, not by users.
 const (
-	varRecord       = "TFSHIM_RECORD"
+	VarRecord       = "TFSHIM_RECORD"
 	varRecording    = "TFSHIM_RECORDING"
 	varRecordingKey = "TFSHIM_RECORDING_KEY"
 )
@@ -39,7 +39,7 @@ func RecordingOf(project workdir.Project) trace.Recording {
 
 // records reports whether a command of core's is recorded.
 func records(env settings.Settings, call invocation) bool {
-	setting := env.User.Getenv(varRecord)
+	setting := env.User.Getenv(VarRecord)
 	wanted := setting == "" || settings.IsOn(setting)
 	return wanted && (call.is("plan") || call.applies())
 }
