@@ -14,7 +14,6 @@ import (
 )
 
 // noRoundTrip holds the scenarios that explain cannot repair by itself, with what it must say instead.
-// docs/testing.md has the same list.
 func noRoundTrip() map[string]string {
 	const lostWrite = "the write may have been lost"
 	return map[string]string{
@@ -36,7 +35,7 @@ func noRoundTrip() map[string]string {
 func repairedFromLog() []string {
 	return []string{
 		"alpha-custom-resources", "aws-tags-all", "google-block-count", "google-node-pool-defaults", "helm-chart-bump", "ignore-no-resend", "ignore-values",
-		"postpone", "postpone-cluster", "postpone-crd", "postpone-unknown-input", "read-back", "time-rotating", "time-unknown-input",
+		"postpone", "postpone-crd", "postpone-unknown-input", "read-back", "time-rotating", "time-unknown-input",
 	}
 }
 

@@ -29,8 +29,8 @@ func (s *scenario) serve(handler http.Handler) {
 
 // CmdMock starts the mock of a cloud's API.
 func (s *scenario) CmdMock(neg bool, args []string) {
-	start := map[string]func() http.Handler{"aws": mock.AWS, "google": mock.Google, "backend": mock.Backend}[strings.Join(args, " ")]
-	s.usage(!neg && start != nil, "mock aws|google|backend")
+	start := map[string]func() http.Handler{"aws": mock.AWS, "consul": mock.Consul, "google": mock.Google, "backend": mock.Backend}[strings.Join(args, " ")]
+	s.usage(!neg && start != nil, "mock aws|consul|google|backend")
 	s.serve(start())
 }
 

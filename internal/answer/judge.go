@@ -38,6 +38,17 @@ type spelling struct {
 // UseKey lets Is compare a digest with a text. It must come before AddProcess. The key is nil for an export.
 func (k *Known) UseKey(shared mask.Key) { k.key = shared }
 
+// Token returns one text for a string, whether the string is masked or not. Without the key, a string that is not masked stays as it is.
+func (k *Known) Token(text cty.Value) string {
+	if digest, masked := mask.Digest(text); masked {
+		return digest
+	}
+	if k.key == nil {
+		return text.AsString()
+	}
+	return string(k.key.Token(text.AsString()))
+}
+
 // Is reports whether a value from the trace equals text, and whether the answer is sure. Null and unknown equal no text.
 func (k *Known) Is(v cty.Value, text string) (is, sure bool) {
 	digest, masked := mask.Digest(v)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tfshim/tfshim/internal/explain"
 	"github.com/tfshim/tfshim/internal/rules"
+	"github.com/tfshim/tfshim/internal/state"
 	"github.com/tfshim/tfshim/internal/workdir"
 )
 
@@ -20,9 +21,13 @@ func explainCommand(env environment) *cobra.Command {
 		Long: `Finds what Terraform rejected, and diffs that never end. It reads the recording of the last plan and
 apply that went through the shim, or a trace, or Terraform's own output (- for standard input). For each
 failure it drafts the narrowest rule, or takes a preset that covers it, and proves it by a replay
-where it can. It drafts nothing for a lost resource, a lost write or a changed action, and then exits 1.`,
+where it can. It drafts nothing for a lost resource, a lost write or a changed action, and then exits 1.
+
+With --theirs you say that what the last plan would undo belongs to someone else. It then drafts ignore
+from that one plan, for the instances that differ, and never for a value that you have edited.`,
 		Example: `  tfshim explain apply.log --write
   tfshim run -- terraform apply || tfshim explain --write
+  tfshim run -- terraform plan && tfshim explain --theirs --write
   tfshim explain trace --no-presets
   tfshim explain --markdown > bug.md`,
 		Args: cobra.MaximumNArgs(1),
@@ -30,20 +35,24 @@ where it can. It drafts nothing for a lost resource, a lost write or a changed a
 	rulesFlag(cmd, &env)
 	dir, asJSON := chdirFlag(cmd), jsonFlag(cmd)
 	write := cmd.Flags().Bool("write", false, "add the drafted rules to the rules file")
-	noPresets := cmd.Flags().Bool("no-presets", false, "draft a rule even where a preset covers the failure")
+	var options explain.Options
+	cmd.Flags().BoolVar(&options.NoPresets, "no-presets", false, "draft a rule even where a preset covers the failure")
+	cmd.Flags().BoolVar(&options.Theirs, "theirs", false, "take what the last plan would undo for someone else's, and draft ignore for it")
 	asMarkdown := cmd.Flags().Bool("markdown", false, "print a bug report for the provider's maintainers, with no values")
-	for _, other := range []string{"json", "write"} {
+	core := coreFlag(cmd)
+	for _, other := range []string{"json", "write", "theirs"} {
 		cmd.MarkFlagsMutuallyExclusive("markdown", other)
 	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		options.State = func() (state.State, error) { return env.stateOf(*dir, *core) }
 		if *asMarkdown {
-			return env.printBugReport(cmd, args, *dir)
+			return env.printBugReport(cmd, args, *dir, options)
 		}
 		site, err := env.rulesSiteOf(*dir, *write)
 		if err != nil {
 			return err
 		}
-		explanation, from, err := env.explainInput(cmd, args, site, !*noPresets)
+		explanation, from, err := env.explainInput(cmd, args, site, options)
 		if err != nil {
 			return err
 		}
@@ -112,6 +121,18 @@ func problemUnless(ok bool, err error) error {
 	return err
 }
 
+// stateOf pulls no state in a folder that uses no provider, as where somebody else's trace is read.
+func (e environment) stateOf(dir string, core workdir.Core) (state.State, error) {
+	project, err := e.Project(dir)
+	if err != nil {
+		return state.State{}, err
+	}
+	if locked, err := project.Locked(); err != nil || len(locked) == 0 {
+		return state.State{}, err
+	}
+	return e.pullState(project, core)
+}
+
 // rulesSite is a project, its rules if it has any, and where they are or would go.
 type rulesSite struct {
 	project workdir.Project
@@ -136,14 +157,18 @@ func (e environment) rulesSiteOf(dir string, mayCreate bool) (rulesSite, error) 
 }
 
 // explainInput also returns what the input was.
-func (e environment) explainInput(cmd *cobra.Command, args []string, site rulesSite, usePresets bool) (explain.Explanation, input, error) {
+func (e environment) explainInput(cmd *cobra.Command, args []string, site rulesSite, options explain.Options) (explain.Explanation, input, error) {
 	if len(args) > 0 {
 		log, err := openLog(cmd, args[0])
 		if err != nil {
 			return explain.Explanation{}, "", err
 		}
+		if log != nil && options.Theirs {
+			return explain.Explanation{}, "", usageError("--theirs needs a recorded plan, since a log does not show which changes are your own edits. " +
+				"Run: tfshim run -- terraform plan && tfshim explain --theirs")
+		}
 		if log != nil {
-			explanation, err := e.explainLog(*log, args[0], site, usePresets)
+			explanation, err := e.explainLog(*log, args[0], site, options)
 			return explanation, logInput, err
 		}
 	}
@@ -151,6 +176,6 @@ func (e environment) explainInput(cmd *cobra.Command, args []string, site rulesS
 	if err != nil {
 		return explain.Explanation{}, "", err
 	}
-	explanation, err := explain.Explain(t, site.file, usePresets)
+	explanation, err := explain.Explain(t, site.file, options)
 	return explanation, traceInput, err
 }

@@ -48,8 +48,8 @@ func openLog(cmd *cobra.Command, name string) (*corelog.Log, error) {
 	return &log, nil
 }
 
-func (e environment) explainLog(log corelog.Log, name string, site rulesSite, usePresets bool) (explain.Explanation, error) {
-	explanation, found := explain.FromLog(log, site.file, e.installedIn(site), usePresets)
+func (e environment) explainLog(log corelog.Log, name string, site rulesSite, options explain.Options) (explain.Explanation, error) {
+	explanation, found := explain.FromLog(log, site.file, e.installedIn(site), options)
 	if !found {
 		if name == "-" {
 			name = "the input"

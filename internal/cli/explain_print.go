@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tfshim/tfshim/internal/diagnose"
 	"github.com/tfshim/tfshim/internal/explain"
 	"github.com/tfshim/tfshim/internal/rules"
 )
@@ -41,6 +42,17 @@ func printExplanation(cmd *cobra.Command, p painter, explanation explain.Explana
 	case len(explanation.Findings) > 0:
 		printf(cmd, "There is nothing to add to the rules.\n")
 	}
+	// The commands come last, where the end of a long output is seen.
+	var commands []string
+	for _, f := range explanation.Findings {
+		commands = append(commands, f.Commands...)
+	}
+	if len(commands) > 0 {
+		printf(cmd, "\nBefore the next apply, run this in the root module:\n\n")
+	}
+	for _, command := range commands {
+		printf(cmd, "  %s\n", printable(command))
+	}
 }
 
 func printFindings(cmd *cobra.Command, p painter, findings []explain.Finding, from input, failing string) {
@@ -64,9 +76,6 @@ func printFindings(cmd *cobra.Command, p painter, findings []explain.Finding, fr
 		printf(cmd, "  %s\n", p.paint(status.colour, status.text))
 		for _, advice := range f.Advice {
 			printf(cmd, "  %s\n", printable(advice))
-		}
-		for _, command := range f.Commands {
-			printf(cmd, "    %s\n", printable(command))
 		}
 		printf(cmd, "\n")
 	}
@@ -96,7 +105,7 @@ func printAccounts(cmd *cobra.Command, p painter, accounts []explain.Account) {
 	for _, a := range accounts {
 		line := fmt.Sprintf("%s %s, in %s: %s", a.Action, a.Type, listPlaces(a.Whence), a.Verdict)
 		if len(a.Paths) > 0 {
-			line += " (" + listSome(a.Paths, maxListedDifferences) + ")"
+			line += " (" + diagnose.Some(a.Paths, maxListedDifferences) + ")"
 		}
 		printf(cmd, "  %s\n", printable(line))
 	}
@@ -104,19 +113,15 @@ func printAccounts(cmd *cobra.Command, p painter, accounts []explain.Account) {
 }
 
 func listPlaces(w explain.Whence) string {
-	switch len(w.Calls) {
-	case 0:
-		return listSome(w.Addresses, maxListedPlaces)
-	case 1:
-		return "call " + w.Calls[0]
-	default:
-		return "calls " + listSome(w.Calls, maxListedPlaces)
+	addresses, calls := diagnose.Some(w.Addresses, maxListedPlaces), "calls "+diagnose.Some(w.Calls, maxListedPlaces)
+	if len(w.Calls) == 1 {
+		calls = "call " + w.Calls[0]
 	}
-}
-
-func listSome(names []string, most int) string {
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	switch {
+	case len(w.Calls) == 0:
+		return addresses
+	case len(w.Addresses) == 0:
+		return calls
 	}
-	return strings.Join(names, ", ")
+	return addresses + " (" + calls + ")"
 }

@@ -1,6 +1,11 @@
 package cli
 
 import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"strings"
+
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/run"
 	"github.com/tfshim/tfshim/internal/shim"
@@ -16,7 +21,7 @@ func observe(env environment, service *shim.Service, upstream workdir.Upstream) 
 	}
 	source := trace.Source{
 		Address: service.Provider, Version: upstream.Version, Protocol: service.Upstream.Protocol, Schemas: service.Upstream.Schemas,
-		Asked: withPresets(service.Rules, service.Provider, upstream.Version),
+		Root: stateIdentity(env), Asked: withPresets(service.Rules, service.Provider, upstream.Version),
 	}
 	var recorders trace.Recorders
 	if env.TraceDir != "" {
@@ -27,6 +32,16 @@ func observe(env environment, service *shim.Service, upstream workdir.Upstream) 
 	}
 	service.Trace = recorders
 	return recorders.Close
+}
+
+// stateIdentity tells apart the states that may share a trace: by root module, by workspace, and by the backend that `init` chose.
+func stateIdentity(env environment) string {
+	project, _ := env.Project("") // The plugin has found its project by now.
+	// A project with the default workspace or the local backend lacks these files.
+	selected, _ := os.ReadFile(filepath.Join(project.DataDir, "environment"))
+	backend, _ := os.ReadFile(filepath.Join(project.DataDir, "terraform.tfstate"))
+	workspace := cmp.Or(env.User.Getenv("TF_WORKSPACE"), strings.TrimSpace(string(selected)), "default")
+	return strings.Join([]string{project.OwnDir(), workspace, string(backend)}, "\x00")
 }
 
 // withPresets adds the rules that explain may try on the trace.

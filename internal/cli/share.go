@@ -72,7 +72,7 @@ a trace, or the recording of the last plan and apply. The page holds values only
 		if err != nil {
 			return err
 		}
-		explanation, err := explain.Explain(t, site.file, true)
+		explanation, err := explain.Explain(t, site.file, explain.Options{})
 		if err != nil {
 			return err
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfshim/tfshim/internal/contract"
+	"github.com/tfshim/tfshim/internal/schema"
 	"github.com/tfshim/tfshim/internal/value"
 )
 
@@ -104,7 +105,7 @@ func failureIn(text string) (contract.Failure, bool) {
 	return "", false
 }
 
-// isWhole takes the end of an error about a reply, without its spaces.
+// isWhole reports whether a text, without its spaces, ends as core's errors about a reply do.
 func isWhole(end string) bool {
 	endings := []string{"ownissuetracker.", "valuesinthestate.", "fordebuggingandrecovery."}
 	return slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix(end, ending) }) ||
@@ -162,7 +163,7 @@ func parseFault(text string) (Fault, bool) {
 			return fault, true
 		}
 	}
-	// Words after a path are a check that needs no more than the path, unless they hold a value that did not parse.
+	// Other words after a path still give the path, unless they hold a value that did not parse.
 	return Fault{Kind: Other, Path: path}, !strings.Contains(rest, "cty.") || strings.Contains(rest, "placeholder") || strings.Contains(rest, "count in") || strings.Contains(rest, "dynamic block")
 }
 
@@ -201,6 +202,26 @@ func forms() []form {
 		{text: "inconsistent values for sensitive%*", kind: Hidden},
 		{text: "sensitive planned value%*", kind: Hidden},
 	}
+}
+
+// Masked words the fault as core does, with "(value)" for each value. It is built from our own fragments, so no text of a log gets through.
+func (f Fault) Masked(fields schema.Object) string {
+	path, key := fields.Showable(f.Path), ""
+	if len(path) < len(f.Path) {
+		f.Kind = Hidden
+	}
+	if last := len(path) - 1; last >= 0 && (f.Kind == contract.ElementAppeared || f.Kind == contract.ElementVanished) {
+		path, key = path[:last], strings.Trim(value.PathName(path[last:]), "[]")
+	}
+	text := string(f.Kind)
+	for _, form := range slices.Backward(forms()) {
+		// A form that says "null" fits only a null.
+		misfits := form.before != cty.NilVal && form.before.IsNull() && !f.Before.IsNull() || form.after != cty.NilVal && form.after.IsNull() && !f.After.IsNull()
+		if form.kind == f.Kind && !misfits {
+			text = strings.NewReplacer("%a", "(value)", "%b", "(value)", "%k", key, "%*", " ... ").Replace(form.text)
+		}
+	}
+	return strings.TrimPrefix("."+value.PathName(path)+": "+strings.TrimSpace(text), ".: ")
 }
 
 // fill reports whether text has the form.

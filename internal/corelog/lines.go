@@ -17,8 +17,14 @@ import (
 )
 
 var (
-	// decoration is a terminal's escape, as it is or as a log viewer copies it, or a mark of GitHub Actions.
-	decoration = lazy(`[\x1b\x{241b}]\[[0-9;?]*[A-Za-z]|##\[(?:error|warning)\]|\x{feff}`)
+	// decoration is a terminal's escape, as it is or as a log viewer writes it, or a mark of GitHub Actions.
+	decoration = lazy(`(?:[\x1b\x{241b}]|\^\[)\[[0-9;?]*[A-Za-z]|##\[(?:error|warning)\]|\x{feff}`)
+	// bareColour is a colour code whose escape character was dropped. The group keeps a value such as rate(x[1m]) whole.
+	bareColour = lazy(`(\[\d+m[\]:])|\[[0-9;]+m`)
+	// movedSign is a diff's sign that Atlantis or its like has moved to the first column.
+	movedSign = lazy(`^([-+~!] )( +)`)
+	// unitName is Terragrunt's [NAME] before a line, and not a timestamp in brackets.
+	unitName = lazy(`\[([^\]]*[^\]\d:.+TZ -][^\]]*)\] [^\[]*$`)
 	// logEntry starts a line of TF_LOG.
 	logEntry = lazy(`\d{4}[-/]\d\d[-/]\d\d[T ]\d\d:\d\d:\d\d\S* \[(?:TRACE|DEBUG|INFO|WARN|ERROR)\]`)
 )
@@ -47,22 +53,34 @@ func eachLine(from io.Reader, visit func(string)) error {
 }
 
 func visitCleaned(text string, visit func(string)) {
-	if strings.ContainsAny(text, "\x1b\u241b\ufeff") || strings.Contains(text, "##[") {
+	if strings.ContainsAny(text, "\x1b\u241b\ufeff^") || strings.Contains(text, "##[") {
 		text = decoration().ReplaceAllString(text, "")
+	}
+	// Every line that core colours has this code, which ends a colour.
+	if strings.Contains(text, "[0m") {
+		text = bareColour().ReplaceAllString(text, "$1")
 	}
 	for line := range strings.SplitSeq(strings.TrimRight(text, "\r\n"), "\r") {
 		visit(strings.TrimRight(line, " \t"))
 	}
 }
 
-// isDebugging is for the bulk of a TF_LOG file, and for the copy of the output that GitHub's wrapper prints.
+// unitOf returns the Terragrunt unit that the text before a line names, or "".
+func unitOf(prefix string) string {
+	if found := unitName().FindStringSubmatch(prefix); found != nil {
+		return strings.Clone(found[1])
+	}
+	return ""
+}
+
+// isDebugging is true for the bulk of a TF_LOG file, and for the copy of the output that GitHub's wrapper prints.
 func isDebugging(text string) bool {
 	head := text[:min(len(text), 120)]
 	return strings.Contains(head, " [TRACE] ") || strings.Contains(head, " [DEBUG] ") || strings.Contains(head, "::debug::")
 }
 
-// afterPrefix returns what follows a prefix in a line. Numbers may differ, as in a timestamp, unless they end a name.
-// A line with nothing after the prefix may lack its last spaces.
+// afterPrefix returns what follows a prefix in a line. A number in the prefix matches any number, as a timestamp needs, unless
+// it ends a name such as app1. An empty line may lack the prefix's last spaces.
 func afterPrefix(prefix, line string) (rest string, matched int, ok bool) {
 	const digits = "0123456789"
 	for length, last := len(prefix), byte(' '); prefix != ""; {
@@ -117,12 +135,12 @@ func (r *reader) jsonLine(text string) bool {
 	case d.Severity == "error":
 		// As in the plain output, the line of the configuration comes first.
 		detail := strings.NewReplacer("\n\n", " ", "\n", " ").Replace(d.Snippet.Code + " " + d.Detail)
-		r.keep(Error{Summary: d.Summary, Detail: strings.TrimSpace(detail), Address: d.Address})
+		r.keep(Error{Summary: d.Summary, Detail: strings.TrimSpace(detail), Subject: Subject{unitOf(text[:start]), d.Address}})
 	case m.Type == "planned_change" && actions[m.Change.Action] != "":
-		r.plan(m.Change.Resource.Addr, actions[m.Change.Action])
+		r.plan(Subject{unitOf(text[:start]), m.Change.Resource.Addr}, actions[m.Change.Action], false)
 	case m.Msg != "":
 		for line := range strings.Lines(m.Msg) {
-			visitCleaned(m.Dir+": "+line, r.line)
+			visitCleaned("["+m.Dir+"] "+line, r.line)
 		}
 	}
 	return true

@@ -22,22 +22,25 @@ const (
 
 // Log is what a log says.
 type Log struct {
-	Errors []Error
-	// Planned holds the changes by address.
-	Planned map[string]*Planned
+	Errors  []Error
+	Planned map[Subject]*Planned
 	// Crashed says that core itself panicked.
 	Crashed bool
 	// Overflows says that the log has more errors or changes than are kept.
 	Overflows bool
 }
 
+// Subject is a resource's address within a Terragrunt unit. A log of one root module has no units.
+type Subject struct{ Unit, Address string }
+
 // Error is one of core's diagnostics.
 type Error struct {
 	Summary string
 	// Detail is on one line. Like Fault, it can hold values.
 	Detail string
-	// Address and Provider are empty where the error does not name them.
-	Address, Provider string
+	// The address and the provider are empty where the error does not name them.
+	Subject
+	Provider string
 	// Fault is set for an error about a provider's reply, unless Damage says why it cannot be read.
 	Fault  *Fault
 	Damage string
@@ -46,9 +49,12 @@ type Error struct {
 // Planned is one resource's change.
 type Planned struct {
 	Action contract.Action
-	// Shown says that the log has the whole diff, which the other fields are from.
-	Shown   bool
-	Removes bool
+	// Shown says that the log has the whole diff.
+	Shown bool
+	// MayRemove is false only if every update of the subject in the log has a whole diff, which can be read and removes nothing.
+	MayRemove bool
+	// announced says that a plan has come, and the start of its apply has not.
+	announced bool
 	// UnknownIn lists the top-level attributes that hold an unknown.
 	UnknownIn []string
 }
@@ -61,7 +67,7 @@ type reader struct {
 
 // Read holds one line at a time, and the errors.
 func Read(from io.Reader) (Log, error) {
-	r := &reader{Log: Log{Planned: map[string]*Planned{}}}
+	r := &reader{Log: Log{Planned: map[Subject]*Planned{}}}
 	err := eachLine(from, r.line)
 	for len(r.open) > 0 {
 		r.close(r.open[0])
@@ -74,13 +80,16 @@ func (r *reader) line(text string) {
 		return
 	}
 	p, rest := r.passageOf(text)
+	if p == nil && len(r.open) > 0 {
+		p, rest = r.passageOf(movedSign().ReplaceAllString(text, "$2$1"))
+	}
 	// Inside an error or a diff, these words may be part of a value.
 	if p != nil && p.isDelimited() && !startsPassage(rest) {
-		r.add(p, rest)
+		r.add(p, text, rest)
 		return
 	}
 	if !r.begin(text) && p != nil {
-		r.add(p, rest)
+		r.add(p, text, rest)
 	}
 	if p == nil || !p.isDelimited() {
 		r.progress(text)
@@ -88,16 +97,16 @@ func (r *reader) line(text string) {
 	r.Crashed = r.Crashed || strings.Contains(text, "!!! TERRAFORM CRASH !!!") || strings.Contains(text, "!!! OPENTOFU CRASH !!!")
 }
 
-func (r *reader) plan(address string, action contract.Action) *Planned {
-	switch known := r.Planned[address]; {
-	case known != nil:
-		return known
-	case len(r.Planned) == maxPlanned:
+// plan notes a planned change. Two root modules in one log can share a subject, so a doubt about an earlier plan stays.
+func (r *reader) plan(subject Subject, action contract.Action, hasDiff bool) *Planned {
+	earlier := r.Planned[subject]
+	planned := &Planned{Action: action, announced: true, MayRemove: action == contract.Update && !hasDiff || earlier != nil && earlier.MayRemove}
+	if earlier == nil && len(r.Planned) == maxPlanned {
 		r.Overflows = true
-		return &Planned{}
+	} else {
+		r.Planned[Subject{subject.Unit, strings.Clone(subject.Address)}] = planned
 	}
-	r.Planned[strings.Clone(address)] = &Planned{Action: action}
-	return r.Planned[address]
+	return planned
 }
 
 func (r *reader) keep(e Error) {

@@ -8,9 +8,11 @@ import (
 	"testing"
 
 	"github.com/mitchellh/go-wordwrap"
+	"github.com/zclconf/go-cty/cty"
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/tfshim/tfshim/internal/contract"
+	"github.com/tfshim/tfshim/internal/schema"
 	"github.com/tfshim/tfshim/internal/value"
 )
 
@@ -46,8 +48,8 @@ func describe(log Log) string {
 		}
 		lines = append(lines, line)
 	}
-	for address, planned := range log.Planned {
-		lines = append(lines, fmt.Sprint(address, *planned))
+	for subject, planned := range log.Planned {
+		lines = append(lines, fmt.Sprint(subject.Address, *planned))
 	}
 	return strings.Join(lines, "\n")
 }
@@ -71,7 +73,7 @@ func TestFaults(t *testing.T) {
 	}
 }
 
-const longFault = `.policy: was cty.StringVal("Error: one two three four five six seven eight nine ten eleven twelve"), but now cty.StringVal("other")`
+const longFault = `.policy: was cty.StringVal("Error: one two three four five six seven eight nine ten eleven twelve"), but now cty.StringVal("rate(x[1m])")`
 
 func TestTheWaysALogIsSavedGiveOneResult(t *testing.T) {
 	plain := sample(longFault, `.tags: new element "b" has appeared`)
@@ -90,12 +92,14 @@ func TestTheWaysALogIsSavedGiveOneResult(t *testing.T) {
 	})
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(boxed)
 	want := describe(read(t, plain))
-	if !strings.Contains(want, "{update true true [size]}") || strings.Count(want, "example.com/acme/shop") != 2 {
+	if !strings.Contains(want, "{update true true true [size]}") || strings.Count(want, "example.com/acme/shop") != 2 {
 		t.Fatalf("the plain log gives %s", want)
 	}
 	for name, text := range map[string]string{
 		"coloured and boxed":         boxed,
 		"CRLF and a byte-order mark": "\ufeff" + strings.ReplaceAll(boxed, "\n", "\r\n"),
+		"escapes written as ^[":      strings.ReplaceAll(boxed, "\x1b", "^["),
+		"escapes dropped":            strings.ReplaceAll(boxed, "\x1b", ""),
 		"UTF-16":                     utf16,
 		"timestamps":                 each(boxed, func(i int, line string) string { return fmt.Sprintf("[2030-01-01T00:00:%dZ] %s", i*7, line) }),
 		"Terragrunt, with another unit in between": each(boxed, func(i int, line string) string {
@@ -117,6 +121,62 @@ func TestTheWaysALogIsSavedGiveOneResult(t *testing.T) {
 	} {
 		if got := describe(read(t, text)); got != want {
 			t.Errorf("%s:\n got %s\nwant %s", name, got, want)
+		}
+	}
+}
+
+func TestOnlyAWholeAndReadablePlanShowsThatNothingIsRemoved(t *testing.T) {
+	const (
+		header    = "  # a_b.c will be updated in-place\n  ~ resource \"a_b\" \"c\" {\n"
+		keeping   = header + "      ~ size = 1 -> 2\n    }\n"
+		removing  = header + "      - \"public\" = \"yes\"\n    }\n"
+		modifying = "a_b.c: Modifying... [id=1]\n"
+	)
+	behind := func(prefix, text string) string {
+		return regexp.MustCompile(`(?m)^(.)`).ReplaceAllString(text, prefix+"$1")
+	}
+	comment := func(text string) string { return regexp.MustCompile(`(?m)^( +)([-~] )`).ReplaceAllString(text, "$2$1") }
+	for name, test := range map[string]struct {
+		log, unit string
+		want      bool
+	}{
+		"an update that removes nothing":    {log: keeping + modifying},
+		"a create":                          {log: "a_b.c: Creating...\n"},
+		"a replacement":                     {log: "a_b.c: Destroying... [id=1]\na_b.c: Creating...\n"},
+		"a removal":                         {log: removing + modifying, want: true},
+		"no plan":                           {log: modifying, want: true},
+		"a plan that is cut off":            {log: header + modifying, want: true},
+		"a line that something has changed": {log: header + "<del>public</del>\n    }\n", want: true},
+		"a comment that removes nothing":    {log: comment(keeping)},
+		"a removal in a comment":            {log: comment(removing), want: true},
+		"the same, indented":                {log: comment(behind("  ", removing)), want: true},
+		"the same, with timestamps":         {log: behind("10:00:00 ", comment(removing)), want: true},
+		"two root modules with no prefix":   {log: removing + keeping + modifying, want: true},
+		"two applies and one plan":          {log: keeping + modifying + modifying, want: true},
+		"an update, then another's create":  {log: modifying + "a_b.c: Creating...\n", want: true},
+		"another unit's plan":               {log: behind("[b] tofu: ", keeping) + "[a] tofu: " + modifying, unit: "a", want: true},
+		"another unit's removal":            {log: behind("[a] tofu: ", keeping) + behind("[b] tofu: ", removing), unit: "a"},
+		"a timestamp in brackets":           {log: behind("[2030-01-01T00:00:00.000Z] ", keeping)},
+	} {
+		if got := read(t, test.log).Planned[Subject{test.unit, "a_b.c"}]; got == nil || got.MayRemove != test.want {
+			t.Errorf("%s: got %+v", name, got)
+		}
+	}
+}
+
+func TestAMaskedFaultHoldsNoValue(t *testing.T) {
+	fields := schema.Object{"secret": {Type: cty.Map(cty.String), Sensitive: true}}
+	for fault, want := range map[string]string{
+		`.a[0].b: was cty.StringVal("canary"), but now cty.True`:      ".a[0].b: was (value), but now (value)",
+		`.a: was null, but now cty.StringVal("canary")`:               ".a: was null, but now (value)",
+		`.a: was cty.StringVal("canary"), but now null`:               ".a: was (value), but now null",
+		`.tags: new element "a b" has appeared`:                       `.tags: new element "a b" has appeared`,
+		`.secret: new element "canary" has appeared`:                  ".secret: inconsistent values for sensitive ...",
+		`.a: planned set element cty.StringVal("canary") does not go`: ".a: planned set element (value) does not ...",
+		`.a: unheard-of words about a canary`:                         ".a: other",
+	} {
+		if got := read(t, sample(fault)).Errors[0].Fault.Masked(fields); got != want {
+			t.Errorf("got %s, want %s", got, want)
 		}
 	}
 }

@@ -18,7 +18,7 @@ var (
 	planHeader   = lazy(`^(.*?)  # (` + addressSyntax + `) (will be created|will be updated in-place|will be destroyed|(?:is tainted, so )?(?:must|will) be replaced)`)
 	progressLine = lazy(`(` + addressSyntax + `)(?: \(deposed object \w+\))?: (Creating|Modifying|Destroying|Refreshing state|Reading|Still \w+|\w+ complete after )`)
 	// attributeLine is a top-level attribute or block in a diff.
-	attributeLine = lazy(`^      [-+~ ] ([\w-]+)`)
+	attributeLine = lazy(`^      [-+~! ] ([\w-]+)`)
 	subjectLine   = lazy(`^\s*with (` + addressSyntax + `),$`)
 	// sourceLine is how Terraform 0.14 and earlier name the resource.
 	sourceLine = lazy(`^\s*on .* in resource "([\w-]+)" "([^"]+)":$`)
@@ -31,6 +31,7 @@ type passage struct {
 	// planned is nil for an error.
 	planned   *Planned
 	attribute string
+	removes   bool
 
 	Error
 	text strings.Builder
@@ -48,8 +49,8 @@ func startsPassage(rest string) bool {
 	return strings.HasPrefix(rest, errorMark) || strings.HasPrefix(rest, "Warning: ") || strings.HasPrefix(rest, "  # ") && planHeader().MatchString(rest)
 }
 
-// passageOf returns the passage with the longest prefix that the line has. A line with nothing of the prefix is the
-// rest of one that was wrapped again.
+// passageOf returns the passage with the longest prefix that the line has. While just one error is open, a line with
+// nothing of its prefix also belongs to that error: a log viewer has wrapped a longer line.
 func (r *reader) passageOf(line string) (found *passage, text string) {
 	for _, p := range r.open {
 		rest, matched, ok := afterPrefix(p.prefix, line)
@@ -63,21 +64,21 @@ func (r *reader) passageOf(line string) (found *passage, text string) {
 	return found, text
 }
 
-// begin reports whether the line starts something, which ends what had its prefix before.
+// begin reports whether the line starts an error, a warning or a diff. That ends the open passage with the same prefix.
 func (r *reader) begin(line string) bool {
 	var p *passage
 	before, summary, isError := strings.Cut(line, errorMark)
 	switch {
 	case isError && !logEntry().MatchString(before):
-		p = &passage{prefix: before, Error: Error{Summary: strings.TrimPrefix(summary, errorMark)}}
+		p = &passage{prefix: before, Error: Error{Summary: strings.TrimPrefix(summary, errorMark), Subject: Subject{Unit: unitOf(before)}}}
 	case strings.Contains(line, "Warning: "):
 		before, _, _ = strings.Cut(line, "Warning: ")
 	case strings.Contains(line, "  # ") && planHeader().MatchString(line):
 		header := planHeader().FindStringSubmatch(line)
 		actions := map[string]contract.Action{"will be created": contract.Create, "will be updated in-place": contract.Update, "will be destroyed": contract.Delete}
-		delete(r.Planned, header[2])
 		before = header[1]
-		p = &passage{prefix: before, planned: r.plan(header[2], cmp.Or(actions[header[3]], contract.Replace))}
+		p = &passage{prefix: before, Error: Error{Subject: Subject{unitOf(before), header[2]}}}
+		p.planned = r.plan(p.Subject, cmp.Or(actions[header[3]], contract.Replace), true)
 	default:
 		return false
 	}
@@ -97,20 +98,29 @@ func (r *reader) progress(line string) {
 	if !strings.Contains(line, "ing...") {
 		return
 	}
-	if found := progressLine().FindStringSubmatch(line); found != nil {
-		actions := map[string]contract.Action{"Creating": contract.Create, "Modifying": contract.Update, "Destroying": contract.Delete}
-		action := actions[found[2]]
-		if action != "" && r.plan(found[1], action).Action != action {
-			r.plan(found[1], action).Action = contract.Replace
-		}
+	at := progressLine().FindStringSubmatchIndex(line)
+	if at == nil {
+		return
+	}
+	subject := Subject{unitOf(line[:at[0]]), line[at[2]:at[3]]}
+	action := map[string]contract.Action{"Creating": contract.Create, "Modifying": contract.Update, "Destroying": contract.Delete}[line[at[4]:at[5]]]
+	switch known := r.Planned[subject]; {
+	case action == "":
+	case known == nil, action == contract.Update && (known.Action != action || !known.announced):
+		r.plan(subject, action, false).announced = false
+	case known.Action != action:
+		known.Action = contract.Replace
+	default:
+		known.announced = false
 	}
 }
 
-func (r *reader) add(p *passage, text string) {
+// add takes a line, and its text after the passage's prefix.
+func (r *reader) add(p *passage, line, text string) {
 	switch at := progressLine().FindStringIndex(text[:min(len(text), 300)]); {
 	case at != nil && at[0] == 0 || logEntry().MatchString(text[:min(len(text), 50)]):
 		// Another stream has written in between.
-		r.progress(text)
+		r.progress(line)
 	case p.planned != nil:
 		p.planned.Shown = p.addDiff(text)
 		if p.planned.Shown {
@@ -123,10 +133,13 @@ func (r *reader) add(p *passage, text string) {
 
 // addDiff reports whether the line is the diff's last.
 func (p *passage) addDiff(text string) bool {
+	text = movedSign().ReplaceAllString(text, "$2$1")
 	if found := attributeLine().FindStringSubmatch(text); found != nil {
 		p.attribute = strings.Clone(found[1])
 	}
-	p.planned.Removes = p.planned.Removes || strings.HasPrefix(text, "    ") && strings.HasPrefix(strings.TrimSpace(text), "- ")
+	// Core indents every line of an update, so a line with no indent has been changed in a way that we do not know.
+	unreadable := text != "" && !strings.HasPrefix(text, "  ")
+	p.removes = p.removes || unreadable || strings.HasPrefix(strings.TrimSpace(text), "- ") || strings.HasSuffix(text, "-> null")
 	if strings.Contains(text, "(known after apply)") && !slices.Contains(p.planned.UnknownIn, p.attribute) {
 		p.planned.UnknownIn = append(p.planned.UnknownIn, p.attribute)
 	}
@@ -155,6 +168,8 @@ func (r *reader) close(p *passage) {
 	if p.planned == nil {
 		p.Detail = strings.TrimSpace(p.text.String())
 		r.keep(p.Error)
+	} else if known := r.Planned[p.Subject]; known != nil && p.planned.Action == contract.Update && (p.removes || !p.planned.Shown) {
+		known.MayRemove = true
 	}
 }
 

@@ -46,9 +46,9 @@ func Advise(provider string, fields schema.Object, request wire.Request, reply w
 	return &wire.Diagnostic{Severity: wire.Warning, Summary: "tfshim: why this " + request.Type + " is rejected", Detail: strings.Join(lines, "\n")}
 }
 
-// indented keeps core from wrapping the lines.
+// indented shifts a text right. In a diagnostic, that also keeps core from wrapping the lines.
 func indented(text string) string {
-	return "  " + strings.ReplaceAll(strings.TrimSpace(text), "\n", "\n  ")
+	return "  " + strings.ReplaceAll(strings.Trim(text, "\n"), "\n", "\n  ")
 }
 
 func sides(f *Failure) string {

@@ -39,7 +39,7 @@ func (c Comparison) Differences() []Difference {
 		}
 		site := walk.Site{Path: cty.GetAttrPath(name), Declared: c.Fields[name].Type, Value: after, Others: beside.ByRole(), Pairing: c.Pairing}
 		for _, d := range c.below(site, false) {
-			d.From = from
+			d.From, d.WholeConfig = from, c.Config
 			found = append(found, d)
 		}
 	}
@@ -73,7 +73,7 @@ func (c Comparison) mirrored(name string, before, after cty.Value) string {
 	return ""
 }
 
-// below has unpaired set inside an item that could not be paired with any of the configured ones.
+// below returns the differences at and under a site. unpaired is set inside an item that matches no configured item.
 func (c Comparison) below(site walk.Site, unpaired bool) []Difference {
 	before, after, config := site.Source(), site.Value, site.Config()
 	var found []Difference
@@ -127,9 +127,12 @@ func (c Comparison) inItems(list walk.Site, here Difference, unpaired bool) []Di
 		item := list.Row(row)
 		found := c.below(item, unpaired || item.Config() == cty.NilVal && len(value.Items(here.Config)) > 0)
 		if len(found) > 0 && !ordered && !value.IsContainer(item.Value) {
-			// Nothing says that these two are one item.
+			// Two different strings in a set are two items, not one item that changed.
 			here.OnlyBefore, here.OnlyAfter = append(here.OnlyBefore, item.Source()), append(here.OnlyAfter, item.Value)
 			return []Difference{here}
+		}
+		for i := range found {
+			found[i].AmongItems = found[i].AmongItems || len(rows) > 1
 		}
 		inside, moved = append(inside, found...), moved || ordered && row.Own.Index != row.Of(walk.Source).Index
 	}

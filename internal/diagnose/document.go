@@ -107,7 +107,27 @@ func (r Drafter) declaring(found Remedy, d Difference) Remedy {
 	case found.Advice != "":
 		found.Advice += " That also takes: " + Hint([]Draft{declared})
 	default:
-		found.Drafts = append(found.Drafts, declared)
+		found.Drafts = slices.Concat(found.Drafts, r.keysAbove(d, found.Drafts[0]), []Draft{declared})
 	}
 	return found
+}
+
+// keysAbove drafts the keys of the lists in a document that an ignore reaches into. With no key, the next edit of such an item would stop.
+func (r Drafter) keysAbove(d Difference, draft Draft) (keys []Draft) {
+	for depth := len(d.Document.Path); depth < len(d.Path) && draft.Verb == rules.Ignore; depth++ {
+		list := firstAt(d.WholeConfig, d.Path[:depth])
+		if opened := documentIn(list); opened != nil {
+			list = opened.Value()
+		}
+		items := value.Items(list)
+		if len(items) == 0 {
+			continue
+		}
+		labels, _ := labelsOf(items[0])
+		i := slices.IndexFunc(labels, func(name string) bool { _, unique := pairedBy(name, items, items); return unique })
+		if i >= 0 && labels[i] != "name" && r.canQuote(labels[i]) {
+			keys = append(keys, Draft{Verb: rules.Items, Path: value.WithoutItems(d.Path[:depth]), ItemKey: labels[i]})
+		}
+	}
+	return keys
 }

@@ -22,10 +22,15 @@ type Draft struct {
 	OnChange bool
 	Key      *string
 	Owner    rules.Owner
+	// Resend is the argument of an ignore as HCL, or "" for the default.
+	Resend           string
+	EvenIfConfigured bool
 	// From is the attribute that configures what an ignore names, and ItemKey the key of items.
 	From, ItemKey string
-	// Where and When are conditions as text. When is the rule's.
+	// Where and When are conditions as text. When belongs to the rule around the verb.
 	Where, When string
+	// Seen says what happened at the place, for the rule's reason.
+	Seen string
 }
 
 // Header is the start of the verb's block.
@@ -53,22 +58,15 @@ func (d Draft) kind() schema.Kind {
 
 // covers reports whether d makes other needless.
 func (d Draft) covers(other Draft) bool {
-	if d.When != other.When || d.Verb != other.Verb || d.Spelling != other.Spelling || other.OnChange && !d.OnChange || other.Owner != "" && d.Owner == "" ||
-		len(d.Path) > len(other.Path) || !Related(d.Path, other.Path) {
+	sameVerb := d.When == other.When && d.Verb == other.Verb && d.Spelling == other.Spelling
+	claimsLess := []bool{other.OnChange && !d.OnChange, other.Owner != "" && d.Owner == "", other.EvenIfConfigured && !d.EvenIfConfigured}
+	switch reachesBelow := d.Key == nil && d.Where == "" && d.Spelling != value.Omitted; {
+	case !sameVerb || slices.Contains(claimsLess, true):
 		return false
+	case reachesBelow && !d.Verb.Declares():
+		return len(d.Path) <= len(other.Path) && Related(d.Path, other.Path)
 	}
-	if d.Key == nil && d.Where == "" && d.Spelling != value.Omitted && !d.Verb.Declares() {
-		return true
-	}
-	return len(d.Path) == len(other.Path) && d.Where == other.Where && (d.Key == nil || other.Key != nil && *d.Key == *other.Key)
-}
-
-// with adds a draft unless one of the others covers it, and drops those that it covers.
-func with(drafts []Draft, d Draft) []Draft {
-	if slices.ContainsFunc(drafts, func(other Draft) bool { return other.covers(d) }) {
-		return drafts
-	}
-	return append(slices.DeleteFunc(slices.Clone(drafts), d.covers), d)
+	return len(d.Path) == len(other.Path) && d.Where == other.Where && placeKey(d.Place()) == placeKey(other.Place())
 }
 
 // Addition is what to add to the rules for one resource type.
@@ -80,16 +78,32 @@ type Addition struct {
 // Empty reports whether there is nothing to add.
 func (a Addition) Empty() bool { return len(a.Presets)+len(a.Drafts) == 0 }
 
-// Plus leaves out the drafts that others cover.
-func (a Addition) Plus(other Addition) Addition {
-	a.Presets = slices.Compact(slices.Sorted(slices.Values(slices.Concat(a.Presets, other.Presets))))
-	for _, d := range other.Drafts {
-		a.Drafts = with(a.Drafts, d)
+// Plus leaves out the drafts that others cover. Its cost grows with the sum, so add many additions in one call.
+func (a Addition) Plus(others ...Addition) Addition {
+	presets, drafts := slices.Clone(a.Presets), slices.Clone(a.Drafts)
+	for _, other := range others {
+		presets, drafts = append(presets, other.Presets...), append(drafts, other.Drafts...)
 	}
-	return a
+	byPlace := map[string][]int{}
+	for i, d := range drafts {
+		byPlace[placeKey(d.Place())] = append(byPlace[placeKey(d.Place())], i)
+	}
+	sum := Addition{Presets: slices.Compact(slices.Sorted(slices.Values(presets)))}
+	for i, d := range drafts {
+		// Of two equal drafts, the first stays.
+		wins := func(j int) bool { return drafts[j].covers(d) && (j < i || !d.covers(drafts[j])) }
+		covered := false
+		for depth := range len(d.Place()) + 1 {
+			covered = covered || slices.ContainsFunc(byPlace[placeKey(d.Place()[:depth])], wins)
+		}
+		if !covered {
+			sum.Drafts = append(sum.Drafts, d)
+		}
+	}
+	return sum
 }
 
-// IsLike reports whether a verb is the draft's, with its kind of spelling or one that includes it.
+// IsLike reports whether a verb has the draft's name, and the draft's kind of spelling or a wider kind.
 func (d Draft) IsLike(verb *rules.Verb) bool {
 	includes := func(widening ...value.Spelling) bool {
 		own := slices.Index(widening, d.Spelling)
@@ -102,7 +116,7 @@ func (d Draft) IsLike(verb *rules.Verb) bool {
 func (d Draft) IsIn(verb *rules.Verb) bool {
 	narrowed := verb.Spelling == value.Omitted && !slices.ContainsFunc(verb.Paths, func(path rules.Path) bool { return path.Names(d.Path) }) ||
 		verb.HasKeys() && (d.Key == nil || !verb.AcceptsKey(*d.Key)) || verb.Where != nil && verb.Where.Text != d.Where
-	answers := d.Owner == "" || verb.Owner != "" || verb.EvenIfConfigured
+	answers := verb.EvenIfConfigured || !d.EvenIfConfigured && (d.Owner == "" || verb.Owner != "")
 	return d.IsLike(verb) && (verb.OnChange || !d.OnChange) && !narrowed && answers &&
 		(len(d.Path) == 0 || slices.ContainsFunc(verb.Paths, func(path rules.Path) bool { return path.Covers(d.Path) }))
 }

@@ -35,7 +35,7 @@ type Failure struct {
 	UnknownInput bool
 }
 
-// SetHeld says for each difference what Terraform had there before.
+// SetHeld fills in Held for each difference.
 func (f *Failure) SetHeld(held func(Difference) cty.Value) {
 	for i, d := range f.Differences {
 		f.Differences[i].Held = held(d)
@@ -134,7 +134,8 @@ func (t Type) ConfigChanges(first, final wire.Messages) []Difference {
 	return Comparison{Type: t, Before: first.Request.Config, After: final.Request.Config, Config: final.Request.Config, filling: true}.Differences()
 }
 
-// checksResult reports whether core checks a result. The Framework reports an unknown by itself, in core's words.
+// checksResult reports whether an Apply's result is judged. An error rules that out, except for the Framework's own error
+// about an unknown in the result, which is core's check made early.
 func checksResult(apply wire.Messages) bool {
 	return apply.Err == nil && !slices.ContainsFunc(apply.Reply.Diagnostics, func(d wire.Diagnostic) bool {
 		return d.Severity == wire.Error && (d.Summary != string(contract.InvalidResult) || !apply.Reply.State.HasUnknown())
@@ -199,7 +200,7 @@ func (t Type) Rejection(c Course) *Failure {
 		case at == Applying && checksResult(*m):
 			f = t.judgeApply(*m)
 			if read := c[Reading]; f != nil && read != nil {
-				// What that Read brought in was not Terraform's.
+				// A value that this plan's Read brought in was never configured.
 				f.SetHeld(func(d Difference) cty.Value { return d.HeldIn(read.Request.Prior) })
 			}
 		case !m.Accepted():

@@ -1,14 +1,8 @@
 package diagnose
 
 import (
-	"slices"
-
-	"github.com/zclconf/go-cty/cty"
-
 	"github.com/tfshim/tfshim/internal/contract"
 	"github.com/tfshim/tfshim/internal/repair"
-	"github.com/tfshim/tfshim/internal/rules"
-	"github.com/tfshim/tfshim/internal/value"
 	"github.com/tfshim/tfshim/internal/wire"
 )
 
@@ -42,28 +36,4 @@ func ownerStop(plan wire.Messages, at Stage) *Failure {
 		}
 	}
 	return nil
-}
-
-// ownerOf returns the owner for the ignore of a value that the server added. Where state holds the value, a plan would
-// stop and ask for one. Elsewhere the draft makes the smaller claim, and says nothing.
-func (r Drafter) ownerOf(f *Failure, d Difference, added []cty.Value) rules.Owner {
-	stored := d.Past.Stored
-	switch field := r.Fields[value.TopLevel(d.Path)]; {
-	case d.From != "" && (field == nil || !field.Type.IsMapType()):
-		// State shows what the user had in the mirrored attribute. A map such as tags_all also holds the provider's defaults.
-		return ""
-	case f.Failure != EndlessDiff:
-		// Core stores a result, even one that it rejects.
-		return rules.Others
-	case len(added) > 0:
-		own := value.Items(d.After)
-		if len(value.Items(stored)) > len(own) || slices.ContainsFunc(added, func(item cty.Value) bool {
-			return slices.ContainsFunc(value.Items(stored), func(other cty.Value) bool { return value.Identical(item, other) })
-		}) {
-			return rules.Others
-		}
-	case !IsEmpty(stored):
-		return rules.Others
-	}
-	return ""
 }

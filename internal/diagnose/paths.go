@@ -1,7 +1,8 @@
 package diagnose
 
 import (
-	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -34,15 +35,21 @@ func firstAt(object wire.Object, path cty.Path) cty.Value {
 
 // Related reports whether one path leads to the other. It passes over items, which two walks may number differently.
 func Related(a, b cty.Path) bool {
-	a, b = value.WithoutItems(a), value.WithoutItems(b)
-	shared := min(len(a), len(b))
-	return slices.EqualFunc(a[:shared], b[:shared], func(x, y cty.PathStep) bool { return keyOf(x) == keyOf(y) })
+	x, y := placeKey(a), placeKey(b)
+	return strings.HasPrefix(x, y) || strings.HasPrefix(y, x)
 }
 
-// keyOf is for a step that is not an item.
-func keyOf(next cty.PathStep) string {
-	if name, ok := next.(cty.GetAttrStep); ok {
-		return name.Name
+// placeKey is a text for a path without its items, in which a name and a key are the same step.
+func placeKey(path cty.Path) string {
+	var text []byte
+	for _, step := range value.WithoutItems(path) {
+		text = strconv.AppendQuote(text, keyOf(step))
 	}
-	return next.(cty.IndexStep).Key.AsString()
+	return string(text)
+}
+
+// keyOf returns the name or the key of a step that is not an item.
+func keyOf(step cty.PathStep) string {
+	key, _ := value.StepKey(step)
+	return key
 }

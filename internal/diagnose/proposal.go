@@ -40,7 +40,7 @@ func (r Drafter) propose(f *Failure) Proposal {
 	return p
 }
 
-// Widened takes the holder of a place whose computed did not help: in a dynamic value, an unknown cannot change its type.
+// Widened moves a computed that was tried in vain up to the enclosing object: in a dynamic value, an unknown cannot change its type.
 func (r Drafter) Widened(drafts, tried []Draft) []Draft {
 	for i, d := range drafts {
 		for d.Verb == rules.Computed && len(d.Path) > 1 && r.inDynamic(d.Path) && slices.ContainsFunc(tried, func(other Draft) bool { return other.covers(d) }) {

@@ -41,7 +41,7 @@ type Remedy struct {
 	// What says how the two sides differ, with no values.
 	What   string
 	Drafts []Draft
-	// Advice stands in for the drafts, which are then for the user to decide on. With Forbids, nothing else about the resource is drafted either.
+	// With Advice the drafts are not written, and the user decides. With Forbids, nothing else about the resource is drafted either.
 	Advice  string
 	Forbids bool
 	// AddedKeys and AddedItems say that the difference is keys, or items, that only the server has.
@@ -51,10 +51,12 @@ type Remedy struct {
 // Drafter finds the narrowest claim that covers a difference.
 type Drafter struct {
 	Type
-	// quotable, if not nil, allows a draft to hold a value that the user chose to keep in a trace.
+	// Quotable reports whether a draft may hold a value, as it may if the user chose to keep values in a trace. If nil, none may.
 	Quotable func(cty.Value) bool
 	// When narrows the drafts to one kind of object, on a type that holds many.
 	When string
+	// Theirs is set where the user says that someone else owns what the server brought in. It returns a when for this instance alone.
+	Theirs func() (string, error)
 	// HasValues says that the user chose to keep values, which also allows a draft to hold the keys of a sensitive map.
 	HasValues bool
 	// Shared holds the lists and sets where the server puts its items beside the user's, in any resource of the type.
@@ -91,7 +93,14 @@ func (r Drafter) Remedy(f *Failure, d Difference) Remedy {
 		found = r.declaring(found, d)
 	}
 	for i := range found.Drafts {
-		found.Drafts[i].When = r.When
+		found.Drafts[i].When, found.Drafts[i].Seen = r.When, found.What
+		if r.Theirs == nil || !d.FromServer {
+			continue
+		}
+		var err error
+		if found.Drafts[i].When, err = r.Theirs(); err != nil {
+			found.Advice = fmt.Sprintf("No rule is drafted, since it must be for this instance alone, and %v. The rule needs a when, and: %s", err, Hint(found.Drafts))
+		}
 	}
 	if len(r.Shown(d)) < len(d.Path) {
 		found.What = "something in it " + found.What
@@ -129,11 +138,11 @@ func (r Drafter) remedy(f *Failure, d Difference) Remedy {
 		if IsEmpty(d.After) {
 			found.What = "is on the server and not in the configuration, so every plan removes it"
 		}
-		return r.foreign(found, f, d, server{d.Before, d.After, d.OnlyBefore, d.OnlyAfter})
+		return r.foreign(found, f, d)
 	case f.Failure == contract.InvalidPlan && !d.Config.IsKnown():
 		found.What, found.Drafts = "is unknown in the configuration, and planned as known", []Draft{computed}
 	case f.Failure == contract.InvalidPlan && d.Before.IsNull() && r.isField(d.Path):
-		// computed serves a change, and ignore the plans in between.
+		// computed repairs the plans that change something, and ignore keeps the other plans empty.
 		computed.OnChange = true
 		found.What, found.Drafts = "is planned although it is neither configured nor computed", []Draft{computed, {Verb: rules.Ignore, Path: computed.Path}}
 	case f.Failure == contract.InvalidPlan:
@@ -146,7 +155,7 @@ func (r Drafter) remedy(f *Failure, d Difference) Remedy {
 		computed.OnChange = true
 		found.Drafts = []Draft{computed}
 	default:
-		return r.foreign(found, f, d, server{d.After, d.Before, d.OnlyAfter, d.OnlyBefore})
+		return r.foreign(found, f, d)
 	}
 	return found
 }
@@ -161,8 +170,8 @@ func (r Drafter) isBlock(path cty.Path) bool {
 	return exact && field.Block
 }
 
-// fieldPath is where to plan an unknown. A computed value's keys change with it, so it is the whole attribute;
-// in a mirror that would hide what the user wrote, so it is the place itself or, where a key came or went, its holder.
+// fieldPath returns where to plan an unknown. That is the whole attribute, since a computed value's keys change with it.
+// An unknown mirror would hide what the user wrote, so in a mirror it is the place itself, or the map where a key came or went.
 func (r Drafter) fieldPath(d Difference) cty.Path {
 	path := d.Path
 	if d.From != "" && (d.Before == cty.NilVal || d.After == cty.NilVal) {

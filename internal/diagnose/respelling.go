@@ -78,8 +78,8 @@ var (
 	kindsForDocuments = sync.OnceValue(func() []value.Spelling { return textKinds(true) })
 )
 
-// textKinds returns the kinds that read text, the narrowest first: a syntax is narrower than a fold. The layout of
-// a document is the narrowest for documents, and the widest for other texts, since nearly any is a YAML scalar.
+// textKinds returns the kinds that read text, the narrowest first. A kind that parses, such as duration, is narrower than
+// a kind that rewrites any text, such as case. json and yaml come first for documents, and last for other texts.
 func textKinds(forDocuments bool) []value.Spelling {
 	var kinds []value.Spelling
 	for _, together := range value.TextSpellings() {

@@ -8,98 +8,107 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/zclconf/go-cty/cty"
+
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/value"
 )
 
 // Hint shows the drafts for one path in a sentence.
 func Hint(drafts []Draft) string {
-	lines := blocksOf(drafts)[0].lines()
-	if len(lines) == 1 {
-		return lines[0]
+	b := blocksOf(drafts)[0]
+	if len(b.arguments()) <= 1 {
+		return b.text()
 	}
-	var arguments []string
-	for _, line := range lines[1 : len(lines)-1] {
-		name, value, _ := strings.Cut(line, "=")
-		arguments = append(arguments, strings.TrimSpace(name)+" ="+value)
-	}
-	return drafts[0].Header() + " with " + strings.Join(arguments, " and ")
+	return b.header + " with " + strings.Join(b.arguments(), " and ")
 }
 
-// block is a verb's block, which holds the drafts that differ only in their path or only in their key.
+// block is a verb's block. Its settings are the arguments after paths, each as NAME = VALUE.
 type block struct {
-	Draft
-	paths, keys, expressions []string
+	header          string
+	paths, settings []string
 }
 
+// blocksOf gathers the keys of each path, and then the paths that have the same keys and settings.
 func blocksOf(drafts []Draft) []*block {
-	var blocks []*block
+	keys := map[string][]string{}
+	pathOf := func(d Draft) string { return fmt.Sprint(d.Header(), d.settings(), placeKey(d.Path), d.Key == nil) }
 	for _, d := range drafts {
-		path := value.PathName(d.Path)
-		i := slices.IndexFunc(blocks, func(b *block) bool {
-			return b.Header() == d.Header() && b.Spelling == d.Spelling && b.OnChange == d.OnChange && b.Where == d.Where && b.From == d.From && b.ItemKey == d.ItemKey &&
-				b.Owner == d.Owner && (b.Key == nil) == (d.Key == nil) && (d.Key == nil || b.paths[0] == path)
-		})
-		if i < 0 {
-			i, blocks = len(blocks), append(blocks, &block{Draft: d})
-		}
-		b := blocks[i]
-		if path != "" && !slices.Contains(b.paths, path) {
-			b.paths = append(b.paths, path)
-		}
-		switch {
-		case d.Key == nil:
-		case *d.Key != "" && rules.Glob(*d.Key).IsLiteral():
-			b.keys = append(b.keys, rules.Quote(*d.Key))
-		default:
-			// keys cannot spell a star, and refuses an empty key.
-			b.expressions = append(b.expressions, rules.Quote("^"+regexp.QuoteMeta(*d.Key)+"$"))
+		if d.Key != nil {
+			keys[pathOf(d)] = append(keys[pathOf(d)], *d.Key)
 		}
 	}
-	slices.SortStableFunc(blocks, func(a, b *block) int { return cmp.Compare(a.Header(), b.Header()) })
+	var blocks []*block
+	byText, done := map[string]*block{}, map[string]bool{}
+	for _, d := range drafts {
+		if done[pathOf(d)] {
+			continue
+		}
+		b := &block{header: d.Header(), settings: append(keySettings(keys[pathOf(d)]), d.settings()...)}
+		text := fmt.Sprint(*b)
+		if byText[text] == nil {
+			byText[text], blocks = b, append(blocks, b)
+		}
+		byText[text].paths, done[pathOf(d)] = append(byText[text].paths, value.PathName(d.Path)), true
+	}
+	slices.SortStableFunc(blocks, func(a, b *block) int { return cmp.Compare(a.header, b.header) })
 	return blocks
 }
 
-func (b *block) lines() []string {
-	var arguments [][2]string
-	for _, list := range []struct {
-		name  string
-		items []string
-	}{{"paths", b.paths}, {"keys", b.keys}, {"key_regex", b.expressions}} {
-		if len(list.items) > 0 {
-			arguments = append(arguments, [2]string{list.name, "[" + strings.Join(slices.Sorted(slices.Values(list.items)), ", ") + "]"})
+func keySettings(keys []string) []string {
+	var literals, expressions []string
+	for _, key := range keys {
+		if key != "" && rules.Glob(key).IsLiteral() {
+			literals = append(literals, rules.Quote(key))
+		} else {
+			// keys cannot spell a star, and refuses an empty key.
+			expressions = append(expressions, rules.Quote("^"+regexp.QuoteMeta(key)+"$"))
 		}
 	}
-	if unit := b.Spelling.Unit(); unit != "" {
-		arguments = append(arguments, [2]string{"unit", rules.Quote(unit)})
-	}
-	if b.ItemKey != "" {
-		arguments = append(arguments, [2]string{"key", "[" + b.ItemKey + "]"})
-	}
-	if b.From != "" {
-		arguments = append(arguments, [2]string{"from", b.From})
-	}
-	if b.OnChange {
-		arguments = append(arguments, [2]string{"on", `"change"`})
-	}
-	if b.Where != "" {
-		arguments = append(arguments, [2]string{"where", b.Where})
-	}
-	if b.Owner != "" {
-		arguments = append(arguments, [2]string{"owner", rules.Quote(string(b.Owner))})
-	}
-	switch len(arguments) {
+	return stated("keys = "+list(literals), "key_regex = "+list(expressions))
+}
+
+func (d Draft) settings() []string {
+	return stated("unit = "+rules.Quote(d.Spelling.Unit()), "key = ["+d.ItemKey+"]", "from = "+d.From, map[bool]string{true: `on = "change"`}[d.OnChange],
+		"where = "+d.Where, "owner = "+rules.Quote(string(d.Owner)), "resend = "+d.Resend, map[bool]string{true: "even_if_configured = true"}[d.EvenIfConfigured])
+}
+
+// stated leaves out the arguments that have no value.
+func stated(arguments ...string) []string {
+	return slices.DeleteFunc(arguments, func(argument string) bool {
+		_, text, _ := strings.Cut(argument, " = ")
+		return slices.Contains([]string{"", `""`, "[]"}, text)
+	})
+}
+
+func list(items []string) string {
+	return "[" + strings.Join(slices.Compact(slices.Sorted(slices.Values(items))), ", ") + "]"
+}
+
+func (b *block) arguments() []string { return append(stated("paths = "+list(b.paths)), b.settings...) }
+
+func (b *block) text() string {
+	switch arguments := b.arguments(); len(arguments) {
 	case 0:
-		return []string{b.Header() + " {}"}
+		return b.header + " {}"
 	case 1:
-		return []string{fmt.Sprintf("%s { %s = %s }", b.Header(), arguments[0][0], arguments[0][1])}
+		return b.header + " { " + arguments[0] + " }"
+	default:
+		return b.header + " {\n" + indented(aligned(arguments)) + "\n}"
 	}
-	width := len(slices.MaxFunc(arguments, func(a, b [2]string) int { return len(a[0]) - len(b[0]) })[0])
-	lines := []string{b.Header() + " {"}
+}
+
+// aligned puts the arguments on lines of their own, as `terraform fmt` would.
+func aligned(arguments []string) string {
+	width := 0
 	for _, argument := range arguments {
-		lines = append(lines, fmt.Sprintf("  %-*s = %s", width, argument[0], argument[1]))
+		width = max(width, strings.Index(argument, " = "))
 	}
-	return append(lines, "}")
+	for i, argument := range arguments {
+		name, text, _ := strings.Cut(argument, " = ")
+		arguments[i] = fmt.Sprintf("%-*s = %s", width, name, text)
+	}
+	return strings.Join(arguments, "\n")
 }
 
 // Section is one resource type's part of a provider block.
@@ -125,9 +134,8 @@ func RulesText(address string, sections ...Section) string {
 			parts = append(parts, s.ruleText(byRule[rule]))
 		}
 	}
-	slices.Sort(presets)
 	if len(presets) > 0 {
-		parts = slices.Insert(parts, 0, fmt.Sprintf("%s  use = [%s]\n", unprovenMark(unprovenPresets), strings.Join(slices.Compact(presets), ", ")))
+		parts = slices.Insert(parts, 0, fmt.Sprintf("%s  use = %s\n", unprovenMark(unprovenPresets), list(presets)))
 	}
 	if len(parts) == 0 {
 		return ""
@@ -149,19 +157,35 @@ func SourceOf(address string) string {
 }
 
 func (s Section) ruleText(drafts []Draft) string {
-	var lines []string
-	if s.Reason != "" {
-		lines = append(lines, "reason = "+rules.Quote(s.Reason))
-	}
-	if when := drafts[0].When; when != "" {
-		lines = append(lines, "when   = "+when)
-	}
-	text := fmt.Sprintf("%s  %s %s {\n", unprovenMark(s.Unproven), drafts[0].kind(), rules.Quote(s.Name))
-	if len(lines) > 0 {
-		text += "    " + strings.Join(lines, "\n    ") + "\n\n"
+	var parts []string
+	if scope := stated("reason = "+rules.Quote(s.reason(drafts)), "when = "+drafts[0].When); len(scope) > 0 {
+		parts = append(parts, indented(indented(aligned(scope)))+"\n")
 	}
 	for _, b := range blocksOf(drafts) {
-		text += "    " + strings.Join(b.lines(), "\n    ") + "\n"
+		parts = append(parts, indented(indented(b.text())))
 	}
-	return text + "  }\n"
+	return fmt.Sprintf("%s  %s %s {\n%s\n  }\n", unprovenMark(s.Unproven), drafts[0].kind(), rules.Quote(s.Name), strings.Join(parts, "\n"))
+}
+
+// reason says what was seen where, and then what came of it.
+func (s Section) reason(drafts []Draft) string {
+	places := map[string][]cty.Path{}
+	for _, d := range drafts {
+		if d.Seen != "" && s.Reason != "" {
+			places[d.Seen] = append(places[d.Seen], d.Place())
+		}
+	}
+	text := ""
+	for _, seen := range slices.Sorted(maps.Keys(places)) {
+		text += fmt.Sprintf("%s: %s. ", Some(value.PathNames(places[seen]), 3), seen)
+	}
+	return text + s.Reason
+}
+
+// Some lists the first few names, and counts the rest.
+func Some(names []string, most int) string {
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
 }

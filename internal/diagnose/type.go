@@ -9,7 +9,7 @@ import (
 // Type is a resource type, with the pairing of items that its rules give the verbs.
 type Type struct {
 	Fields schema.Object
-	// Pairing is nil for that of no rules.
+	// Pairing may be nil, for the pairing that no rule has changed.
 	Pairing walk.Pairing
 	// Judge is nil for real values.
 	Judge repair.Judge

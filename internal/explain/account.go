@@ -3,14 +3,12 @@ package explain
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfshim/tfshim/internal/contract"
 	"github.com/tfshim/tfshim/internal/diagnose"
 	"github.com/tfshim/tfshim/internal/history"
-	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/value"
 	"github.com/tfshim/tfshim/internal/wire"
 )
@@ -28,20 +26,21 @@ type Account struct {
 
 const realChange = "a real change"
 
-// accounts lists what each provider's last plan changes, but for what a finding or a note is about.
+// accounts lists the changes in each provider's last plan that no finding or note is about.
 func (e *explainer) accounts() []Account {
-	lastRun := map[string]int{}
+	lastRun := map[[2]string]int{}
+	walkOf := func(s *history.Step) [2]string { return [2]string{s.Process.Provider, s.Root} }
 	for _, c := range e.Changes {
 		if plan := c.Steps[diagnose.Planning]; plan != nil {
-			lastRun[plan.Process.Provider] = max(lastRun[plan.Process.Provider], plan.Run)
+			lastRun[walkOf(plan)] = max(lastRun[walkOf(plan)], plan.Run)
 		}
 	}
-	var all merger[Account, *Account]
+	var all []Account
 	// Core plans a replacement once more as a create.
 	replaced := map[string]int{}
 	for _, c := range e.Changes {
 		plan, accepted := c.Plan()
-		if !accepted || c.Steps[diagnose.Planning].Run != lastRun[c.First().Process.Provider] {
+		if !accepted || c.Steps[diagnose.Planning].Run != lastRun[walkOf(c.First())] {
 			continue
 		}
 		action, config := diagnose.ActionOf(c.First().Schema, plan), c.First().Type+string(plan.Request.Config.Bytes())
@@ -51,10 +50,11 @@ func (e *explainer) accounts() []Account {
 		if action == contract.Create && replaced[config] > 0 {
 			replaced[config]--
 		} else if account, needed := e.account(c, action); needed {
-			all.add(account)
+			account.Addresses = e.addressOf(c)
+			all = append(all, account)
 		}
 	}
-	return all.list()
+	return merged(all)
 }
 
 func (e *explainer) account(c *history.Change, action contract.Action) (Account, bool) {
@@ -63,17 +63,24 @@ func (e *explainer) account(c *history.Change, action contract.Action) (Account,
 		Provider: c.First().Process.Provider, Type: c.First().Type, Action: action, Verdict: realChange,
 		Paths: e.pathsOf(c, today.real), Whence: Whence{Calls: []string{c.Steps[diagnose.Planning].Call().ID()}},
 	}
+	mayBeTheServers := func(d diagnose.Difference) bool {
+		_, respelled := e.drafter(c).Respelling(d)
+		return respelled || !d.Written
+	}
 	switch {
 	case action == contract.NoOp:
 		return account, false
 	case e.lagging[c]:
 		account.Verdict = "it may follow a value that changed after it was planned"
 	case len(today.real) > 0 && e.failures[c] != nil:
-		// The finding may be all that forces a replacement.
+		// If only the failure forces the replacement, the user's own edit is an update.
 		account.Action = contract.Update
 		if plan, _ := c.Plan(); forcesReplacement(plan, today.real) {
 			account.Action = action
 		}
+	case !applied && c.Previous == nil && slices.ContainsFunc(today.real, mayBeTheServers):
+		account.Verdict = realChange + ", if you made that edit. If not, state has held the server's value since before the recording, " +
+			"which only a recorded apply and the next plan can show"
 	case len(today.real) > 0:
 	case len(today.unclear) > 0 && applied:
 		account.Paths, account.Verdict = e.pathsOf(c, today.unclear), "it was applied, and the next plan will show whether it comes back"
@@ -90,41 +97,29 @@ func (e *explainer) account(c *history.Change, action contract.Action) (Account,
 	return account, true
 }
 
-// unclearNote never advises an apply without saying what it would replace or remove.
+// unclearNote never advises an apply without saying what the apply would replace or remove.
 func (e *explainer) unclearNote(c *history.Change, unclear []diagnose.Difference) string {
-	note := fmt.Sprintf("The plan changes %s at %s. One plan cannot tell a real change from a diff that never ends", c.First().Type, some(e.pathsOf(c, unclear)))
-	plan, _ := c.Plan()
-	if diagnose.ActionOf(c.First().Schema, plan) == contract.Replace {
-		return note + ". This plan destroys the resource and makes a new one, so do not apply it just to find out. " +
-			"If the two sides mean the same, write an equivalent rule; if the value is somebody else's, an ignore."
-	}
-	note += ": apply it and plan again, both recorded as this plan was."
+	note := fmt.Sprintf("The plan changes %s at %s. One plan cannot tell a real change from a diff that never ends",
+		append(e.addressOf(c), c.First().Type)[0], some(e.pathsOf(c, unclear)))
+	const applyIt = ": apply it and plan again, both recorded as this plan was. "
 	removals := slices.DeleteFunc(slices.Clone(unclear), func(d diagnose.Difference) bool {
 		return !d.After.IsKnown() || diagnose.IsEmpty(d.Before) || !diagnose.IsEmpty(d.After) && len(d.OnlyBefore) == 0
 	})
-	if len(removals) > 0 {
-		return note + fmt.Sprintf(" Mind that the apply removes from the server what it has extra at %s.", some(e.pathsOf(c, removals))) +
-			e.insteadOfRemoving(c, removals)
+	switch plan, _ := c.Plan(); {
+	case diagnose.ActionOf(c.First().Schema, plan) == contract.Replace:
+		note += ". This plan destroys the resource and makes a new one, so do not apply it just to find out. If the two sides mean the same, write an equivalent rule."
+	case len(removals) > 0:
+		note += applyIt + fmt.Sprintf("Mind that the apply removes from the server what it has extra at %s.", some(e.pathsOf(c, removals)))
+	default:
+		note += applyIt + "The apply overwrites what the server has there."
 	}
-	return note + " The apply overwrites what the server has there."
-}
-
-// insteadOfRemoving offers the rules that leave on the server what Terraform never wrote there. Where two resources
-// manage one value, each apply undoes the last, and no two plans in a row are alike.
-func (e *explainer) insteadOfRemoving(c *history.Change, removals []diagnose.Difference) string {
-	endless := &diagnose.Failure{Verdict: contract.Verdict{Failure: diagnose.EndlessDiff}, Stage: diagnose.Planning}
-	var hints []string
-	for _, d := range removals {
-		found := e.drafter(c).Remedy(endless, d)
-		if found.Advice == "" && len(found.Drafts) > 0 && !slices.ContainsFunc(found.Drafts, func(d diagnose.Draft) bool { return d.Verb != rules.Ignore }) {
-			hints = append(hints, diagnose.Hint(found.Drafts))
-		}
+	switch fromServer := slices.ContainsFunc(unclear, func(d diagnose.Difference) bool { return d.FromServer }); {
+	case fromServer && e.Theirs:
+		return note + " --theirs drafts nothing here: the value is only respelled or missing, or a rule would also reach what you edited or your other items."
+	case fromServer:
+		return note + " " + diagnose.OfferTheirs
 	}
-	if len(hints) == 0 {
-		return ""
-	}
-	slices.Sort(hints)
-	return " If another resource or a controller puts it there, do not apply, but add: " + strings.Join(slices.Compact(hints), "; ")
+	return note
 }
 
 func (s *study) pathsOf(c *history.Change, differences []diagnose.Difference) []string {

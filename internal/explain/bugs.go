@@ -1,20 +1,28 @@
 package explain
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
+	"github.com/zclconf/go-cty/cty"
+
 	"github.com/tfshim/tfshim/internal/contract"
+	"github.com/tfshim/tfshim/internal/corelog"
 	"github.com/tfshim/tfshim/internal/diagnose"
 	"github.com/tfshim/tfshim/internal/history"
+	"github.com/tfshim/tfshim/internal/schema"
 	"github.com/tfshim/tfshim/internal/trace"
+	"github.com/tfshim/tfshim/internal/value"
 )
 
 // Bug is a finding as the provider's maintainers need it. From a log it has only the Finding and the Version.
 type Bug struct {
 	Finding
 	Version, CoreVersion string
-	Protocol             int
+	// Kind is the kind of a Kubernetes manifest.
+	Kind     string
+	Protocol int
 	// Table is of one of the resources. It has no columns for a call that is no step of a change.
 	Table                history.Table
 	Ambiguous, Rehearsed bool
@@ -36,8 +44,8 @@ func (f Finding) IsAboutProvider() bool {
 }
 
 // Bugs returns what the providers did wrong. It reads the trace masked, and without rules, since a bug that they repair is still one.
-func Bugs(t *trace.Trace) ([]Bug, error) {
-	s, err := newStudy(t.Masked(), nil)
+func Bugs(t *trace.Trace, options Options) ([]Bug, error) {
+	s, err := newStudy(t.Masked(), nil, Options{NoPresets: true, State: options.State})
 	if err != nil {
 		return nil, err
 	}
@@ -54,14 +62,18 @@ func Bugs(t *trace.Trace) ([]Bug, error) {
 		}
 	}
 	var bugs []Bug
-	for _, f := range slices.DeleteFunc(s.explain(false).Findings, func(f Finding) bool { return !f.IsAboutProvider() }) {
+	for _, f := range slices.DeleteFunc(s.explain().Findings, func(f Finding) bool { return !f.IsAboutProvider() }) {
 		last := f.Calls[len(f.Calls)-1]
 		p, c := processes[last], changes[last]
 		bug := Bug{Finding: f, Version: p.Version, CoreVersion: p.CoreVersion, Protocol: p.Protocol}
 		if c != nil {
-			if s.inputChanged(c) {
+			failure := cmp.Or(s.recordedFailure(c), s.assessToday(c).failure, &diagnose.Failure{})
+			if len(failure.ConfigChanges) > 0 {
+				// Core blames the provider for a configuration that changed after the plan.
 				continue
 			}
+			_, bug.Kind = s.kindOf(c)
+			bug.Quoted = quoted(failure, c.First().Schema)
 			bug.Table, bug.Ambiguous, bug.Rehearsed = c.Overview().Table, c.Ambiguous, c.Rehearsed
 		}
 		bugs = append(bugs, bug)
@@ -72,8 +84,14 @@ func Bugs(t *trace.Trace) ([]Bug, error) {
 	return bugs, nil
 }
 
-// inputChanged reports whether core blames the provider for a configuration that changed after the plan.
-func (s *study) inputChanged(c *history.Change) bool {
-	f := s.recordedFailure(c)
-	return f != nil && len(f.ConfigChanges) > 0
+// quoted words a failure's violations as core's errors do.
+func quoted(f *diagnose.Failure, fields schema.Object) (lines []string) {
+	for _, v := range f.Violations {
+		fault := corelog.Fault{Kind: v.Kind, Path: v.Path, Before: cty.True, After: cty.True}
+		if i := slices.IndexFunc(f.Differences, func(d diagnose.Difference) bool { return value.PathName(d.Path) == value.PathName(v.Path) }); i >= 0 {
+			fault.Before, fault.After = f.Differences[i].Before, f.Differences[i].After
+		}
+		lines = append(lines, fault.Masked(fields))
+	}
+	return lines
 }

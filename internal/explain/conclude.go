@@ -20,7 +20,7 @@ func (e *explainer) conclude(c *history.Change, f *diagnose.Failure) Finding {
 	var advice []string
 	pending := ""
 	switch {
-	case e.sharing[c] && len(p.Advice) == 0 && (final.failure == nil || final.failsWith(diagnose.EndlessDiff)):
+	case e.isShared(c) && len(p.Advice) == 0 && (final.failure == nil || final.failsWith(diagnose.EndlessDiff)):
 		advice, pending = []string{sharedOwner}, afterOneUpdate
 	case final.failure != nil:
 		found.Status = Fails
@@ -42,14 +42,18 @@ func (e *explainer) conclude(c *history.Change, f *diagnose.Failure) Finding {
 		advice = []string{fmt.Sprintf("What uses such a value lags one apply behind, and the next plan changes %s. "+
 			"If you made that change yourself, you need no rule.", some(e.laggedBy[c]))}
 	case f.Failure == diagnose.StaleValue:
-		advice = []string{"Core forgives this provider that, and blames whatever used the planned value, such as a terraform_data " +
+		advice = []string{"Terraform lets this provider change a planned value, and blames whatever used the value, such as a terraform_data " +
 			"or an output. If Terraform reported no inconsistent plan, you need no rule."}
 	case f.Failure == diagnose.EndlessDiff && slices.ContainsFunc(p.Drafts, func(d diagnose.Draft) bool { return d.Verb == rules.Ignore }):
-		advice = []string{"The rule leaves these values to whoever wrote them. If they should not be there, leave it out and apply the plan, " + harmOf(c) + "."}
+		advice = []string{"The rule leaves these values to whoever wrote them. If you removed them yourself, or they should not be there, " +
+			"leave the rule out and apply the plan, " + harmOf(c) + "."}
 	}
-	if f.Stage == diagnose.Applying && f.Failure != diagnose.StaleValue && f.Refusal() == "" && len(found.Rules) > 0 && c.Later == nil &&
-		c.Steps[diagnose.Applying].Core().Request.Prior.IsNull() {
-		advice = append(advice, tainted+" `terraform untaint ADDRESS`.")
+	if f.Stage == diagnose.Applying && f.Failure != diagnose.StaleValue && len(found.Rules) > 0 {
+		// Without state, a create that failed and was not planned again is taken to be tainted still.
+		instance, inState := e.instanceOf(c)
+		if instance.Tainted || !inState && c.Later == nil && c.Steps[diagnose.Applying].Core().Request.Prior.IsNull() {
+			advice, found.Commands = append(advice, tainted), []string{command(found.Provider, "untaint", cmp.Or(instance.Address, "ADDRESS"))}
+		}
 	}
 	if lack := cmp.Or(final.lack, pending, e.doubts[ruledOf(c)], e.leftInNextPlan(c, f)); found.Status == Proven && lack != "" {
 		found.Status, found.Lacks = Unproven, lack
@@ -58,17 +62,17 @@ func (e *explainer) conclude(c *history.Change, f *diagnose.Failure) Finding {
 	return found
 }
 
-const tainted = "Terraform has marked the new resource as tainted, so the next apply would destroy it and make another. To keep it, run"
+const tainted = "Terraform has marked the new resource as tainted, so the next apply would destroy it and make another. `untaint` keeps it."
 
 func harmOf(c *history.Change) string {
 	if plan, _ := c.Plan(); diagnose.ActionOf(c.First().Schema, plan) == contract.Replace {
 		return "which destroys the resource and makes a new one"
 	}
-	return "which removes them"
+	return "which undoes them"
 }
 
-// leftInNextPlan says what keeps a draft from being proven although core would accept the change: a plan of the same
-// configuration that is still not empty.
+// leftInNextPlan returns what the proof of a draft lacks if core would accept the change, but a plan of the same
+// configuration would still not be empty.
 func (e *explainer) leftInNextPlan(c *history.Change, f *diagnose.Failure) string {
 	var left []diagnose.Difference
 	if f.Failure == diagnose.EndlessDiff {

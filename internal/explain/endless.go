@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
@@ -15,7 +16,7 @@ import (
 
 // planReading is what is left of a plan that core accepts, besides a diff that never ends.
 type planReading struct {
-	// unclear are differences that may recur, where the trace cannot tell yet. real are the user's own changes.
+	// unclear are the differences that may come back after an apply. real are the user's own edits.
 	unclear, real []diagnose.Difference
 }
 
@@ -26,22 +27,21 @@ func (s *study) endless(c *history.Change, taken diagnose.Course, r diagnose.Dra
 		c.Resource == nil || c.Resource.LastRun != c.Steps[diagnose.Planning].Run || diagnose.ActionOf(r.Fields, *plan) == contract.NoOp {
 		return nil, planReading{}
 	}
-	past := diagnose.Past[wire.Object]{Stored: plan.Request.Prior}
-	if taken[diagnose.Reading] != nil {
-		past.Stored = taken[diagnose.Reading].Request.Prior
-	}
-	settled := c.Repeats()
-	if settled {
-		past.Planned = c.Previous.Steps[diagnose.Applying].Core().Request.Planned
+	f := &diagnose.Failure{Verdict: contract.Verdict{Failure: diagnose.EndlessDiff}, Stage: diagnose.Planning}
+	e := evidence{study: s, change: c, drafter: r, rules: bound, failure: f, plan: *plan}
+	past := diagnose.Past[wire.Object]{Stored: cmp.Or(taken[diagnose.Reading], plan).Request.Prior}
+	if c.Previous != nil && c.Previous.Steps[diagnose.Applying].Core().Accepted() {
+		last := c.Previous.Steps[diagnose.Applying].Core()
+		planned := diagnose.Comparison{Type: r.Type, Before: last.Request.Prior, After: last.Request.Planned, Config: last.Request.Config, InDocuments: true}
+		past.Planned, e.inLastPlan, e.inLastResult = last.Request.Planned, byPlace(planned.Differences()), byPlace(r.ResultDifferences(last))
 	}
 	all := diagnose.Comparison{Type: r.Type, Before: plan.Request.Prior, After: plan.Reply.State, Config: plan.Request.Config, Past: past, InDocuments: true}.Differences()
 
-	f := &diagnose.Failure{Verdict: contract.Verdict{Failure: diagnose.EndlessDiff}, Stage: diagnose.Planning}
 	var rest planReading
 	switch causes := causesIn(all, plan.Reply.Legacy); {
 	case len(causes) > 0:
-		f.Differences, rest = evidence{study: s, change: c, drafter: r, rules: bound, failure: f, settled: settled, plan: *plan}.sort(causes)
-	case settled && len(plan.Reply.RequiresReplace) == 0:
+		f.Differences, rest = e.sort(causes)
+	case c.Repeats() && len(plan.Reply.RequiresReplace) == 0:
 		f.Differences = all
 	default:
 		rest.unclear = all
@@ -69,57 +69,46 @@ type evidence struct {
 	drafter diagnose.Drafter
 	rules   []*rules.Rule
 	failure *diagnose.Failure
-	// settled says that the last apply had this configuration.
-	settled bool
 	plan    wire.Messages
-	// inLastPlan and inLastResult are what that apply was to change, and what its result changed, by place.
+	// inLastPlan and inLastResult are what the resource's last apply was to change, and what its result changed, by place.
+	// Both are nil if the trace has no apply that passed.
 	inLastPlan, inLastResult map[string][]diagnose.Difference
 }
 
 func (e evidence) sort(causes []diagnose.Difference) (endless []diagnose.Difference, rest planReading) {
-	if e.settled {
-		last := e.change.Previous.Steps[diagnose.Applying].Core()
-		planned := diagnose.Comparison{Type: e.drafter.Type, Before: last.Request.Prior, After: last.Request.Planned, Config: last.Request.Config, InDocuments: true}
-		e.inLastPlan, e.inLastResult = byPlace(planned.Differences()), byPlace(e.drafter.ResultDifferences(last))
-	}
-	// maybeEdits are respellings that the user may have made.
-	var maybeEdits []diagnose.Difference
 	for _, d := range causes {
-		d.Held = e.change.OnceHeld(d)
+		d.Held, d.FromServer = e.change.OnceHeld(d), e.isFromServer(d)
 		respelling, respelled := e.drafter.Respelling(d)
-		notByUser := e.settled || cameWithRead(d)
-		harmless := respelled && e.keepsMeaning(d, respelling.Drafts[0]) && (e.settled || e.change.Steps[diagnose.Applying] == nil)
 		switch {
 		case respelled && e.isLeftToAnUpdate(d, respelling.Drafts[0]):
 			rest.real = append(rest.real, d)
-		case notByUser && (harmless || e.recurs(d) || e.addedByOthers(d)):
+		case d.FromServer && e.isLasting(d), respelled && e.replacesForNothing(d):
 			endless = append(endless, d)
-		case harmless && forcesReplacement(e.plan, []diagnose.Difference{d}):
-			// It is worth a rule even beside a real change.
-			endless = append(endless, d)
-		case harmless:
-			maybeEdits = append(maybeEdits, d)
-		case notByUser || respelled:
+		case d.FromServer, e.change.Repeats():
 			rest.unclear = append(rest.unclear, d)
 		default:
 			rest.real = append(rest.real, d)
 		}
 	}
-	if len(rest.real) > 0 {
-		rest.real = append(rest.real, maybeEdits...)
-		return endless, rest
-	}
-	// Even if the user has just made one, a rule loses nothing.
-	return append(endless, maybeEdits...), rest
+	return endless, rest
+}
+
+// isFromServer is the one test of evidence. A difference is the server's if a Read or a result brought it in: the plan asks for
+// just what state had before the Read, or for just what the last apply asked for. Any other difference may be the user's edit.
+func (e evidence) isFromServer(d diagnose.Difference) bool {
+	return cameWithRead(d) || e.lastApplyAskedFor(d)
 }
 
 func cameWithRead(d diagnose.Difference) bool {
-	stored := d.Past.Stored
-	return !value.Identical(stored, d.Before) && agree(d, stored, d.After)
+	return !value.Identical(d.Past.Stored, d.Before) && agree(d, d.Past.Stored, d.After)
 }
 
-// agree reports whether two values at the place of a difference are the same in what it is about. That is their number
-// where items came or went, since what differs inside them is a difference of its own.
+func (e evidence) lastApplyAskedFor(d diagnose.Difference) bool {
+	return e.inLastPlan != nil && agree(d, d.Past.Planned, d.After)
+}
+
+// agree compares two values at the place of a difference. Where items came or went it compares only their number,
+// since what differs inside the items is a difference of its own.
 func agree(d diagnose.Difference, a, b cty.Value) bool {
 	if len(d.OnlyBefore) != len(d.OnlyAfter) {
 		return a.IsKnown() && b.IsKnown() && len(value.Items(a)) == len(value.Items(b))
@@ -127,31 +116,41 @@ func agree(d diagnose.Difference, a, b cty.Value) bool {
 	return value.Identical(a, b) || diagnose.IsEmpty(a) && diagnose.IsEmpty(b)
 }
 
-// keepsMeaning reports whether a respelling is safe to draft at first sight. Any other may be one edit by hand.
-func (e evidence) keepsMeaning(d diagnose.Difference, draft diagnose.Draft) bool {
+// isLasting tells the server's habit from one edit by hand, which an apply puts right.
+func (e evidence) isLasting(d diagnose.Difference) bool {
+	found := e.drafter.Remedy(e.failure, d)
+	_, respelled := e.drafter.Respelling(d)
 	switch {
-	case draft.Verb == rules.EmptyBlocks:
+	case e.recurs(d), e.Theirs && !respelled && !found.Forbids:
+		return true
+	case e.change.Steps[diagnose.Applying] != nil:
+		// The user went on to apply the plan, and the next plan will tell.
 		return false
-	case value.OnlyZeros(d.Before) && value.OnlyZeros(d.After):
-		noZero := func(v cty.Value) bool { return v.IsNull() || value.IsContainer(v) && v.LengthInt() == 0 }
-		removedByUser := !e.settled && e.change.Previous != nil && !d.HeldIn(e.change.Previous.Steps[diagnose.Applying].Core().Request.Config).IsNull()
-		return noZero(d.Before) && noZero(d.After) || d.Config.IsNull() && !removedByUser && value.Identical(d.Past.Stored, d.Before)
-	default:
-		return draft.Spelling.IsLayout() && diagnose.IsDocument(d.Before) && diagnose.IsDocument(d.After)
+	case respelled:
+		// Nobody edits by hand only the layout of a document, or null into an empty collection.
+		isLayout := len(found.Drafts) > 0 && found.Drafts[0].Spelling.IsLayout() && diagnose.IsDocument(d.Before)
+		return isLayout || isNothing(d.Before) && isNothing(d.After)
 	}
+	return found.AddedKeys
 }
 
-// recurs reports whether an apply has already failed to settle a difference: it was asked for the same, and either its
-// result had the difference, or it was itself the answer to it. Once is drift, which an apply puts right.
+func isNothing(v cty.Value) bool { return v.IsNull() || value.IsContainer(v) && v.LengthInt() == 0 }
+
+// replacesForNothing is the one case that needs no evidence: the plan would destroy the resource to turn a zero value
+// that nobody configures into null, as after a provider's upgrade. Applying it to gather evidence would do the harm.
+func (e evidence) replacesForNothing(d diagnose.Difference) bool {
+	wasConfigured := e.change.Previous != nil && !d.HeldIn(e.change.Previous.Steps[diagnose.Applying].Core().Request.Config).IsNull()
+	return value.OnlyZeros(d.Before) && !d.Written && !wasConfigured && forcesReplacement(e.plan, []diagnose.Difference{d})
+}
+
+// recurs reports whether an apply has already failed to settle a difference: the apply asked for the same value, and either
+// its result had the difference, or its plan was to undo the same difference.
 func (e evidence) recurs(d diagnose.Difference) bool {
-	if !e.settled || !agree(d, d.Past.Planned, d.After) {
-		return false
-	}
 	place := value.PathName(value.WithoutItems(d.Path))
 	inResult := slices.ContainsFunc(e.inLastResult[place], func(other diagnose.Difference) bool { return agree(d, other.After, d.Before) })
-	return inResult || slices.ContainsFunc(e.inLastPlan[place], func(other diagnose.Difference) bool {
+	return e.lastApplyAskedFor(d) && (inResult || slices.ContainsFunc(e.inLastPlan[place], func(other diagnose.Difference) bool {
 		return agree(d, other.Before, d.Before) || diagnose.IsEmpty(d.After) || e.change.Previous.Repeats()
-	})
+	}))
 }
 
 func byPlace(differences []diagnose.Difference) map[string][]diagnose.Difference {
@@ -161,11 +160,4 @@ func byPlace(differences []diagnose.Difference) map[string][]diagnose.Difference
 		grouped[place] = append(grouped[place], d)
 	}
 	return grouped
-}
-
-// addedByOthers reports whether a plan removes keys that Terraform never wrote. That is taken for a controller's
-// work at first sight, unless the user went on to apply.
-func (e evidence) addedByOthers(d diagnose.Difference) bool {
-	neverWritten := cameWithRead(d) || diagnose.IsEmpty(d.Past.Planned)
-	return neverWritten && e.LastApply < e.change.Steps[diagnose.Planning].Run && e.drafter.Remedy(e.failure, d).AddedKeys
 }

@@ -4,74 +4,67 @@ package explain
 
 import (
 	"cmp"
-	"fmt"
-	"maps"
 	"slices"
-	"strings"
 
-	"github.com/tfshim/tfshim/internal/contract"
 	"github.com/tfshim/tfshim/internal/diagnose"
 	"github.com/tfshim/tfshim/internal/history"
 	"github.com/tfshim/tfshim/internal/rules"
+	"github.com/tfshim/tfshim/internal/state"
 	"github.com/tfshim/tfshim/internal/trace"
 )
+
+// Options are the user's choices. The zero Options are the defaults.
+type Options struct {
+	// NoPresets drafts a rule even where a preset covers a failure. A preset also names the paths that happened not to differ this time.
+	NoPresets bool
+	// Theirs is the user's word that what the last plan would undo belongs to someone else.
+	Theirs bool
+	// State, if not nil, pulls the state, which gives findings their addresses.
+	State func() (state.State, error)
+}
 
 // Explanation is the failures in a trace, and the rules for them.
 type Explanation struct {
 	// OK is false if a failure has no safe rule, or if the trace shows none and is incomplete.
 	OK       bool      `json:"ok"`
 	Findings []Finding `json:"findings"`
-	// Notes are about what is no failure as far as the trace shows, but may be one.
+	// Notes are about what may be a failure, although the trace does not show that it is.
 	Notes []string `json:"notes"`
-	// Changes are the others in the last plan.
+	// Changes are the changes in the last plan that are no failure.
 	Changes []Account `json:"changes"`
 	// Rules is the text to add to the rules file. It is empty when there is nothing to add.
 	Rules string `json:"rules"`
 }
 
-// ruled is a type as a rule names it.
-type ruled struct{ provider, name string }
-
-func ruledOf(c *history.Change) ruled { return ruled{c.First().Process.Provider, c.First().Type} }
-
 // explainer holds the work of one Explain.
 type explainer struct {
 	*study
 	presets []preset
-	today   map[*history.Change]assessment
-	// failures are those that today's rules leave, or may.
+	// today and final are the replays with today's rules, and with all that is added.
+	today, final map[*history.Change]assessment
+	// failures are the failures that today's rules leave, or may leave.
 	failures  map[*history.Change]*diagnose.Failure
 	proposals map[*history.Change]diagnose.Proposal
-	added     map[ruled]diagnose.Addition
-	// forProviders holds the presets that are taken for calls outside any change, by address.
-	forProviders map[string]diagnose.Addition
+	added     additions
 	// repaired are the changes whose failure today's rules repair.
 	repaired map[*history.Change]bool
-	// sharing are the changes whose drafts say owner = "shared".
-	sharing map[*history.Change]bool
-	// final is the replay with all that is added, and doubts holds one thing that it lacks for each type.
-	final  map[*history.Change]assessment
+	// doubts holds, for each type, one thing that the final replay lacks.
 	doubts map[ruled]string
 }
 
-// Explain drafts what the rules, which may be nil, lack for a trace. Where a preset covers a failure it takes that,
-// if usePresets: a preset also names the paths that happened not to differ this time.
-func Explain(t *trace.Trace, file *rules.File, usePresets bool) (Explanation, error) {
-	s, err := newStudy(t, file)
+// Explain drafts what the rules, which may be nil, lack for a trace.
+func Explain(t *trace.Trace, file *rules.File, options Options) (Explanation, error) {
+	s, err := newStudy(t, file, options)
 	if err != nil {
 		return Explanation{}, err
 	}
-	return s.explain(usePresets), nil
+	return s.explain(), nil
 }
 
-func (s *study) explain(usePresets bool) Explanation {
+func (s *study) explain() Explanation {
 	e := &explainer{
-		study: s, failures: map[*history.Change]*diagnose.Failure{}, proposals: map[*history.Change]diagnose.Proposal{},
-		added: map[ruled]diagnose.Addition{}, repaired: map[*history.Change]bool{}, forProviders: map[string]diagnose.Addition{},
-		sharing: map[*history.Change]bool{},
-	}
-	if usePresets {
-		e.presets = suggestable()
+		study: s, presets: s.suggestable(), failures: map[*history.Change]*diagnose.Failure{}, proposals: map[*history.Change]diagnose.Proposal{},
+		added: additions{}, repaired: map[*history.Change]bool{}, doubts: map[ruled]string{},
 	}
 	e.today = s.assessAll(s.assessToday)
 	for _, c := range s.Changes {
@@ -84,26 +77,26 @@ func (s *study) explain(usePresets bool) Explanation {
 		}
 		if f != nil {
 			e.failures[c], e.proposals[c] = f, s.propose(c, f, e.today[c], e.presets)
-			e.added[ruledOf(c)] = e.added[ruledOf(c)].Plus(e.proposals[c].Addition)
+			e.added.add(ruledOf(c), e.proposals[c].Addition, reasonFor(f.Failure, c.First().Process.Version), false)
 		}
 	}
+	e.added.pool()
 	e.prove()
 
-	var found findingList
+	var found []Finding
 	for _, c := range s.Changes {
 		if f := e.failures[c]; f != nil {
-			found.add(e.conclude(c, f))
+			found = append(found, e.conclude(c, f))
 		} else if was := s.recordedFailure(c); was != nil {
 			e.repaired[c] = true
-			found.add(s.finding(c, was, Repaired))
+			found = append(found, s.finding(c, was, Repaired))
 		}
 	}
-	found.add(e.otherFindings()...)
-	findings := found.list()
-	explanation := Explanation{Changes: e.accounts(), Rules: e.rulesText()}
+	findings := merged(append(found, e.otherFindings()...))
+	explanation := Explanation{Changes: e.accounts(), Rules: e.added.text()}
 	gaps, earlierGaps := s.gaps()
 	gaps = append(gaps, s.unjudged()...)
-	// A failure that the trace does show is answer enough, and the gaps are then notes.
+	// Where the trace shows a failure, its gaps are only notes.
 	unsure := len(gaps) > 0 && !anyHas(findings, Fails, Proven, Unproven)
 	if !unsure {
 		earlierGaps = append(earlierGaps, gaps...)
@@ -121,11 +114,11 @@ func (s *study) explain(usePresets bool) Explanation {
 
 const breaksOthers = "The rule for this would make another resource of the type fail, so it is not drafted. Write it with a when that tells the two apart."
 
-// prove replays everything with all the drafts, and withdraws those that break what passed.
+// prove replays every change with all the drafts, and withdraws the drafts that make a sound change fail.
 func (e *explainer) prove() {
 	replay := func() {
 		e.final = e.assessAll(func(c *history.Change) assessment {
-			if added := e.addedFor(c); !added.Empty() || len(e.producers[c]) > 0 {
+			if added := e.added.of(c); !added.Empty() || len(e.producers[c]) > 0 {
 				return e.assess(c, added)
 			}
 			return e.today[c]
@@ -135,70 +128,29 @@ func (e *explainer) prove() {
 	if e.shareWhatTheUserSets() {
 		replay()
 	}
-	broken := map[ruled]bool{}
+	var broken []*diagnose.Section
 	for _, c := range e.Changes {
+		wasSound := e.failures[c] == nil && e.today[c].lack == ""
 		// A question about an owner breaks nothing, and a note announces it.
-		if e.final[c].failure != nil && !e.final[c].failsWith(diagnose.OwnerUnknown) && e.failures[c] == nil && e.today[c].lack == "" {
-			broken[ruledOf(c)] = true
+		if wasSound && e.final[c].failure != nil && !e.final[c].failsWith(diagnose.OwnerUnknown) {
+			broken = append(broken, e.added.matching(c)...)
 		}
 	}
 	for c, p := range e.proposals {
-		if broken[ruledOf(c)] && !p.Empty() {
+		if !p.Empty() && slices.ContainsFunc(e.added.matching(c), func(s *diagnose.Section) bool { return slices.Contains(broken, s) }) {
 			e.proposals[c] = diagnose.Proposal{Advice: []string{breaksOthers}}
-			delete(e.added, ruledOf(c))
 		}
+	}
+	for _, section := range broken {
+		section.Addition = diagnose.Addition{}
 	}
 	if len(broken) > 0 {
 		replay()
 	}
-	e.doubts = map[ruled]string{}
 	for _, c := range e.Changes {
 		e.doubts[ruledOf(c)] = cmp.Or(e.doubts[ruledOf(c)], e.final[c].lack)
-	}
-}
-
-// addedFor includes the presets that are added for the provider's other types.
-func (e *explainer) addedFor(c *history.Change) diagnose.Addition {
-	own := ruledOf(c)
-	added := e.added[own]
-	for other, more := range e.added {
-		if other.provider == own.provider && len(more.Presets) > 0 {
-			added = added.Plus(diagnose.Addition{Presets: more.Presets})
+		for _, section := range e.added.matching(c) {
+			section.Unproven = section.Unproven || e.final[c].lack != ""
 		}
 	}
-	return added
-}
-
-func (e *explainer) rulesText() string {
-	sections := map[ruled]diagnose.Section{}
-	for _, c := range e.Changes {
-		key := ruledOf(c)
-		if f := e.failures[c]; f != nil && !e.proposals[c].Empty() && len(sections[key].Reason) == 0 {
-			sections[key] = diagnose.Section{Addition: e.added[key], Name: key.name, Reason: reasonFor(f.Failure, c.First().Process.Version), Unproven: e.doubts[key] != ""}
-		}
-	}
-	for provider, added := range e.forProviders {
-		sections[ruled{provider: provider}] = diagnose.Section{Addition: added, Unproven: true}
-	}
-	return rulesText(sections)
-}
-
-func reasonFor(failure contract.Failure, version string) string {
-	return strings.TrimSuffix(fmt.Sprintf("%s, in version %s", failure, version), ", in version ") + "."
-}
-
-func rulesText(sections map[ruled]diagnose.Section) string {
-	bySource := map[string][]diagnose.Section{}
-	for key, section := range sections {
-		source := diagnose.SourceOf(key.provider)
-		bySource[source] = append(bySource[source], section)
-	}
-	var blocks []string
-	for _, source := range slices.Sorted(maps.Keys(bySource)) {
-		slices.SortFunc(bySource[source], func(a, b diagnose.Section) int { return cmp.Compare(a.Name, b.Name) })
-		if text := diagnose.RulesText(source, bySource[source]...); text != "" {
-			blocks = append(blocks, text)
-		}
-	}
-	return strings.Join(blocks, "\n")
 }

@@ -31,7 +31,7 @@ func TestDrafts(t *testing.T) {
 		{
 			"a key that a mirror gains is ignored by name",
 			created(`tags = {a = "1"}`, `tags = {a = "1"}, tags_all = {a = "1"}`, `tags = {a = "1"}, tags_all = {a = "1", b = "2"}`),
-			`ignore { paths = [tags_all] keys = ["b"] from = tags owner = "others" }`, Proven,
+			`ignore { paths = [tags_all] keys = ["b"] owner = "others" }`, Proven,
 		},
 		{
 			"a dry run's value is unknown, and nothing around it",
@@ -111,9 +111,29 @@ func TestDrafts(t *testing.T) {
 			`document "yaml" { paths = [name] } equivalent "order" { paths = [name.a] } ignore { paths = [name] keys = ["b"] owner = "others" }`, Proven,
 		},
 		{
-			"a zero that is neither configured nor new needs one sighting",
-			walks{{shop.Read(sized+`, public = false`, sized+`, public = false`), shop.Plan(sized+`, public = false`, `size = 1`, sized)}},
-			`equivalent "zero" { paths = [public] }`, Unproven,
+			"a default that state held before the trace, where the legacy SDK stores whatever the server says",
+			walks{
+				{shop.Legacy(shop.Plan(sized+`, name = "d"`, `size = 1`, sized))},
+				{shop.Legacy(shop.Plan(sized+`, name = "d"`, `size = 1`, sized)), shop.Legacy(shop.Apply(sized+`, name = "d"`, `size = 1`, sized, sized+`, name = "d"`))},
+				{shop.Legacy(shop.Plan(sized+`, name = "d"`, `size = 1`, sized))},
+			},
+			`ignore { paths = [name] owner = "others" }`, Unproven,
+		},
+		{
+			"a value that repeats a configured one is never sent back",
+			created(`tags = {key = "at"}`, `tags = {key = "at"}`, `tags = {key = "at"}, name = "at"`),
+			`ignore { paths = [name] owner = "others" resend = "never" }`, Proven,
+		},
+		{
+			"a key inside the items of a document comes with the items' key",
+			created(`name = "[{Do: a, Name: x}]"`, `name = "[{Do: a, Name: x}]"`, `name = "[{Do: a, Name: x, Rank: 1}]"`),
+			`document "yaml" { paths = [name] } ignore { paths = [name] keys = ["Rank"] owner = "others" } items { paths = [name] key = [Name] }`, Proven,
+		},
+		{
+			"an item with no name goes by all that it holds",
+			created(`manifest = {rules = [{port = 22, from = ["a"]}]}`, `manifest = {rules = [{port = 22, from = ["a"]}]}`,
+				`manifest = {rules = [{port = 22, from = ["a"]}, {port = 80, from = ["b", "c"]}]}`),
+			`ignore { paths = [manifest.rules] where = join(",", item.from) == "b,c" && item.port == 80 owner = "others" }`, Proven,
 		},
 		{
 			"a key in the state of a mirror is foreign if the mirrored attribute lacks it",
@@ -160,6 +180,7 @@ func TestRefusals(t *testing.T) {
 		{"a value that was not written", created(`size = 2`, `size = 2`, `size = 1`), diagnose.LostWrite},
 		{"even beside one that could be repaired", created(`size = 2, name = "a"`, `size = 2, name = "a"`, `size = 1, name = "A"`), diagnose.LostWrite},
 		{"a value in a document that was not written", created(`name = "{a: 1}"`, `name = "{a: 1}"`, `name = "{a: 2, b: 1}"`), diagnose.LostWrite},
+		{"a spelling that no kind knows", created(`name = "a/"`, `name = "a/"`, `name = "a"`), `add: equivalent "custom" with paths = [name]`},
 		{"a key that was not written", created(`tags = {a = "1", b = "2"}`, `tags = {a = "1", b = "2"}`, `tags = {a = "1"}`), diagnose.LostWrite},
 		{"an item that was not written", created(`ports = ["a", "b"]`, `ports = ["a", "b"]`, `ports = ["a", "c"]`), diagnose.LostWrite},
 		{
@@ -229,14 +250,17 @@ func TestOrdinaryPlansAreNoFailures(t *testing.T) {
 	const sized, tagged = `id = "1", size = 1`, `id = "1", size = 1, tags = {a = "1"}`
 	settled := created(`size = 1`, `id = unknown, size = 1`, sized)
 	for name, w := range map[string]walks{
-		"the user changes a value":       settled.then(calls{shop.Read(sized, sized), shop.Plan(sized, `size = 2`, `id = "1", size = 2`)}),
-		"the user changes its case":      {{shop.Read(`name = "a"`, `name = "a"`), shop.Plan(`name = "a"`, `name = "A"`, `name = "A"`)}},
-		"somebody respells a value once": {{shop.Read(`name = "1.10"`, `name = "1.1"`), shop.Plan(`name = "1.1"`, `name = "1.10"`, `name = "1.10"`)}},
-		"somebody switches a flag off":   {{shop.Read(sized, sized+`, public = false`), shop.Plan(sized+`, public = false`, `size = 1`, sized)}},
-		"the user removes a key":         {{shop.Read(tagged, tagged), shop.Plan(tagged, `size = 1`, sized)}},
-		"a configured value drifts":      settled.then(calls{shop.Read(sized, `id = "1", size = 5`), shop.Plan(`id = "1", size = 5`, `size = 1`, sized)}),
-		"somebody sets a value by hand":  settled.then(calls{shop.Read(sized, sized+`, name = "x"`), shop.Plan(sized+`, name = "x"`, `size = 1`, sized)}),
-		"one plan has only an unknown":   {{shop.Read(sized, sized), shop.Plan(sized, `size = 1`, sized+`, etag = unknown`)}},
+		"the user changes a value":           settled.then(calls{shop.Read(sized, sized), shop.Plan(sized, `size = 2`, `id = "1", size = 2`)}),
+		"the user changes its case":          {{shop.Read(`name = "a"`, `name = "a"`), shop.Plan(`name = "a"`, `name = "A"`, `name = "A"`)}},
+		"somebody respells a value once":     {{shop.Read(`name = "1.10"`, `name = "1.1"`), shop.Plan(`name = "1.1"`, `name = "1.10"`, `name = "1.10"`)}},
+		"somebody switches a flag off":       {{shop.Read(sized, sized+`, public = false`), shop.Plan(sized+`, public = false`, `size = 1`, sized)}},
+		"the user edits a document's layout": {{shop.Read(`name = "a: 1.1"`, `name = "a: 1.1"`), shop.Plan(`name = "a: 1.1"`, `name = "a: 1.10"`, `name = "a: 1.10"`)}},
+		"the user adds an empty map":         {{shop.Read(sized, sized), shop.Plan(sized, `size = 1, tags = {}`, sized+`, tags = {}`)}},
+		"the user removes a false":           {{shop.Plan(sized+`, public = false`, `size = 1`, sized)}},
+		"the user removes a key":             {{shop.Read(tagged, tagged), shop.Plan(tagged, `size = 1`, sized)}},
+		"a configured value drifts":          settled.then(calls{shop.Read(sized, `id = "1", size = 5`), shop.Plan(`id = "1", size = 5`, `size = 1`, sized)}),
+		"somebody sets a value by hand":      settled.then(calls{shop.Read(sized, sized+`, name = "x"`), shop.Plan(sized+`, name = "x"`, `size = 1`, sized)}),
+		"one plan has only an unknown":       {{shop.Read(sized, sized), shop.Plan(sized, `size = 1`, sized+`, etag = unknown`)}},
 		"the user applies the removal of a stray key": {
 			{shop.Read(sized, tagged), shop.Plan(tagged, `size = 1`, sized)},
 			{shop.Plan(tagged, `size = 1`, sized), shop.Apply(tagged, `size = 1`, sized, sized)},

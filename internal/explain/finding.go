@@ -15,7 +15,7 @@ import (
 // Status is what became of a failure.
 type Status string
 
-// Replay has the first three, and Explain all but CannotTell.
+// Only Explain gives Proven and Unproven.
 const (
 	// Fails is a failure that core would still report.
 	Fails Status = "fails"
@@ -41,6 +41,8 @@ type Finding struct {
 	// Rules names the verbs and presets that are drafted for it.
 	Rules  []string `json:"rules,omitempty"`
 	Advice []string `json:"advice,omitempty"`
+	// Quoted is core's error with its values masked, for a bug report.
+	Quoted []string `json:"-"`
 	Whence
 }
 
@@ -50,6 +52,7 @@ const ambiguousPairing = "Several resources of this type look the same to the pr
 func (s *study) finding(c *history.Change, f *diagnose.Failure, status Status) Finding {
 	found := callFinding(c.Steps[f.Stage].Call(), f.Failure, status)
 	found.Step, found.Differences = f.Stage.String(), s.drafter(c).List(f)
+	found.Addresses = s.addressOf(c)
 	if c.Rehearsed {
 		found.Step = "rehearsal"
 	}
@@ -63,7 +66,7 @@ func callFinding(call *trace.Call, summary contract.Failure, status Status) Find
 	return Finding{Provider: call.Process.Provider, Type: call.Type, Error: string(summary), Step: string(call.RPC), Status: status, Whence: Whence{Calls: []string{call.ID()}, Last: call.Process.Start}}
 }
 
-// unseen is for a trace with no finding whose last command failed all the same.
+// unseen returns a finding if the last command failed although the trace shows no failure.
 func (s *study) unseen(status Status) []Finding {
 	if len(s.Commands) == 0 || s.Commands[len(s.Commands)-1].Exit != history.ExitFailed {
 		return []Finding{}
@@ -82,7 +85,7 @@ func anyHas(findings []Finding, statuses ...Status) bool {
 	return slices.ContainsFunc(findings, func(f Finding) bool { return slices.Contains(statuses, f.Status) })
 }
 
-// IsNews reports whether the finding says more of a failed run than core's own error has.
+// IsNews reports whether the finding tells the user more than core's own error did.
 func (f Finding) IsNews() bool {
 	shown := f.Error == string(diagnose.ProviderError) && len(f.Rules) == 0 || diagnose.OwnerAdvice(contract.Failure(f.Error)) != ""
 	return len(f.Calls) > 0 && f.Status != Repaired && !shown && f.Error != string(diagnose.EndlessDiff)

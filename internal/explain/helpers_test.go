@@ -29,9 +29,11 @@ func created(config, planned, result string) walks {
 
 func (w walks) then(more ...[]wire.Messages) walks { return append(w[:len(w):len(w)], more...) }
 
-func (w walks) explain(rulesText string) Explanation { return w.explainWith(shop.Fields(), rulesText) }
+func (w walks) explain(rulesText string) Explanation {
+	return w.explainWith(shop.Fields(), rulesText, Options{})
+}
 
-func (w walks) explainWith(fields schema.Object, rulesText string) Explanation {
+func (w walks) explainWith(fields schema.Object, rulesText string, options Options) Explanation {
 	h := history.New()
 	var processes []*history.Process
 	for i, calls := range w {
@@ -47,7 +49,7 @@ func (w walks) explainWith(fields schema.Object, rulesText string) Explanation {
 		processes = append(processes, p)
 	}
 	h.Link(processes)
-	return must(studyOf(h, must(rules.Parse("rules.hcl", []byte(rulesText))))).explain(true)
+	return must(studyOf(h, must(rules.Parse("rules.hcl", []byte(rulesText))), options)).explain()
 }
 
 func (e Explanation) String() string {

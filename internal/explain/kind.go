@@ -1,56 +1,53 @@
 package explain
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfshim/tfshim/internal/history"
 	"github.com/tfshim/tfshim/internal/mask"
-	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/value"
 )
 
-// builtInKinds are the kinds that a masked trace is tested for, with its key. Any other takes --trace-values.
+// builtInKinds are the kinds that a masked trace is tested for, with its key, before state is asked for other kinds.
 const builtInKinds = "APIService ClusterRole ClusterRoleBinding ConfigMap CronJob CustomResourceDefinition DaemonSet Deployment Endpoints " +
 	"HorizontalPodAutoscaler Ingress IngressClass Job LimitRange MutatingWebhookConfiguration Namespace NetworkPolicy PersistentVolume " +
 	"PersistentVolumeClaim Pod PodDisruptionBudget PriorityClass ReplicaSet ResourceQuota Role RoleBinding Secret Service ServiceAccount " +
 	"StatefulSet StorageClass ValidatingWebhookConfiguration"
 
-// kindOf returns a when for the resource's kind, if its type holds Kubernetes objects of any kind and the trace shows which.
-func (s *study) kindOf(c *history.Change) string {
+// kindOf returns the attribute that holds a Kubernetes manifest, and its kind. The kind is "" if there is none, or it stays masked.
+func (s *study) kindOf(c *history.Change) (attribute, kind string) {
 	first := c.First()
 	for name, field := range first.Schema {
-		if field.Type != cty.DynamicPseudoType || field.Computed || field.Block || field.Sensitive {
+		if field.Type != cty.DynamicPseudoType || field.Computed || field.Sensitive {
 			continue
 		}
-		request := first.Core().Request
-		subject := request.Prior
+		subject := first.Core().Request.Prior
 		if subject.IsNull() {
-			subject = request.Config
+			subject = first.Core().Request.Config
 		}
 		manifest, _ := subject.Get(name) // What does not decode has no entries.
 		if entries := value.Entries(manifest); value.IsPrimitive(entries["kind"]) && value.IsPrimitive(entries["apiVersion"]) {
-			return s.whenKindIs(name+".kind", entries["kind"])
+			return name, s.unmaskKind(entries["kind"])
 		}
 	}
-	return ""
+	return "", ""
 }
 
-func (s *study) whenKindIs(path string, kind cty.Value) string {
+func (s *study) unmaskKind(kind cty.Value) string {
 	text := value.Text(kind)
-	if when, seen := s.kinds[path+text]; seen {
-		return when
+	if !mask.Masked(kind) {
+		return text
 	}
-	candidates, when := []string{text}, ""
-	if mask.Masked(kind) {
-		candidates = strings.Fields(builtInKinds)
+	among := func(candidates []string) string {
+		return strings.Join(slices.DeleteFunc(candidates, func(name string) bool { return s.Known.Token(cty.StringVal(name)) != s.Known.Token(kind) }), "")
 	}
-	for _, candidate := range candidates {
-		if is, _ := s.Known.Is(kind, candidate); is {
-			when = path + " == " + rules.Quote(candidate)
+	if _, seen := s.kinds[text]; !seen {
+		if s.kinds[text] = among(strings.Fields(builtInKinds)); s.kinds[text] == "" {
+			s.kinds[text] = among(s.directory.Kinds())
 		}
 	}
-	s.kinds[path+text] = when
-	return when
+	return s.kinds[text]
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/tfshim/tfshim/internal/contract"
 	"github.com/tfshim/tfshim/internal/corelog"
@@ -34,10 +33,10 @@ const conditionalTypes contract.Failure = "Inconsistent conditional result types
 // logExplainer holds the work of one FromLog.
 type logExplainer struct {
 	corelog.Log
-	file     *rules.File
-	lookup   Lookup
-	presets  []preset
-	sections map[ruled]diagnose.Section
+	file    *rules.File
+	lookup  Lookup
+	presets []preset
+	added   additions
 	// parsed holds each preset's rules for a provider and a version.
 	parsed map[[3]string]rules.Set
 }
@@ -45,27 +44,25 @@ type logExplainer struct {
 // incident is all the errors of one kind about one resource.
 type incident struct {
 	Installed
-	address, typeName string
-	errors            []corelog.Error
+	subject  corelog.Subject
+	typeName string
+	errors   []corelog.Error
 }
 
 // FromLog is Explain for core's own output. It returns false if the log has neither an error that is about a provider nor a plan.
-func FromLog(log corelog.Log, file *rules.File, lookup Lookup, usePresets bool) (Explanation, bool) {
-	e := &logExplainer{Log: log, file: file, lookup: lookup, sections: map[ruled]diagnose.Section{}, parsed: map[[3]string]rules.Set{}}
-	if usePresets {
-		e.presets = suggestable()
-	}
-	var found findingList
-	failed := map[string]bool{}
+func FromLog(log corelog.Log, file *rules.File, lookup Lookup, options Options) (Explanation, bool) {
+	e := &logExplainer{Log: log, file: file, lookup: lookup, presets: options.suggestable(), added: additions{}, parsed: map[[3]string]rules.Set{}}
+	var found []Finding
+	failed := map[corelog.Subject]bool{}
 	for _, i := range e.incidents() {
-		failed[i.address] = true
-		found.add(e.finding(i))
+		failed[i.subject], found = true, append(found, e.finding(i))
 	}
+	e.added.pool()
 	if log.Crashed {
-		found.add(Finding{Error: "Terraform crashed", Step: "unknown", Status: Fails, Advice: []string{"The log does not show on which value. " +
+		found = append(found, Finding{Error: "Terraform crashed", Step: "unknown", Status: Fails, Advice: []string{"The log does not show on which value. " +
 			"Terraform 0.12 crashes on a null with no type in a dynamically typed attribute; for that, write typed_nulls with the attribute's path."}})
 	}
-	explanation := Explanation{Findings: found.list(), Notes: []string{}, Changes: e.accounts(failed), Rules: rulesText(e.sections)}
+	explanation := Explanation{Findings: merged(found), Notes: []string{}, Changes: e.accounts(failed), Rules: e.added.text()}
 	explanation.OK = len(explanation.Findings) > 0 && !anyHas(explanation.Findings, Fails) && !log.Overflows
 	if log.Overflows {
 		explanation.Notes = append(explanation.Notes, "The log has more than 8 MiB of errors or 100,000 changes, and the rest were passed over.")
@@ -78,7 +75,7 @@ func FromLog(log corelog.Log, file *rules.File, lookup Lookup, usePresets bool) 
 
 func (e *logExplainer) incidents() []*incident {
 	var all []*incident
-	index := map[[3]string]*incident{}
+	index := map[[4]string]*incident{}
 	for _, logged := range e.Errors {
 		typeName := corelog.TypeOf(logged.Address)
 		if logged.Summary == string(conditionalTypes) {
@@ -89,9 +86,9 @@ func (e *logExplainer) incidents() []*incident {
 				continue
 			}
 		}
-		key := [3]string{logged.Address, typeName, logged.Summary}
+		key := [4]string{logged.Unit, logged.Address, typeName, logged.Summary}
 		if index[key] == nil {
-			index[key] = &incident{Installed: e.lookup(logged.Provider, typeName), address: logged.Address, typeName: typeName}
+			index[key] = &incident{Installed: e.lookup(logged.Provider, typeName), subject: logged.Subject, typeName: typeName}
 			all = append(all, index[key])
 		}
 		index[key].errors = append(index[key].errors, logged)
@@ -105,8 +102,8 @@ func (e *logExplainer) finding(i *incident) Finding {
 	if !rules.Glob(i.typeName).IsLiteral() {
 		found.Type = ""
 	}
-	if i.address != "" {
-		found.Addresses = []string{i.address}
+	if i.subject.Address != "" {
+		found.Addresses = []string{i.subject.Address}
 	}
 	var p logProposal
 	switch {
@@ -122,7 +119,7 @@ func (e *logExplainer) finding(i *incident) Finding {
 	default:
 		found.Step, p = stageOf(contract.Failure(first.Summary)).String(), e.propose(i)
 	}
-	found.Differences, found.Rules, found.Advice = p.lines, namesIn(p.Addition, e.presets), p.Advice
+	found.Differences, found.Quoted, found.Rules, found.Advice = p.lines, p.quoted, namesIn(p.Addition, e.presets), p.Advice
 	switch {
 	case len(p.Advice) > 0:
 		found.Status = Fails
@@ -133,10 +130,7 @@ func (e *logExplainer) finding(i *incident) Finding {
 	}
 	found.Advice = append(found.Advice, p.remarks...)
 	e.adviseOnState(&found, i, p.lost)
-	if key := (ruled{i.Address, i.typeName}); !p.Empty() {
-		reason := cmp.Or(e.sections[key].Reason, reasonFor(contract.Failure(found.Error), i.Version))
-		e.sections[key] = diagnose.Section{Addition: e.sections[key].Plus(p.Addition), Name: i.typeName, Reason: reason, Unproven: true}
-	}
+	e.added.add(ruled{i.Address, i.typeName}, p.Addition, reasonFor(contract.Failure(found.Error), i.Version), true)
 	return found
 }
 
@@ -153,34 +147,33 @@ func stageOf(failure contract.Failure) diagnose.Stage {
 
 // adviseOnState says what the failure left in state, before any advice leads to another apply.
 func (e *logExplainer) adviseOnState(found *Finding, i *incident, lost bool) {
-	core := "terraform"
-	if strings.HasPrefix(i.errors[0].Provider, "registry.opentofu.org/") || strings.HasPrefix(i.Address, "registry.opentofu.org/") {
-		core = "tofu"
+	planned, provider, where := e.Planned[i.subject], i.errors[0].Provider, ""
+	if i.subject.Unit != "" {
+		where = "   # in " + i.subject.Unit
 	}
-	address := "'" + strings.ReplaceAll(i.address, "'", `'\''`) + "'"
-	planned := e.Planned[i.address]
+	untaint := []string{command(cmp.Or(provider, i.Address), "untaint", i.subject.Address) + where}
 	switch {
-	case found.Step != diagnose.Applying.String() || i.address == "":
+	case found.Step != diagnose.Applying.String() || i.subject.Address == "":
 	case lost:
-		found.Commands = []string{core + " import " + address + " ID"}
+		found.Commands = []string{command(cmp.Or(provider, i.Address), "import", i.subject.Address) + " ID" + where}
 	case planned == nil:
-		found.Advice = append(found.Advice, "If the resource was being created, it is now tainted, so the next apply would destroy it and make another. To keep it, run:")
-		found.Commands = []string{core + " untaint " + address}
+		found.Advice, found.Commands = append(found.Advice, "If the resource was being created: "+tainted), untaint
 	case planned.Action == contract.Create || planned.Action == contract.Replace:
-		found.Advice, found.Commands = append(found.Advice, tainted+":"), []string{core + " untaint " + address}
+		found.Advice, found.Commands = append(found.Advice, tainted), untaint
 	}
 }
 
-func (e *logExplainer) accounts(failed map[string]bool) []Account {
-	var all merger[Account, *Account]
-	for _, address := range slices.Sorted(maps.Keys(e.Planned)) {
-		account := Account{Type: corelog.TypeOf(address), Action: e.Planned[address].Action, Verdict: realChange, Whence: Whence{Addresses: []string{address}}}
+func (e *logExplainer) accounts(failed map[corelog.Subject]bool) []Account {
+	var all []Account
+	byAddress := func(a, b corelog.Subject) int { return cmp.Compare(a.Address+a.Unit, b.Address+b.Unit) }
+	for _, subject := range slices.SortedFunc(maps.Keys(e.Planned), byAddress) {
+		account := Account{Type: corelog.TypeOf(subject.Address), Action: e.Planned[subject].Action, Verdict: realChange, Whence: Whence{Addresses: []string{subject.Address}}}
 		if account.Action == contract.Update || account.Action == contract.Replace {
 			account.Verdict = "a real change, unless it comes back in every plan, which a log cannot show"
 		}
-		if !failed[address] {
-			all.add(account)
+		if !failed[subject] {
+			all = append(all, account)
 		}
 	}
-	return all.list()
+	return merged(all)
 }

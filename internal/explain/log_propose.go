@@ -15,7 +15,9 @@ import (
 type logProposal struct {
 	diagnose.Proposal
 	lines []diagnose.Line
-	// remarks go with a repair.
+	// quoted are the errors with their values masked.
+	quoted []string
+	// remarks are advice that does not stand in for a rule.
 	remarks []string
 	lost    bool
 }
@@ -25,41 +27,39 @@ func advising(advice string) logProposal {
 }
 
 func (e *logExplainer) propose(i *incident) logProposal {
+	var p logProposal
 	var faults []corelog.Fault
 	for _, logged := range i.errors {
 		if logged.Fault == nil {
 			// The rest of the error could be about a lost write.
 			return advising(fmt.Sprintf("This error cannot be read: %s. Give the log as Terraform wrote it, or that of a run with -json. %s", logged.Damage, recordIt))
 		}
-		faults = append(faults, *logged.Fault)
+		faults, p.quoted = append(faults, *logged.Fault), append(p.quoted, logged.Fault.Masked(i.Resource))
 	}
-	r := newLogReading(i, e.Planned[i.address], faults)
+	r := newLogReading(i, e.Planned[i.subject], faults)
 	if refusal := r.refusal(); refusal != "" {
-		p := advising(refusal)
-		p.lost = refusal == diagnose.LostResource
+		p.Advice, p.lost = []string{refusal}, refusal == diagnose.LostResource
 		return p
 	}
-	var p logProposal
 	forbidden := ""
 	for _, place := range r.places() {
-		if line := (diagnose.Line{Path: value.PathName(i.Resource.Showable(place.path)), What: place.What}); !slices.Contains(p.lines, line) {
-			p.lines = append(p.lines, line)
-		}
+		p.lines = append(p.lines, diagnose.Line{Path: value.PathName(i.Resource.Showable(place.path)), What: place.What})
 		switch {
 		case place.Forbids:
 			forbidden = place.Advice
 		case e.take(&p, i, place.Drafts):
 		case e.take(&p, i, withoutOwner(place.Drafts)):
-			// The rules match the value and do not say whose it is. With no schema, they may name a mirror, where nobody asks.
+			// The rules match the value and do not say whose it is. With no schema, they may name a mirror, where no plan asks.
 			if place.Advice == "" && i.Resource != nil {
-				p.Addition = p.Plus(diagnose.Addition{Drafts: place.Drafts})
+				p.Drafts = append(p.Drafts, place.Drafts...)
 			}
 		case place.Advice != "":
 			p.Advise(place.Advice)
 		default:
-			p.Addition = p.Plus(diagnose.Addition{Drafts: place.Drafts})
+			p.Drafts = append(p.Drafts, place.Drafts...)
 		}
 	}
+	p.Addition, p.lines = p.Plus(), slices.Compact(p.lines)
 	if forbidden != "" {
 		p.Proposal = diagnose.Proposal{Advice: []string{forbidden}}
 	}
@@ -93,11 +93,11 @@ func (e *logExplainer) takeIf(p *logProposal, i *incident, suffices func(rules.S
 	if suffices(e.file.Select(i.Address, i.Version)) {
 		return true
 	}
-	// One that is taken already comes first.
+	// A preset that this incident has taken already is tried first.
 	for _, taken := range []bool{true, false} {
 		for _, candidate := range e.presets {
 			if slices.Contains(p.Presets, candidate.name) == taken && suffices(e.presetRules(candidate.name, i)) {
-				p.Addition = p.Plus(diagnose.Addition{Presets: []string{candidate.name}})
+				p.Presets = append(slices.DeleteFunc(p.Presets, func(name string) bool { return name == candidate.name }), candidate.name)
 				return true
 			}
 		}
@@ -126,7 +126,7 @@ func hasVerb(set rules.Set, typeName string, wanted func(*rules.Rule, *rules.Ver
 	})
 }
 
-// names allows for the line of the configuration that a log has between an error's summary and its detail.
+// names reports whether a verb's message fits an error. A log has a line of the configuration between the summary and the detail.
 func names(verb *rules.Verb, logged corelog.Error) bool {
 	return verb.Message != "" && rules.Glob("*"+strings.Replace(string(verb.Message), ": ", ": *", 1)+"*").Matches(logged.Summary+": "+logged.Detail)
 }
@@ -147,16 +147,24 @@ func (e *logExplainer) subjectOf(logged corelog.Error, typeName string) (provide
 	return "", typeName
 }
 
-// proposeForOwnError takes only a rule that names the error.
+// proposeForOwnError takes only a rule that names the error. A provider gives the same error for a configuration that is
+// not known yet and for one that is wrong, and a log does not show which it was. So a postpone in a provider block is only shown.
 func (e *logExplainer) proposeForOwnError(i *incident) logProposal {
 	var p logProposal
 	for _, logged := range i.errors {
-		named := e.takeIf(&p, i, func(set rules.Set) bool {
-			return hasVerb(set, i.typeName, func(_ *rules.Rule, verb *rules.Verb) bool {
-				return names(verb, logged)
-			})
-		})
-		if !named {
+		naming := func(inProviderBlock bool) func(rules.Set) bool {
+			return func(set rules.Set) bool {
+				return hasVerb(set, i.typeName, func(_ *rules.Rule, verb *rules.Verb) bool {
+					return names(verb, logged) && inProviderBlock == (verb.Name == rules.Postpone && verb.On == rules.OnUnknownProvider)
+				})
+			}
+		}
+		switch shown := (logProposal{}); {
+		case e.takeIf(&p, i, naming(false)):
+		case e.takeIf(&shown, i, naming(true)) && !shown.Empty():
+			return advising(fmt.Sprintf("Check the provider's configuration first. Only if it is right, and comes from a resource that this same apply makes, "+
+				"add: use = [%s]. %s", rules.Quote(shown.Presets[0]), recordIt))
+		default:
 			return advising(diagnose.OwnError)
 		}
 	}

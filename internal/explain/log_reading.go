@@ -45,7 +45,7 @@ func newLogReading(i *incident, planned *corelog.Planned, faults []corelog.Fault
 		failure: &diagnose.Failure{Verdict: contract.Verdict{Failure: faults[0].Failure}, Stage: stageOf(faults[0].Failure), UnknownInput: true},
 	}
 	if planned != nil {
-		r.removesNothing = planned.Action == contract.Create || planned.Action == contract.Replace || planned.Shown && !planned.Removes
+		r.removesNothing = planned.Action != contract.Delete && !planned.MayRemove
 		r.failure.UnknownInput = !planned.Shown || slices.ContainsFunc(planned.UnknownIn, func(name string) bool {
 			field := i.Resource[name]
 			return name != "id" && (field == nil || field.Block || field.Optional || field.Required)
@@ -151,7 +151,7 @@ func (r logReading) itemsAdded(path cty.Path) diagnose.Remedy {
 	return found
 }
 
-// setChanged has little to go by: if a planned item has no partner, core does not show the other side.
+// setChanged handles a set that differs. If a planned item is lost, core does not show what the result has instead.
 func (r logReading) setChanged(path cty.Path, lost bool) diagnose.Remedy {
 	if !lost {
 		return r.itemsAdded(path)
@@ -165,7 +165,7 @@ func (r logReading) remedy(fault corelog.Fault) diagnose.Remedy {
 	switch fault.Kind {
 	case contract.ValueChanged, contract.DiffersFromConfig, contract.NotComputed:
 		if fault.Before.RawEquals(fault.After) && value.IsPrimitive(fault.After) {
-			// Core has wrapped the line just where the two differ.
+			// The two differ in space at the very place where core wrapped the line.
 			fault.After = cty.StringVal(value.Text(fault.After) + " ")
 		}
 		return r.changed(fault.Path, fault.Before, fault.After)

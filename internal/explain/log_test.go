@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -29,7 +30,7 @@ func TestWhatALogIsEnoughFor(t *testing.T) {
 		noSchema        bool
 	}{
 		"a key that appears in a create":       {log: creating + result(`.tags: new element "b" has appeared`), rule: `keys = ["b"]`, says: "terraform untaint 'shop_item.a'"},
-		"in an update it may be a removal":     {log: updating + result(`.tags: new element "b" has appeared`), says: "may have had a value at tags"},
+		"in an update it may be a removal":     {log: updating + result(`.tags: new element "b" has appeared`), says: "may have removed a value at tags"},
 		"a read-only value":                    {log: updating + result(".etag"+changed), rule: `computed { paths = [etag] on = "change" }`},
 		"a write that was lost":                {log: result(".name"+changed) + result(".etag"+changed), says: diagnose.LostWrite},
 		"a write that a mirror lost":           {log: result(`.object.a: was cty.StringVal("canary"), but now null`), says: diagnose.LostWrite},
@@ -53,11 +54,70 @@ func TestWhatALogIsEnoughFor(t *testing.T) {
 			}
 			return Installed{Address: shop.Provider, Resource: shop.Fields()}
 		}
-		got, _ := FromLog(must(corelog.Read(strings.NewReader(test.log))), nil, lookup, true)
+		got, _ := FromLog(must(corelog.Read(strings.NewReader(test.log))), nil, lookup, Options{})
 		text := oneLine(got.String())
 		if got.OK != (test.rule != "") || got.OK != (got.Rules != "") || !strings.Contains(oneLine(got.Rules), test.rule) || !strings.Contains(text, test.says) ||
 			strings.Contains(strings.ToLower(text), "canary") {
 			t.Errorf("%s: %v", name, got)
 		}
+	}
+}
+
+// keysLog has one error for each of many resources, each about another key.
+func keysLog(errors int, typeOf func(i int) string) corelog.Log {
+	var log strings.Builder
+	for i := range errors {
+		fmt.Fprintf(&log, "%[1]s.r[%[2]d]: Creating...\nError: %[3]s\nWhen applying changes to %[1]s.r[%[2]d], provider %[4]q produced an unexpected new value: "+
+			".tags: new element \"k%[5]d\" has appeared. This is a bug in the provider, which should be reported in the provider's own issue tracker.\n",
+			typeOf(i), i, contract.InconsistentResult, shop.Provider, i/2)
+	}
+	return must(corelog.Read(strings.NewReader(log.String())))
+}
+
+func installedShop(string, string) Installed {
+	return Installed{Address: shop.Provider, Version: "1.0.0", Resource: shop.Fields()}
+}
+
+func TestAKeyThatSeveralTypesGainIsOneRule(t *testing.T) {
+	const want = `provider "acme/shop" {
+  # Unproven: no replay has shown that this works.
+  resource "shop_*" {
+    reason = "tags[\"k0\"]: has appeared. Provider produced inconsistent result after apply, in version 1.0.0."
+
+    ignore {
+      paths = [tags]
+      keys  = ["k0"]
+      owner = "others"
+    }
+  }
+
+  # Unproven: no replay has shown that this works.
+  resource "shop_type2" {
+    reason = "tags[\"k1\"]: has appeared. Provider produced inconsistent result after apply, in version 1.0.0."
+
+    ignore {
+      paths = [tags]
+      keys  = ["k1"]
+      owner = "others"
+    }
+  }
+}
+`
+	if got, _ := FromLog(keysLog(3, func(i int) string { return fmt.Sprint("shop_type", i) }), nil, installedShop, Options{}); got.Rules != want {
+		t.Errorf("got %s", got.Rules)
+	}
+}
+
+// BenchmarkFromLog shows how the cost grows with ten times the errors.
+func BenchmarkFromLog(b *testing.B) {
+	for _, errors := range []int{1000, 10000} {
+		log := keysLog(errors, func(int) string { return "shop_item" })
+		b.Run(fmt.Sprint(errors), func(b *testing.B) {
+			for b.Loop() {
+				if got, _ := FromLog(log, nil, installedShop, Options{}); len(got.Findings) != errors/2 {
+					b.Fatal(len(got.Findings))
+				}
+			}
+		})
 	}
 }

@@ -22,7 +22,7 @@ func Markdown(bugs []Bug, shimVersion string) string {
 	}
 	var sections []string
 	for _, bug := range bugs {
-		parts := []string{bug.heading(), bug.facts(shimVersion), bug.cause(), bug.differences(), bug.sideBySide()}
+		parts := []string{bug.heading(), bug.facts(shimVersion), bug.errorText(), bug.cause(), bug.differences(), bug.sideBySide()}
 		sections = append(sections, strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n\n")+"\n")
 	}
 	return strings.Join(sections, "\n")
@@ -30,7 +30,7 @@ func Markdown(bugs []Bug, shimVersion string) string {
 
 func (b Bug) heading() string {
 	summary := b.Error
-	// A log is anybody's text.
+	// An error that we do not know comes from a log, and may hold any text.
 	if meaningOf(contract.Failure(summary)) == "" {
 		summary = escape.Code(summary)
 	}
@@ -46,8 +46,11 @@ func (b Bug) facts(shimVersion string) string {
 	if b.Type != "" {
 		lines = append(lines, "- Type: "+escape.Code(b.Type))
 	}
+	if b.Kind != "" {
+		lines = append(lines, "- Kind of the manifest: "+escape.Code(b.Kind))
+	}
 	step := "- Step: " + escape.Code(b.Step)
-	if times := len(b.Calls) + len(b.Addresses); times > 1 {
+	if times := max(len(b.Calls), len(b.Addresses)); times > 1 {
 		step += fmt.Sprintf(", seen %d times", times)
 	}
 	source := "the provider's calls"
@@ -62,6 +65,18 @@ func recorded(version string) string {
 		return "not recorded"
 	}
 	return escape.Code(version)
+}
+
+// errorText is an indented code block, which no text inside can end.
+func (b Bug) errorText() string {
+	if len(b.Quoted) == 0 {
+		return ""
+	}
+	lines := append([]string{"Error: " + b.Error}, b.Quoted[:min(len(b.Quoted), maxReported)]...)
+	for i, line := range lines {
+		lines[i] = "    " + escape.Printable(line)
+	}
+	return "Terraform's error, with the values masked:\n\n" + strings.Join(lines, "\n")
 }
 
 func (b Bug) cause() string {
@@ -175,7 +190,7 @@ func columnTitle(column history.Column) string {
 // letters names the values of one table: A to Z, then AA.
 type letters map[string]string
 
-// of lets through only the texts that are listed here, so a new kind of cell cannot give a value away.
+// of returns a letter for every cell that is not listed here, so a new kind of cell cannot give a value away.
 func (l letters) of(cell string) string {
 	switch cell {
 	case "(unknown)":

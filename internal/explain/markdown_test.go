@@ -17,7 +17,7 @@ func TestNamesStayTextInMarkdown(t *testing.T) {
 	const name = "<b>@team | `x` [a](b)\n# title"
 	report := Markdown([]Bug{{
 		Finding: Finding{Provider: name, Type: name, Error: name, Step: name, Differences: []diagnose.Line{{Path: name, What: name}}},
-		Version: name, CoreVersion: name,
+		Version: name, CoreVersion: name, Kind: name,
 		Table: history.Table{Columns: []history.Column{{Name: "result"}}, Rows: []history.Row{{Path: name, Cells: []history.Cell{{Value: name}}}}},
 	}}, name)
 	outside := regexp.MustCompile("``<b>.*?title``").ReplaceAllString(report, "CODE")
@@ -51,6 +51,7 @@ func TestOnlyTheProvidersFaultsAreBugs(t *testing.T) {
 `
 	for name, test := range map[string]struct{ replanned, want string }{
 		"the re-plan changes a known value":        {`"in":true,"later":true`, "| **`out`** | `-` | `true` | `false` |"},
+		"the report has Terraform's error":         {`"in":true,"later":true`, "    Error: Provider produced inconsistent final plan\n    .out: was (value), but now (value)\n"},
 		"the configuration changed after the plan": {`"in":false,"later":true`, "no fault of a provider"},
 	} {
 		path := filepath.Join(t.TempDir(), "trace")
@@ -59,10 +60,10 @@ func TestOnlyTheProvidersFaultsAreBugs(t *testing.T) {
 			t.Fatal(err)
 		}
 		opened := must(trace.Open(path))
-		if found := must(Explain(opened, nil, false)).Findings; len(found) != 1 {
+		if found := must(Explain(opened, nil, Options{NoPresets: true})).Findings; len(found) != 1 {
 			t.Errorf("%s: explain finds %v", name, found)
 		}
-		if report := Markdown(must(Bugs(opened)), "v1"); !strings.Contains(report, test.want) {
+		if report := Markdown(must(Bugs(opened, Options{})), "v1"); !strings.Contains(report, test.want) {
 			t.Errorf("%s: the report is:\n%s", name, report)
 		}
 	}

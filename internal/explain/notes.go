@@ -13,7 +13,7 @@ import (
 
 const pathsInNote = 5
 
-// notes adds to those on gaps. It gives guesses only where there is no finding, since then the user is still looking for a cause.
+// notes adds to the notes on gaps. guess is set where there is no finding, since the user is then still looking for a cause.
 func (e *explainer) notes(notes []string, guess bool) []string {
 	for _, c := range e.Changes {
 		if unclear := e.today[c].unclear; len(unclear) > 0 && c.Steps[diagnose.Applying] == nil {
@@ -36,14 +36,9 @@ func (e *explainer) notes(notes []string, guess bool) []string {
 	return append([]string{}, slices.Compact(notes)...)
 }
 
-func some(names []string) string {
-	if len(names) > pathsInNote {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:pathsInNote], ", "), len(names)-pathsInNote)
-	}
-	return strings.Join(names, ", ")
-}
+func some(names []string) string { return diagnose.Some(names, pathsInNote) }
 
-// alignNote is for an error that core finds in an expression, which no provider hears of.
+// alignNote guesses at an error in a conditional expression. Core finds that error by itself, so no trace shows it.
 func (e *explainer) alignNote(o history.Owner) string {
 	data, resource := e.Schemas[o][schema.Data], e.Schemas[o][schema.Resource]
 	if data == nil || resource == nil || data.Type().Equals(resource.Type()) || rules.WhyNotAligned(o.Name, data, resource) != "" ||

@@ -9,8 +9,8 @@ import (
 	"github.com/tfshim/tfshim/internal/wire"
 )
 
-// otherFinding is about a call that is no step of a change. Only postpone can reach one. It is not ok where the shim
-// itself refused, as it does for a mistake in rules that may have been mended since.
+// otherFinding is about a failed call that is no step of a change, such as a validation. Only postpone can repair such a call.
+// It is not ok where the shim itself refused, as it does for a mistake in the rules, which may have been mended since.
 func (s *study) otherFinding(call *trace.Call) (found Finding, ok bool) {
 	found = callFinding(call, diagnose.ProviderError, Fails)
 	failed, waivable := s.tooEarly(call)
@@ -29,7 +29,7 @@ func (s *study) otherFinding(call *trace.Call) (found Finding, ok bool) {
 	return found, true
 }
 
-// tooEarly gives a failed validation or Configure a configuration with all that the trace has of it: whether it was known.
+// tooEarly rebuilds a failed validation or Configure. The trace says of its configuration only whether that held an unknown.
 func (s *study) tooEarly(call *trace.Call) (diagnose.TooEarly, bool) {
 	ofProvider := call.RPC == wire.Configure || call.RPC == wire.ValidateProvider
 	core, _, err := call.Decode()
@@ -48,7 +48,7 @@ func (s *study) tooEarly(call *trace.Call) (diagnose.TooEarly, bool) {
 	}, true
 }
 
-// otherFindings takes a preset for each error that one postpones.
+// otherFindings adds a preset for each error that a preset postpones.
 func (e *explainer) otherFindings() []Finding {
 	var all []Finding
 	for _, call := range e.Others {
@@ -56,7 +56,7 @@ func (e *explainer) otherFindings() []Finding {
 		if failed, waivable := e.tooEarly(call); ok && waivable && found.Status == Fails && len(e.presets) > 0 && failed.Preset() != "" {
 			added := diagnose.Addition{Presets: []string{failed.Preset()}}
 			found.Status, found.Lacks, found.Rules, found.Advice = Unproven, "the calls that would follow", namesIn(added, e.presets), nil
-			e.forProviders[call.Process.Provider] = e.forProviders[call.Process.Provider].Plus(added)
+			e.added.add(ruled{provider: call.Process.Provider}, added, "", true)
 		}
 		if ok {
 			all = append(all, found)

@@ -25,36 +25,33 @@ func (a assessment) failsWith(failure contract.Failure) bool {
 func (e *explainer) shareWhatTheUserSets() bool {
 	changed := false
 	for _, c := range e.Changes {
-		key := ruledOf(c)
 		contradicted := e.final[c].failsWith(diagnose.OwnerContradicted) && !e.today[c].failsWith(diagnose.OwnerContradicted)
 		if !contradicted && (e.failures[c] != nil || len(e.today[c].real) == 0) {
 			continue
 		}
-		for i, d := range e.added[key].Drafts {
-			if d.Owner == rules.Others && (contradicted && e.stops(c, d, diagnose.OwnerContradicted) || e.removes(c, d)) {
-				e.added[key].Drafts[i].Owner, changed = rules.Shared, true
-			}
-		}
-	}
-	if changed {
-		for c, p := range e.proposals {
-			if slices.ContainsFunc(p.Drafts, func(d diagnose.Draft) bool { return e.isShared(c, d) }) {
-				e.sharing[c] = true
+		for _, section := range e.added.matching(c) {
+			for i, d := range section.Drafts {
+				if d.Owner == rules.Others && (contradicted && e.stops(c, d, diagnose.OwnerContradicted) || e.removes(c, d)) {
+					section.Drafts[i].Owner, changed = rules.Shared, true
+				}
 			}
 		}
 	}
 	return changed
 }
 
-func (e *explainer) isShared(c *history.Change, d diagnose.Draft) bool {
-	return d.Verb == rules.Ignore && slices.ContainsFunc(e.added[ruledOf(c)].Drafts, func(other diagnose.Draft) bool {
-		return other.Owner == rules.Shared && other.When == d.When && diagnose.Related(other.Place(), d.Place())
+// isShared reports whether a draft for the change has ended up with owner = "shared".
+func (e *explainer) isShared(c *history.Change) bool {
+	return slices.ContainsFunc(e.added.of(c).Drafts, func(added diagnose.Draft) bool {
+		return added.Owner == rules.Shared && slices.ContainsFunc(e.proposals[c].Drafts, func(own diagnose.Draft) bool {
+			return own.Verb == rules.Ignore && added.When == own.When && diagnose.Related(added.Place(), own.Place())
+		})
 	})
 }
 
 // stops reports whether a change ends in an error under one draft, with the declarations that it may need.
 func (e *explainer) stops(c *history.Change, d diagnose.Draft, failure contract.Failure) bool {
-	drafts := slices.DeleteFunc(slices.Clone(e.added[ruledOf(c)].Drafts), func(other diagnose.Draft) bool { return !other.Verb.Declares() })
+	drafts := slices.DeleteFunc(e.added.of(c).Drafts, func(other diagnose.Draft) bool { return !other.Verb.Declares() })
 	return e.assess(c, diagnose.Addition{Drafts: append(drafts, d)}).failsWith(failure)
 }
 

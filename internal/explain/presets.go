@@ -18,11 +18,10 @@ type preset struct {
 }
 
 // suggestable leaves out the presets that hide drift.
-func suggestable() []preset {
-	var presets []preset
+func (o Options) suggestable() (presets []preset) {
 	for _, builtIn := range rules.Presets() {
 		file, err := builtIn.Parse()
-		if err != nil {
+		if err != nil || o.NoPresets {
 			continue
 		}
 		p := preset{name: builtIn.Name, file: file}
@@ -89,12 +88,12 @@ func (s *study) uses(c *history.Change, name string) bool {
 	})
 }
 
-// covers takes a replay's word where it has one. Else the preset must do here what a draft would.
+// covers reports whether the preset repairs a difference. Where the replay cannot tell, the preset must act at the place as a draft would.
 func (t trial) covers(f *diagnose.Failure, d diagnose.Difference, found diagnose.Remedy) bool {
 	if t.lack != "" || f.Failure == diagnose.EndlessDiff {
 		drafts := slices.DeleteFunc(slices.Clone(found.Drafts), func(d diagnose.Draft) bool { return d.Verb.Declares() })
 		if len(drafts) == 0 && (found.AddedKeys || found.AddedItems) {
-			// A draft would have to quote what the preset already knows.
+			// There is no draft, since the key or the item is masked. Any ignore of the preset's will do.
 			drafts = []diagnose.Draft{{Verb: rules.Ignore}}
 		}
 		return len(drafts) > 0 && touches(t.own, d.Path, drafts)
@@ -104,20 +103,20 @@ func (t trial) covers(f *diagnose.Failure, d diagnose.Difference, found diagnose
 	return touches(t.own, d.Path, nil) && !remains
 }
 
-// recovers is for an error of the provider's, which only on_plan_error and postpone may stand in for.
+// recovers reports whether the preset gets past an error of the provider's, as only on_plan_error and postpone can.
 func (t trial) recovers(f *diagnose.Failure) bool {
 	return (t.failure == nil || t.failure.Stage > f.Stage) &&
 		slices.ContainsFunc(t.own, func(repair repair.Repair) bool { return repair.Verb.Message != "" })
 }
 
-// knownToPreset takes the unclear differences that a preset repairs for a diff that never ends: it knows what the server does.
+// knownToPreset turns the unclear differences that a preset repairs into a diff that never ends. The preset vouches that they come back.
 func (e *explainer) knownToPreset(c *history.Change) *diagnose.Failure {
 	today, trials := e.today[c], e.try(c, diagnose.Addition{}, e.presets)
 	f := &diagnose.Failure{Verdict: contract.Verdict{Failure: diagnose.EndlessDiff}, Stage: diagnose.Planning}
 	var rest []diagnose.Difference
 	for _, d := range today.unclear {
 		found := e.drafter(c).Remedy(f, d)
-		if !found.Forbids && slices.ContainsFunc(trials, func(t trial) bool { return t.covers(f, d, found) }) {
+		if d.FromServer && !found.Forbids && slices.ContainsFunc(trials, func(t trial) bool { return t.covers(f, d, found) }) {
 			f.Differences = append(f.Differences, d)
 		} else {
 			rest = append(rest, d)

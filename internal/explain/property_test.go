@@ -29,14 +29,14 @@ func TestDraftsSettle(t *testing.T) {
 		if seed%3 == 2 {
 			w[1] = append(w[1], messages(wire.Apply, c.FinalConfig, c.Replan, c.Result))
 		}
-		got := w.explainWith(s, "")
+		got := w.explainWith(s, "", Options{})
 		for _, f := range got.Findings {
 			seen[f.Status]++
 			if len(f.Rules)+len(f.Advice) == 0 {
 				t.Fatalf("seed %d: neither a rule nor advice: %v", seed, got)
 			}
 		}
-		if again := w.explainWith(s, got.Rules); again.Rules != "" || again.OK != got.OK && !anyHas(got.Findings, Unproven) {
+		if again := w.explainWith(s, got.Rules, Options{}); again.Rules != "" || again.OK != got.OK && !anyHas(got.Findings, Unproven) {
 			t.Fatalf("seed %d: first %v\nthen %v", seed, got, again)
 		}
 	}

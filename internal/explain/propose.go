@@ -11,7 +11,7 @@ import (
 // maxRounds bounds how often a draft is replayed and added to: a repair at one stage can bring a failure at the next to light.
 const maxRounds = 6
 
-// propose drafts for a failure that today's rules leave, or where they cannot be judged, may leave.
+// propose drafts rules for a failure, replays the change under them, and drafts again for what is left.
 func (s *study) propose(c *history.Change, f *diagnose.Failure, today assessment, presets []preset) diagnose.Proposal {
 	var p diagnose.Proposal
 	now := today
@@ -78,7 +78,7 @@ func (s *study) extend(c *history.Change, f *diagnose.Failure, now assessment, a
 		i := slices.IndexFunc(trials, func(t trial) bool { return t.covers(f, d, found) })
 		switch {
 		case now.lack != "" && touches(now.repairs, d.Path, found.Drafts):
-			// Today's rules act here, though the trace cannot show to what end.
+			// Today's rules act here, although the trace cannot show the outcome.
 		case found.Forbids:
 			return diagnose.Proposal{Advice: []string{found.Advice}}, true
 		case i >= 0:

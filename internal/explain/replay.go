@@ -84,7 +84,7 @@ func (r *replayer) request(at diagnose.Stage) wire.Request {
 	return request
 }
 
-// carry puts into an object what the replay changed in the reply that core made it from.
+// carry copies the replay's edits of an earlier reply into an object that core built from that reply.
 func (r *replayer) carry(object wire.Object, from diagnose.Stage) wire.Object {
 	if r.Course[from] == nil || object.IsNull() {
 		return object
@@ -125,7 +125,8 @@ func (r *replayer) answer(at diagnose.Stage, request wire.Request) (wire.Reply, 
 	r.wrote = r.wrote || request.RPC == wire.Apply
 	prior, restore := mask.AsRecorded(r.fields, request.Prior)
 	guess := wire.Messages{Reply: wire.Reply{State: request.Prior}}
-	for _, made := range r.change.Steps[at].Made() {
+	// Of two equal calls the later counts: it is a fresh process's answer, after postpone has restarted upstream.
+	for _, made := range slices.Backward(r.change.Steps[at].Made()) {
 		if made.Request.RPC != request.RPC {
 			continue
 		}
@@ -133,7 +134,9 @@ func (r *replayer) answer(at diagnose.Stage, request wire.Request) (wire.Reply, 
 			made.Reply.State = restore(made.Reply.State)
 			return made.Reply, made.Err
 		}
-		guess = made
+		if guess.Request.RPC == "" {
+			guess = made
+		}
 	}
 	if last, found := r.lastRead(at); found && request.RPC == wire.Read && at != diagnose.Reading {
 		return last, nil

@@ -2,6 +2,7 @@ package explain
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/tfshim/tfshim/internal/repair"
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/schema"
+	"github.com/tfshim/tfshim/internal/state"
 	"github.com/tfshim/tfshim/internal/trace"
 	"github.com/tfshim/tfshim/internal/value"
 )
@@ -20,11 +22,13 @@ import (
 type study struct {
 	*history.History
 	blame
-	file  *rules.File
-	bound map[boundKey]boundRules
-	// shared is for the drafter.
+	Options
+	file      *rules.File
+	directory *state.Directory
+	bound     map[boundKey]boundRules
+	// shared holds, for each type, the lists and sets where a result had the server's items beside the user's.
 	shared map[history.Owner]map[string]bool
-	// kinds holds the when for each value of a kind attribute.
+	// kinds holds the kind of Kubernetes object that each value from the trace stands for.
 	kinds map[string]string
 	types map[history.Owner]diagnose.Type
 }
@@ -40,18 +44,18 @@ type boundKey struct {
 	added string
 }
 
-func newStudy(t *trace.Trace, file *rules.File) (*study, error) {
+func newStudy(t *trace.Trace, file *rules.File, options Options) (*study, error) {
 	h, err := history.Load(t.Spelling(file), func(*trace.Call) bool { return true })
 	if err != nil {
 		return nil, err
 	}
-	return studyOf(h, file)
+	return studyOf(h, file, options)
 }
 
-func studyOf(h *history.History, file *rules.File) (*study, error) {
+func studyOf(h *history.History, file *rules.File, options Options) (*study, error) {
 	s := &study{
 		History: h, file: file, bound: map[boundKey]boundRules{}, shared: map[history.Owner]map[string]bool{}, kinds: map[string]string{},
-		types: map[history.Owner]diagnose.Type{},
+		types: map[history.Owner]diagnose.Type{}, Options: options, directory: state.NewDirectory(options.State, h.Known.Token),
 	}
 	s.findShared()
 	s.blame = s.assignBlame()
@@ -76,10 +80,30 @@ func (s *study) typeOf(c *history.Change) diagnose.Type {
 
 func (s *study) drafter(c *history.Change) diagnose.Drafter {
 	first := c.First()
-	return diagnose.Drafter{
-		Type: s.typeOf(c), Shared: s.shared[first.Owner()], When: s.kindOf(c),
-		Quotable: func(v cty.Value) bool { return !mask.Masked(v) }, HasValues: first.Process.Values,
+	r := diagnose.Drafter{
+		Type: s.typeOf(c), Shared: s.shared[first.Owner()], Quotable: func(v cty.Value) bool { return !mask.Masked(v) }, HasValues: first.Process.Values,
 	}
+	if attribute, kind := s.kindOf(c); kind != "" {
+		r.When = attribute + ".kind == " + rules.Quote(kind)
+	}
+	if s.Theirs {
+		r.Theirs = sync.OnceValues(func() (string, error) {
+			return s.directory.Condition(first.Type, oneType{first.Type, first.Schema}, c.States()...)
+		})
+	}
+	return r
+}
+
+func (s *study) instanceOf(c *history.Change) (state.Instance, bool) {
+	return s.directory.Find(c.First().Type, c.First().Schema, c.States()...)
+}
+
+// addressOf returns one address, or none if state does not show which instance a change is about.
+func (s *study) addressOf(c *history.Change) []string {
+	if instance, found := s.instanceOf(c); found {
+		return []string{instance.Address}
+	}
+	return nil
 }
 
 func (s *study) findShared() {
@@ -100,7 +124,7 @@ func (s *study) findShared() {
 	}
 }
 
-// checkRules checks the rules for the types in the trace, as the plugin would. One with a glob may be meant for others.
+// checkRules checks the rules for the types in the trace, as the plugin would. It skips globs, which may be meant for other types.
 func (s *study) checkRules() error {
 	for _, o := range s.Owners() {
 		set := s.file.Select(o.Provider, o.Version)
@@ -142,7 +166,7 @@ func (s *study) rulesFor(c *history.Change, added diagnose.Addition) (bound []*r
 	return bound, ok
 }
 
-// assessment is what core would make of a change. With a lack, and no failure before it, there is no telling.
+// assessment is what core would make of a change. If the replay lacks something and nothing failed earlier, the outcome is not known.
 type assessment struct {
 	replayed
 	failure *diagnose.Failure
@@ -163,7 +187,7 @@ func (s *study) judge(c *history.Change, taken diagnose.Course, bound []*rules.R
 	return s.endless(c, taken, r, bound)
 }
 
-// assess replays a change with today's rules and an addition. One that cannot be written counts as none.
+// assess replays a change with today's rules and an addition. It leaves out an addition that is no valid rule.
 func (s *study) assess(c *history.Change, added diagnose.Addition) assessment {
 	bound, ok := s.rulesFor(c, added)
 	if !ok {
@@ -175,12 +199,8 @@ func (s *study) assess(c *history.Change, added diagnose.Addition) assessment {
 	a.Course = diagnose.Course{}
 	switch {
 	case a.lack == "":
-	case a.failsWith(diagnose.OwnerContradicted):
-		// The configuration shows that, whatever upstream would answer.
-		a.lack = ""
-	case a.failure != nil && a.failure.Stage < a.lackAt && a.failure.Failure != diagnose.EndlessDiff:
-		a.lack = ""
-	case a.failure != nil && a.failure.Failure == diagnose.EndlessDiff && a.lackAt > diagnose.Planning:
+	case a.failsWith(diagnose.OwnerContradicted), // The configuration shows that, whatever upstream would answer.
+		a.failure != nil && a.failure.Stage < a.lackAt:
 		a.lack = ""
 	default:
 		a.failure, a.planReading = nil, planReading{}

@@ -18,16 +18,16 @@ type Verdicts struct {
 
 // Replay runs a trace through the rules, which may be nil.
 func Replay(t *trace.Trace, file *rules.File) (Verdicts, error) {
-	s, err := newStudy(t, file)
+	s, err := newStudy(t, file, Options{})
 	if err != nil {
 		return Verdicts{}, err
 	}
-	var found findingList
+	var found []Finding
 	all := s.assessAll(s.assessToday)
 	for _, c := range s.Changes {
 		switch a, was := all[c], s.recordedFailure(c); {
 		case a.failure != nil:
-			found.add(s.finding(c, a.failure, Fails))
+			found = append(found, s.finding(c, a.failure, Fails))
 		case a.lack != "":
 			f := callFinding(c.First().Call(), "", CannotTell)
 			f.Step = a.lackAt.String()
@@ -35,23 +35,23 @@ func Replay(t *trace.Trace, file *rules.File) (Verdicts, error) {
 				f = s.finding(c, was, CannotTell)
 			}
 			f.Lacks = a.lack
-			found.add(f)
+			found = append(found, f)
 		case was != nil:
-			found.add(s.finding(c, was, Repaired))
+			found = append(found, s.finding(c, was, Repaired))
 		}
 	}
 	for _, call := range s.Others {
 		if f, ok := s.otherFinding(call); ok {
 			f.Advice = nil
-			found.add(f)
+			found = append(found, f)
 		}
 	}
 	for _, call := range s.Omitted {
 		f := callFinding(call, "", CannotTell)
 		f.Lacks = "the values of this call: " + call.Omitted
-		found.add(f)
+		found = append(found, f)
 	}
-	findings := found.list()
+	findings := merged(found)
 	if gaps, _ := s.gaps(); len(gaps) > 0 {
 		findings = append(findings, incompleteFinding(gaps))
 	}

@@ -33,7 +33,7 @@ type Change struct {
 // Resource follows one object from run to run.
 type Resource struct {
 	applied, planned *Change
-	// LastRun is the last that planned it.
+	// LastRun is the last run that planned the object.
 	LastRun int
 }
 
@@ -42,7 +42,7 @@ func (c *Change) First() *Step {
 	return c.Steps[slices.IndexFunc(c.Steps[:], func(s *Step) bool { return s != nil })]
 }
 
-// Owner is a type under one provider and one key: only its values can be compared.
+// Owner is a type of one provider, as masked with one key. Values can be compared only within one Owner.
 type Owner struct {
 	Provider, Version, Key, Name string
 	Format                       int
@@ -57,7 +57,7 @@ type History struct {
 	Changes []*Change
 	// Others are the calls that failed or did not end and are no step of a change.
 	Others []*trace.Call
-	// Omitted are the calls that would be steps if they had their values.
+	// Omitted are the Reads, Plans and Applies that were recorded without their values.
 	Omitted  []*trace.Call
 	Commands []*trace.Process
 	Known    answer.Known
@@ -82,7 +82,7 @@ func New() *History {
 type Process struct {
 	*trace.Process
 	Steps []*Step
-	// What its calls give away of the walk that it served.
+	// These say which calls the process got, and so whether it served a validation, a plan or an apply.
 	validated, Configured, Planned, Applied bool
 }
 
@@ -164,7 +164,7 @@ func (h *History) addSchema(call *trace.Call) {
 // ExitFailed is core's exit code for an error. A plan with changes can have another that is not 0.
 const ExitFailed = 1
 
-// ExitOf returns whether the command that a process served is known to have passed, and whether to have failed.
+// ExitOf returns how the command ended that a process served. Both results are false if the trace does not say.
 func (h *History) ExitOf(p *trace.Process) (passed, failed bool) {
 	for _, command := range h.Commands {
 		if !p.Start.Before(command.Start) && p.Start.Before(command.Start.Add(command.Took)) {
@@ -184,6 +184,19 @@ func (c *Change) Recorded() (recorded diagnose.Course) {
 	return recorded
 }
 
+// States returns the objects that core's state may hold for the resource, the latest first.
+func (c *Change) States() (states []wire.Object) {
+	for at, s := range slices.Backward(c.Steps[:]) {
+		if s != nil && diagnose.Stage(at) == diagnose.Applying {
+			states = append(states, s.Core().Reply.State)
+		}
+		if s != nil {
+			states = append(states, s.Core().Request.Prior)
+		}
+	}
+	return states
+}
+
 // Repeats reports whether the change has the configuration that was last applied, without an error.
 func (c *Change) Repeats() bool {
 	if c.Previous == nil || c.Steps[diagnose.Planning] == nil {
@@ -193,11 +206,14 @@ func (c *Change) Repeats() bool {
 	return last.Accepted() && diagnose.SameObject(last.Request.Config, c.Steps[diagnose.Planning].Core().Request.Config)
 }
 
-// OnceHeld returns what an earlier change configured at the place of a difference, or what was in the state when the trace began.
+// OnceHeld returns what an earlier change configured at the place of a difference.
+// State from before the trace counts only where core holds each result to the configuration. The legacy SDK
+// stores whatever the server says, so its state does not show what the user wrote.
 func (c *Change) OnceHeld(d diagnose.Difference) cty.Value {
 	for earlier := c.Previous; earlier != nil; earlier = earlier.Previous {
-		held := d.HeldIn(earlier.Steps[diagnose.Applying].Core().Request.Config)
-		if diagnose.IsEmpty(held) && earlier.Previous == nil {
+		apply := earlier.Steps[diagnose.Applying].Core()
+		held := d.HeldIn(apply.Request.Config)
+		if diagnose.IsEmpty(held) && earlier.Previous == nil && !apply.Reply.Legacy {
 			held = d.HeldIn(earlier.First().Core().Request.Prior)
 		}
 		if !diagnose.IsEmpty(held) {

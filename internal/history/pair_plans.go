@@ -24,17 +24,17 @@ type linker struct {
 	rehearsals map[*Change]*Change
 }
 
-// state is an object of a type, by its fingerprint.
+// state is an object of a type in one workspace, by its fingerprint.
 type state struct {
-	owner unique.Handle[Owner]
-	print string
+	owner       unique.Handle[Owner]
+	root, print string
 }
 
 func stateOf(s *Step, object wire.Object) state {
-	return state{unique.Make(s.Owner()), fingerprint(object, nil)}
+	return state{unique.Make(s.Owner()), s.Root, fingerprint(object, nil)}
 }
 
-// awaited are first plans whose configurations are unknown in the same places, by what is known of them.
+// awaited are first plans whose configurations are unknown in the same places. byConfig goes by the known rest.
 type awaited struct {
 	unknown  map[string]bool
 	byConfig map[string][]*Change
@@ -88,7 +88,7 @@ func (l *linker) planWalk(steps []*Step) {
 			c.Resource = l.resourceAt(key)
 		}
 		planned[s.Number] = c
-		// Resources with one state are taken for one, and may be planned in the same run.
+		// Resources with equal states share a Resource, so a plan of the same run is a twin's and not an earlier one.
 		if earlier := c.Resource.planned; earlier != nil && c.Resource.LastRun != s.Run {
 			c.Earlier, earlier.Later = earlier, c
 		}
@@ -107,7 +107,7 @@ func (l *linker) rehearse(planned *Change, replan *Step) {
 	}
 }
 
-// addRehearsals leaves out those that a real re-plan has overtaken.
+// addRehearsals adds the rehearsals of the plans that have no real re-plan.
 func (l *linker) addRehearsals() {
 	for _, c := range l.Changes {
 		if rehearsed := l.rehearsals[c]; rehearsed != nil && c.Steps[diagnose.Replanning] == nil {
@@ -164,8 +164,9 @@ func (l *linker) applyWalk(steps []*Step) {
 		}
 	}
 
-	// Core accepted the re-plans that it applied, which settles their first plans. The others choose from what is left.
-	slices.SortStableFunc(finals, func(a, b *final) int { return rank(a.apply == nil) - rank(b.apply == nil) })
+	// A re-plan that was applied must have fitted its first plan, so those re-plans are paired before the others.
+	rank := map[bool]int{true: 1}
+	slices.SortStableFunc(finals, func(a, b *final) int { return rank[a.apply == nil] - rank[b.apply == nil] })
 	updated := map[string]bool{}
 	for _, f := range finals {
 		updated[f.config] = updated[f.config] || !f.replan.Core().Request.Prior.IsNull()
@@ -185,14 +186,7 @@ func (l *linker) applyWalk(steps []*Step) {
 	}
 }
 
-func rank(later bool) int {
-	if later {
-		return 1
-	}
-	return 0
-}
-
-// pair prefers the first plan that agrees with what core went on to do.
+// pair joins a re-plan to a first plan that it fits if core applied it, and else to a first plan that it contradicts.
 func (l *linker) pair(f *final, candidates []*Change) bool {
 	var passing, failing *Change
 	for i, c := range candidates {
@@ -232,7 +226,7 @@ func (l *linker) join(c *Change, f *final) {
 	c.Resource.applied, l.resources[stateOf(f.apply, f.apply.Core().Reply.State)] = c, c.Resource
 }
 
-// free returns the last few changes that have no re-plan yet, newest first, and drops those from the list that have one.
+// free returns the last few changes that have no re-plan yet, newest first. It drops the paired changes that it meets from the list.
 func free(list *[]*Change) []*Change {
 	start := len(*list)
 	var found []*Change
@@ -248,7 +242,7 @@ func free(list *[]*Change) []*Change {
 	return found
 }
 
-// compatible returns the first plans whose configuration can have become the re-plan's, those that knew most first.
+// compatible returns the first plans whose configuration can have become the re-plan's, with the fewest unknowns first.
 func (l *linker) compatible(f *final) []*Change {
 	var candidates []*Change
 	config := f.replan.Core().Request.Config
@@ -262,7 +256,7 @@ func (l *linker) compatible(f *final) []*Change {
 	return newest(candidates)
 }
 
-// closest is for a re-plan whose configuration has changed. It returns the first plan that is most like it, if any is.
+// closest returns the first plan whose configuration differs least from a re-plan's, for a configuration that changed in between.
 func (l *linker) closest(f *final) []*Change {
 	var candidates []*Change
 	for _, a := range l.waitingFor(f) {

@@ -158,13 +158,13 @@ func (s Table) row(path string, shown, said []flat) (Row, bool) {
 	return row, repaired || len(values) > 1
 }
 
-// outline is the paths of all the columns. One can be a leaf in one column and hold others in the next.
+// outline is the paths of all the columns. A path can be a leaf in one column and hold other paths in the next.
 type outline struct {
 	parents         map[string]string
 	leaves, holders map[string]bool
 }
 
-// needsRow is false for an unknown that the rows below it show.
+// needsRow is false for a path that only holds other rows or is unknown, since those rows show the unknown.
 func (o outline) needsRow(row Row) bool {
 	return !o.holders[row.Path] || slices.ContainsFunc(row.Cells, func(cell Cell) bool {
 		return cell.Value != nothing && cell.Value != unknown && cell.Value != something

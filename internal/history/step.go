@@ -26,6 +26,8 @@ type Step struct {
 	Rehearses int
 	// Run counts core's plan and apply walks. The provider's aliases in one walk share it.
 	Run int
+	// Root stands for the root module and its workspace.
+	Root string
 
 	core     *packed
 	made     []*packed

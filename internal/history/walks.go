@@ -1,5 +1,7 @@
 package history
 
+import "cmp"
+
 // walk is one of core's passes over the configuration, as one provider saw it.
 type walk struct {
 	last    *Process
@@ -30,15 +32,22 @@ func (w walk) follow(p *Process) walk {
 // Link puts the steps of the processes together into changes.
 func (h *History) Link(processes []*Process) {
 	l := newLinker(h)
-	walks := map[string]walk{}
+	walks, roots, lastRoot := map[[2]string]walk{}, map[string]string{}, ""
 	for _, p := range processes {
 		if !p.Configured && !p.validated {
 			continue
 		}
-		w := walks[p.Provider].follow(p)
-		walks[p.Provider] = w
+		w := walks[[2]string{p.Provider, p.Root}].follow(p)
+		walks[[2]string{p.Provider, p.Root}] = w
+		if _, seen := roots[p.Root]; p.Configured && !w.applies {
+			roots[p.Root] = cmp.Or(roots[p.Root], p.Root)
+			lastRoot = roots[p.Root]
+		} else if p.Configured && !seen {
+			// A folder that applies with no plan of its own has been handed the last plan, as from one CI job to the next.
+			roots[p.Root] = lastRoot
+		}
 		for _, s := range p.Steps {
-			s.Run = w.run
+			s.Run, s.Root = w.run, roots[p.Root]
 		}
 		if w.applies && p.Configured {
 			h.LastApply = p.Number

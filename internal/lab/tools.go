@@ -28,6 +28,7 @@ func Tools() []Tool {
 		{"golangci-lint", "2.12.2"},
 		{"terraform-provider-aws", "3.39.0"},
 		{"terraform-provider-aws", "6.46.0"},
+		{"terraform-provider-consul", "2.23.0"},
 		{"terraform-provider-google", "4.36.0"},
 		{"terraform-provider-google", "7.33.0"},
 		{"terraform-provider-helm", "3.0.2"},

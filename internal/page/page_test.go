@@ -81,7 +81,7 @@ func pageOf(tb testing.TB, text string) string {
 	check(tb, err)
 	var explanation explain.Explanation
 	if len(text) < 100_000 {
-		explanation, err = explain.Explain(t, file, true)
+		explanation, err = explain.Explain(t, file, explain.Options{})
 		check(tb, err)
 	}
 	p, err := New(t, explanation, "v1")

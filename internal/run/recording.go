@@ -118,7 +118,7 @@ func (r runner) tellFindings(recording runRecording, call invocation, start time
 	if !found || err != nil || r.env.Disabled {
 		return
 	}
-	explanation, err := explain.Explain(t, file, true)
+	explanation, err := explain.Explain(t, file, explain.Options{})
 	if err != nil {
 		return
 	}

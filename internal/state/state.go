@@ -38,6 +38,8 @@ type Instance struct {
 	Type    string
 	// Provider is HOST/NAMESPACE/TYPE.
 	Provider string
+	// Tainted says that the next apply would replace the instance.
+	Tainted bool
 
 	attributes map[string]json.RawMessage
 	// sensitive are the paths that the configuration marks as sensitive. The schema may mark others.
@@ -51,6 +53,7 @@ type storedResource struct {
 		// Provider stands in for the resource's, where OpenTofu's provider block has for_each.
 		Provider   string
 		Deposed    string
+		Status     string
 		Attributes map[string]json.RawMessage
 		Sensitive  [][]storedStep `json:"sensitive_attributes"`
 	}
@@ -111,7 +114,7 @@ func (r storedResource) instances() []Instance {
 			continue
 		}
 		instance := common
-		instance.attributes = stored.Attributes
+		instance.attributes, instance.Tainted = stored.Attributes, stored.Status == "tainted"
 		_, provider, _ := strings.Cut(cmp.Or(stored.Provider, r.Provider), `provider["`)
 		instance.Provider, _, _ = strings.Cut(provider, `"`)
 		switch {

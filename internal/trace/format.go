@@ -47,6 +47,8 @@ type Process struct {
 	Protocol int       `json:"protocol,omitempty"`
 	// Core is the process id of the core that started the plugin.
 	Core int `json:"core,omitempty"`
+	// Root is a digest that differs between root modules, and between their workspaces and backends.
+	Root string `json:"root,omitempty"`
 	// Key names the key without giving it away. Digests can be compared only under one key.
 	Key    string `json:"key,omitempty"`
 	Values bool   `json:"values,omitempty"`

@@ -26,6 +26,8 @@ type Source struct {
 	Address, Version string
 	Protocol         *wire.Protocol
 	Schemas          func(context.Context) (*wire.Schemas, error)
+	// Root is any text that tells this root module and its state from others.
+	Root string
 	// Asked are the rules whose conditions and messages are judged now, for a replay that will lack the values.
 	Asked rules.Set
 }
@@ -80,7 +82,7 @@ func (r *Recorder) begin(dir string, readKey func() (mask.Key, error)) {
 		r.names = mask.NamesIn(k, r.source.Asked.Rules)
 		r.file = create(dir, Process{
 			Start: r.start, Provider: r.source.Address, Version: r.source.Version, Protocol: r.source.Protocol.Version,
-			Core: os.Getppid(), Key: k.Name(), Values: r.values, Names: r.names, Spellings: value.TextSpellings(),
+			Core: os.Getppid(), Root: string(k.Token(r.source.Root)), Key: k.Name(), Values: r.values, Names: r.names, Spellings: value.TextSpellings(),
 		})
 	}
 }
