@@ -49,19 +49,19 @@ func run(rounds int, only, cli string) error {
 	defer backend.Close()
 
 	fmt.Println("| Work | Baseline | With the shim | Wall | CPU | Shim's own CPU | Shim's peak memory | Core's peak memory |\n|---|--:|--:|--:|--:|--:|--:|--:|")
-	for _, p := range projects(google.URL, aws.URL, backend.URL) {
+	for _, p := range projects(google.URL, backend.URL) {
 		p.rows = slices.DeleteFunc(p.rows, func(r row) bool { return !wanted.MatchString(r.name) })
 		if len(p.rows) == 0 {
 			continue
 		}
-		if err := p.measure(l, core, rounds); err != nil {
+		if err := p.measure(l, core, rounds, []string{"AWS_ENDPOINT_URL=" + aws.URL}); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (p project) measure(l *lab.Lab, core lab.Tool, rounds int) error {
+func (p project) measure(l *lab.Lab, core lab.Tool, rounds int, variables []string) error {
 	dir, err := os.MkdirTemp("", "tfshim-bench-")
 	if err != nil {
 		return err
@@ -96,7 +96,7 @@ func (p project) measure(l *lab.Lab, core lab.Tool, rounds int) error {
 			return err
 		}
 	}
-	b := &bench{sandbox: sandbox, core: core.Command()}
+	b := &bench{sandbox: sandbox, core: core.Command(), variables: variables}
 	time.Sleep(settle)
 	for _, r := range p.rows {
 		if err := b.compare(r, rounds); err != nil {

@@ -15,6 +15,8 @@ import (
 type bench struct {
 	sandbox *lab.Sandbox
 	core    string
+	// variables are set for every command.
+	variables []string
 	// runs counts the commands, so that each can have a number of its own.
 	runs int
 	// applied is the state after one bare apply, once a side has needed it.
@@ -148,7 +150,7 @@ func (b *bench) run(s side, dir string, variables, args []string) (cost, error) 
 	case s.shim:
 		cmd = b.sandbox.Command("tfshim", append([]string{"run", "--", b.core}, args...)...)
 	}
-	cmd.Dir, cmd.Env = dir, append(cmd.Env, variables...)
+	cmd.Dir, cmd.Env = dir, slices.Concat(cmd.Env, b.variables, variables)
 	start := time.Now()
 	if output, err := cmd.CombinedOutput(); (err != nil) != s.fails || cmd.ProcessState == nil {
 		return cost{}, fmt.Errorf("%s: %w\n%s", cmd, cmp.Or(err, errors.New("it should have failed")), output[max(0, len(output)-2000):])

@@ -49,7 +49,7 @@ func trimmed(provider string) []row {
 	return rows
 }
 
-func projects(googleURL, awsURL, backendURL string) []project {
+func projects(googleURL, backendURL string) []project {
 	validate, plan, apply := []string{"validate"}, []string{"plan"}, []string{"apply", "-auto-approve"}
 	bare, shim := side{}, side{shim: true}
 	cold := side{shim: true, variables: []string{"TFSHIM_CACHE=cold"}, remove: []string{"cold"}}
@@ -67,7 +67,7 @@ func projects(googleURL, awsURL, backendURL string) []project {
 			{"google `validate`, cold cache", validate, bare, cold},
 			{"google `plan`, cold cache", plan, bare, cold},
 		}, trimmed("google")...)},
-		{"aws=6.46.0", withUnits(withBackend(logGroup(awsURL), backendURL), 20), slices.Concat([]row{
+		{"aws=6.46.0", withUnits(withBackend(logGroup(), backendURL), 20), slices.Concat([]row{
 			{"aws `validate`, warm cache", validate, bare, shim},
 			{"aws `plan`, warm cache", plan, bare, shim},
 			{"aws `plan`, a new CI job", plan, bareInCI, shimInCI},
@@ -133,9 +133,10 @@ provider "hashicorp/google" {
 	}
 }
 
-func logGroup(url string) map[string]string {
+// logGroup takes the mock's address from a variable. An endpoints block would cost the provider seconds in each process.
+func logGroup() map[string]string {
 	return map[string]string{
-		"main.tf": fmt.Sprintf(`
+		"main.tf": `
 provider "aws" {
   region                      = "eu-west-1"
   access_key                  = "none"
@@ -143,9 +144,8 @@ provider "aws" {
   skip_credentials_validation = true
   skip_metadata_api_check     = true
   skip_requesting_account_id  = true
-  endpoints { logs = %q }
 }
-resource "aws_cloudwatch_log_group" "api" { name = "api" }`, url),
+resource "aws_cloudwatch_log_group" "api" { name = "api" }`,
 		".tfshim.hcl": `
 provider "hashicorp/aws" {
   resource "aws_cloudwatch_log_group" {
