@@ -100,6 +100,7 @@ func Serve(version int, options []grpc.ServerOption, output *Output) {
 		plugin.Serve(&plugin.ServeConfig{
 			HandshakeConfig:  handshake(),
 			VersionedPlugins: plugins(version),
+			TLSProvider:      serverTLS,
 			Logger:           hclog.NewNullLogger(),
 			GRPCServer: func(own []grpc.ServerOption) *grpc.Server {
 				return grpc.NewServer(slices.Concat(own, options, serverTuning(), []grpc.ServerOption{grpc.StreamInterceptor(onStream)})...)

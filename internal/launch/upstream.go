@@ -29,9 +29,10 @@ var errClosed = errors.New("the provider has been stopped")
 
 // Upstream is a provider's process. It starts when it is first needed, and never twice.
 type Upstream struct {
-	command *exec.Cmd
-	client  *plugin.Client
-	config  *plugin.ClientConfig
+	environment []string
+	command     *exec.Cmd
+	client      *plugin.Client
+	config      *plugin.ClientConfig
 
 	mu         sync.Mutex
 	connection *grpc.ClientConn
@@ -50,7 +51,6 @@ func NewUpstream(path, dir string, environment []string, output *Output) *Upstre
 		AllowedProtocols: []plugin.Protocol{plugin.ProtocolGRPC},
 		Cmd:              command,
 		SkipHostEnv:      true,
-		AutoMTLS:         true, // The socket carries credentials.
 		StartTimeout:     startTimeout,
 		Logger:           hclog.New(&hclog.LoggerOptions{Level: hclog.Off}),
 		Stderr:           &output.log,
@@ -58,13 +58,18 @@ func NewUpstream(path, dir string, environment []string, output *Output) *Upstre
 		SyncStderr:       &output.stderr,
 		GRPCDialOptions:  append(clientTuning(), grpc.WithIdleTimeout(0)),
 	}
-	return &Upstream{command: command, config: config, client: plugin.NewClient(config), closed: make(chan struct{})}
+	u := &Upstream{environment: slices.Clone(command.Env), command: command, config: config, client: plugin.NewClient(config), closed: make(chan struct{})}
+	// The socket carries credentials.
+	if config.TLSConfig, u.err = newTLSConfig(); u.err == nil {
+		command.Env = append(command.Env, clientVariable(config.TLSConfig))
+	}
+	return u
 }
 
 // upstreamEnvironment leaves out our own handshake. Where no TF_LOG variable asks for logs, it turns off the SDK's,
 // which a provider would write for every call, and core would parse and drop.
 func upstreamEnvironment(environment []string) []string {
-	handshake := []string{"PLUGIN_CLIENT_CERT", "PLUGIN_PROTOCOL_VERSIONS", "PLUGIN_MIN_PORT", "PLUGIN_MAX_PORT", "PLUGIN_MULTIPLEX_GRPC"}
+	handshake := []string{varClientCertificate, "PLUGIN_PROTOCOL_VERSIONS", "PLUGIN_MIN_PORT", "PLUGIN_MAX_PORT", "PLUGIN_MULTIPLEX_GRPC"}
 	var kept []string
 	logging := false
 	for _, variable := range environment {
@@ -81,7 +86,7 @@ func upstreamEnvironment(environment []string) []string {
 }
 
 // Environment returns the variables that upstream gets, before its handshake's are added.
-func (u *Upstream) Environment() []string { return slices.Clone(u.command.Env) }
+func (u *Upstream) Environment() []string { return slices.Clone(u.environment) }
 
 // Connect starts upstream if need be, and returns the connection and the protocol version.
 func (u *Upstream) Connect() (grpc.ClientConnInterface, int, error) {
