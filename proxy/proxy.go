@@ -62,9 +62,18 @@ func callOptions(more ...grpc.CallOption) []grpc.CallOption {
 
 func withCallersMetadata(ctx context.Context) context.Context {
 	incoming, _ := metadata.FromIncomingContext(ctx)
-	// Compression is agreed for each hop by itself.
-	delete(incoming, "grpc-accept-encoding")
+	dropOwnedByHop(incoming)
+	if len(incoming) == 0 {
+		return ctx
+	}
 	return metadata.NewOutgoingContext(ctx, incoming)
+}
+
+// dropOwnedByHop leaves out what gRPC sets anew for each hop. Most calls then have no metadata, and gRPC checks and copies none.
+func dropOwnedByHop(md metadata.MD) {
+	for _, name := range []string{":authority", "content-type", "user-agent", "grpc-accept-encoding"} {
+		delete(md, name)
+	}
 }
 
 // Call is one call from the client. A hook either forwards it, or treats it as unary with Receive and Reply.
@@ -96,6 +105,7 @@ func (c *Call) Ask(request Message) (Message, error) {
 	var header, trailer metadata.MD
 	reply, err := c.proxy.invoke(c.Context(), c.Method, request, grpc.Header(&header), grpc.Trailer(&trailer))
 	c.stream.SetTrailer(trailer)
+	dropOwnedByHop(header)
 	// It fails only when the client has gone, which Reply reports.
 	_ = c.stream.SetHeader(header)
 	return reply, err
