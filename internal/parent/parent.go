@@ -2,12 +2,18 @@
 // and the plugin protocol does not say whether core is saving a plan or applying one, nor which plugins serve one command.
 package parent
 
-import "os"
+import (
+	"os"
+	"path/filepath"
+)
 
-// Program returns the path of the parent's executable, or false where the system does not tell it.
-func Program() (string, bool) {
-	path := programOf(os.Getppid())
-	return path, path != ""
+// Program returns the absolute path of the parent's executable, or "" where the system does not tell it.
+// macOS tells the path as it was typed, and the parent may have changed its directory since.
+func Program() string {
+	if path := programOf(os.Getppid()); filepath.IsAbs(path) {
+		return path
+	}
+	return ""
 }
 
 // Args returns the parent's arguments without the program's name, or false where the system does not tell them.

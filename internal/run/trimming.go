@@ -32,12 +32,11 @@ func PluginTrimming(env settings.Settings, project workdir.Project) *trim.Decisi
 		return nil
 	}
 	core, identified := parent.Identity(os.Getppid())
-	program, found := parent.Program()
-	if !identified || !found {
+	if !identified {
 		return nil
 	}
 	return &trim.Decision{File: filepath.Join(folder, core), Command: trim.Command{
-		Program:    program,
+		Program:    parent.Program(),
 		Subcommand: call.words[0],
 		Args:       call.argsOf(call.words[0], env.User.Getenv),
 		Variables:  env.Variables,

@@ -22,7 +22,7 @@ func Serves(subcommand string) bool {
 
 // Command is a running command of core's.
 type Command struct {
-	// Program is the path of core's executable.
+	// Program is the path of core's executable, or empty where that is not known.
 	Program    string
 	Subcommand string
 	// Args are the other arguments, those from TF_CLI_ARGS included.

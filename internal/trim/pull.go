@@ -19,6 +19,9 @@ const pullTimeout = 30 * time.Second
 
 // pull runs core's `state pull`, which takes no lock and starts no provider.
 func (c Command) pull(ctx context.Context, args arguments) ([]byte, error) {
+	if c.Program == "" {
+		return nil, errors.New("the path of the program that must pull the state is not known")
+	}
 	inputs, err := c.inputs(args)
 	if err != nil {
 		return nil, err
