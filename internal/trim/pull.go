@@ -1,6 +1,7 @@
 package trim
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,24 +11,33 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/tfshim/tfshim/internal/workdir"
 )
 
 // pullTimeout is far more than trimming can save. Core holds the state's lock meanwhile.
 const pullTimeout = 30 * time.Second
 
 // pull runs core's `state pull`, which takes no lock and starts no provider.
+//
+// Newer cores may need the command's input variables for that, to find a module, the backend or a key. Older cores refuse
+// those flags, so the flags come in a second try. The first cannot reach another state: core stops at a backend that differs from init's.
 func (c Command) pull(ctx context.Context, args arguments) ([]byte, error) {
 	if c.Program == "" {
 		return nil, errors.New("the path of the program that must pull the state is not known")
 	}
-	inputs, err := c.inputs(args)
-	if err != nil {
-		return nil, err
-	}
 	ctx, cancel := context.WithTimeout(ctx, pullTimeout)
 	defer cancel()
+	text, err := c.pullWith(ctx, nil)
+	if err == nil {
+		return text, nil
+	}
+	inputs, inputsErr := c.inputs(args)
+	if inputsErr != nil || len(inputs) == 0 {
+		return nil, cmp.Or(inputsErr, err)
+	}
+	return c.pullWith(ctx, inputs)
+}
+
+func (c Command) pullWith(ctx context.Context, inputs []string) ([]byte, error) {
 	pull := exec.CommandContext(ctx, c.Program, append([]string{"state", "pull"}, inputs...)...)
 	pull.Dir, pull.WaitDelay = c.Project.Dir, time.Second
 	// `state pull` refuses most flags that users put in TF_CLI_ARGS, and must not write into the log of the running command.
@@ -43,11 +53,8 @@ func (c Command) pull(ctx context.Context, args arguments) ([]byte, error) {
 	return text, nil
 }
 
-// inputs returns the flags for input variables that `state pull` needs too. OpenTofu's backend and encryption can depend on them.
+// inputs returns the command's flags for input variables.
 func (c Command) inputs(args arguments) ([]string, error) {
-	if core, _ := workdir.CoreIn(c.Program); core != workdir.OpenTofu {
-		return nil, nil
-	}
 	var inputs []string
 	for _, given := range args.flags {
 		if given.name == "var-file" && !isRegular(c.path(given.value)) {
