@@ -1,68 +1,221 @@
 package normalize
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfshim/tfshim/internal/value"
 	"github.com/tfshim/tfshim/internal/walk"
 )
 
-// Editor says what to do at and around the places that a pattern names. Only At is required.
-// Where a site has no other values, the first of them counts as absent.
-type Editor struct {
-	// At edits a named place. The walk does not go on below it.
-	At func(Site) Change
-	// Enter can keep the walk out of a container on the way.
-	Enter func(Site) bool
-	// Grow can allow a map or an object that is null in the value to be made, in the shape of the first other value,
-	// when At puts something in it. A map that directly holds the named places is then made; any other container
-	// only if it comes out equal to the other value's, so that what was removed for other reasons stays removed.
-	Grow func(Site) bool
-	// Prune gives a map or an object that the edit has emptied the first other value's spelling: null, absent or empty.
-	Prune bool
+// views holds the objects of one walk, by name.
+type views [walk.Views]Object
+
+// view is an object with its name.
+type view struct {
+	name   walk.View
+	object Object
 }
 
-// Edit applies editor to the places below root that the pattern names.
-func (p Pattern) Edit(root Site, editor Editor) Change {
-	asking := func(test func(Site) bool) func(walk.Site) bool {
-		if test == nil {
-			return nil
+func (v views) with(other view) views {
+	v[other.name] = other.object
+	return v
+}
+
+// sight says what a walk sees.
+type sight struct {
+	views views
+	// subject is the view that is edited. model, if any, is the view that the edit takes from or compares with.
+	subject, model walk.View
+	rigour         rigour
+	// mirrors shows, as the configuration of an attribute such as object, that of the attribute which it repeats.
+	mirrors bool
+	// ownText keeps the comments and spellings of a document that the user may have edited, even where the edit
+	// comes out with the value of another view's text.
+	ownText bool
+}
+
+// edit is one walk over an object, to the places that some verbs name.
+type edit struct {
+	sight
+	verbs []*Verb
+	// at edits a place, to the credit of all the verbs that name it. An edit that needs more has atStop instead.
+	at     func(walk.Site) walk.Change
+	atStop func(walk.Site, stop) walk.Change
+	// way says what to do on the way to those places. Its At is not used.
+	way walk.Editor
+	// skipsSame passes over an attribute that is the same in the model, and so saves decoding it.
+	skipsSame bool
+	// holders makes the places the maps that a verb's paths name, and not the keys in them.
+	holders bool
+}
+
+// edited is the outcome of a walk. Its findings count only where the caller takes them up.
+type edited struct {
+	Result
+	// doubts are the lists in which a value would have had to cross between items that cannot be told apart.
+	doubts []Note
+	// loose says that items were left over on both sides of a step that needs certainty.
+	loose bool
+	// shut are the documents in which the model has something new that the subject has no room for.
+	shut []cty.Path
+	// taken are the places at which take chose the model.
+	taken []place
+}
+
+func unedited(object Object) edited { return edited{Result: Result{Object: object}} }
+
+// add goes on from a later edit: it takes that edit's object, repairs and notes, and returns the object.
+func (r *Result) add(later edited) Object {
+	r.Object, r.Repairs, r.Notes = later.Object, slices.Concat(r.Repairs, later.Repairs), slices.Concat(r.Notes, later.Notes)
+	return r.Object
+}
+
+// stop is a walk at a place that verbs name.
+type stop struct {
+	walk.Stop
+	verbs   []*Verb
+	credits *Repairs
+}
+
+// credit counts a change as the work of verbs.
+func (s stop) credit(verbs []*Verb, change walk.Change) walk.Change {
+	for _, verb := range verbs {
+		if change.Made() {
+			*s.credits = append(*s.credits, Repair{Verb: verb, Paths: change.Paths})
 		}
-		return func(site walk.Site) bool { return test(root.outer(site)) }
 	}
-	seen := marks{}
-	at := seen.editing(root, editor.At)
-	return seen.restore(walk.Edit(seen.inner(root), walk.Editor{
-		At:    func(site walk.Site, _ walk.Stop) walk.Change { return at(site) },
-		Enter: asking(editor.Enter), Grow: asking(editor.Grow), Prune: editor.Prune,
-	}, p.pattern))
+	return change
 }
 
-// byContent pairs items without a schema: by index in lists of one length, and else with Pair.
-type byContent struct{ spell func(cty.Value) string }
+// reach is the patterns that can lead into one attribute, and the verb of each.
+type reach struct {
+	patterns []walk.Pattern
+	verbs    []*Verb
+}
 
-func (b byContent) Rows(list walk.Site) []*walk.Row {
-	items := value.Items(list.Value)
-	rows := make([]*walk.Row, len(items))
-	for i, item := range items {
-		rows[i] = &walk.Row{Own: walk.Item{Index: i, Value: item}, Others: make([]walk.Item, len(list.Others))}
+func (r *reach) at(trail walk.Trail) []*Verb {
+	verbs := make([]*Verb, len(trail.Named))
+	for i, n := range trail.Named {
+		verbs[i] = r.verbs[n]
 	}
-	for n, other := range list.Others {
-		candidates := value.Items(other)
-		if len(candidates) == len(items) && value.IsOrdered(list.Value) && value.IsOrdered(other) {
-			for i, candidate := range candidates {
-				rows[i].Others[n] = walk.Item{Index: i, Value: candidate}
+	return slices.Compact(verbs)
+}
+
+func reaches(verbs []*Verb, holders bool) map[string]*reach {
+	byAttribute := map[string]*reach{}
+	for _, verb := range verbs {
+		for _, path := range verb.Paths {
+			pattern := path.Pattern
+			if !holders {
+				pattern = verb.places(path)
 			}
+			for _, name := range path.Attributes {
+				if byAttribute[name] == nil {
+					byAttribute[name] = &reach{}
+				}
+				r := byAttribute[name]
+				r.patterns, r.verbs = append(r.patterns, pattern), append(r.verbs, verb)
+			}
+		}
+	}
+	return byAttribute
+}
+
+func (c *change) edit(e edit) edited {
+	done := unedited(e.views[e.subject])
+	byAttribute := reaches(e.verbs, e.holders)
+	for _, name := range slices.Sorted(maps.Keys(byAttribute)) {
+		if done.Object.IsNull() || e.skipsSame && done.Object.sameAttr(e.views[e.model], name) {
 			continue
 		}
-		for i, j := range Pair(items, candidates, b.spell) {
-			if j >= 0 {
-				rows[i].Others[n] = walk.Item{Index: j, Value: candidates[j]}
+		var credits Repairs
+		e.way.At = func(site walk.Site, here walk.Stop) walk.Change {
+			s := stop{here, byAttribute[name].at(here.Trail), &credits}
+			switch field, _ := c.schema.At(site.Path); {
+			case field != nil && field.WriteOnly:
+				return walk.Change{}
+			case e.atStop != nil:
+				return e.atStop(site, s)
+			default:
+				return s.credit(s.verbs, e.at(site))
 			}
 		}
+		if change := walk.Edit(c.root(name, e.sight, &done), e.way, byAttribute[name].patterns...); change.Made() {
+			done.Object = done.Object.with(name, change.Value.GetAttr(name))
+			done.Repairs = append(done.Repairs, within(credits, change.Paths)...)
+		}
 	}
-	return rows
+	return done
 }
 
-// Doubt is never called, since these rows have no rivals.
-func (byContent) Doubt(walk.Site, *walk.Row) {}
+// within leaves out the edits that a walk tried and did not keep.
+func within(tried Repairs, changed []cty.Path) Repairs {
+	names := map[string]bool{}
+	for _, path := range changed {
+		names[value.PathName(path)] = true
+	}
+	return slices.DeleteFunc(tried, func(repair Repair) bool { return !names[value.PathName(repair.Paths[0])] })
+}
+
+// visit is edit for looking.
+func (c *change) visit(e edit, look func(walk.Site)) {
+	e.at = func(site walk.Site) walk.Change {
+		look(site)
+		return walk.Change{}
+	}
+	c.edit(e)
+}
+
+// editAttributes applies an edit that no pattern guides to some top-level attributes.
+func (c *change) editAttributes(s sight, at func(walk.Site) walk.Change, names ...string) Object {
+	done := unedited(s.views[s.subject])
+	for _, name := range names {
+		if change := c.root(name, s, &done).Children(at); change.Made() {
+			done.Object = done.Object.with(name, change.Value.GetAttr(name))
+		}
+	}
+	return done.Object
+}
+
+// root returns the site of an object that has just the one attribute. The walk's findings go into done.
+func (c *change) root(name string, s sight, done *edited) walk.Site {
+	site := walk.Site{Declared: c.schema.Only([]string{name}).Type(), Value: done.Object.only(name), Frame: walk.Frame{Subject: s.subject, Model: s.model}}
+	add := func(view walk.View, v cty.Value) {
+		site.Frame.Beside, site.Others = append(site.Frame.Beside, view), append(site.Others, v)
+	}
+	inPlaceOf := func(v cty.Value) cty.Value { return cty.ObjectVal(map[string]cty.Value{name: v}) }
+	isMirror := s.mirrors && c.isMirror(name)
+	// A document takes new parts from the first view that has them, so the model comes first.
+	order := []walk.View{s.model}
+	for view := range walk.Views {
+		order = append(order, view)
+	}
+	for _, view := range order {
+		switch object := s.views[view]; {
+		case !object.isGiven() || site.Frame.Has(view):
+		case view == walk.Config && isMirror:
+			add(view, inPlaceOf(object.Attr(c.mirrored[name])))
+		default:
+			add(view, object.only(name))
+			done.Object = done.Object.failed(object.err)
+		}
+	}
+	if isMirror {
+		add(walk.LastConfig, inPlaceOf(c.Prior.Attr(c.mirrored[name])))
+	}
+	if s.rigour != byIndex {
+		site.Pairing = &alignment{change: c, rigour: s.rigour, done: done}
+	}
+	if c.has(Document) {
+		site.Opener = documents{c.Resource, s.ownText, done}
+	}
+	return site
+}
+
+// besideModel keeps an edit out of containers that the model does not have.
+func besideModel(site walk.Site) bool { return value.Filled(site.Model()) }
+
+func always(walk.Site) bool { return true }

@@ -9,6 +9,7 @@ import (
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/value"
 	"github.com/tfshim/tfshim/internal/wire"
+	"github.com/tfshim/tfshim/normalize"
 )
 
 func (f *finder) conditions(rule *rules.Rule, object wire.Object) {
@@ -30,16 +31,16 @@ func (f *finder) conditions(rule *rules.Rule, object wire.Object) {
 	}
 }
 
-func (f *finder) judgeItems(where *rules.Condition, list cty.Value) {
+func (f *finder) judgeItems(where *normalize.Condition, list cty.Value) {
 	if list.IsKnown() && !list.IsNull() && list.CanIterateElements() {
 		for _, item := range list.Elements() {
-			f.judge(where, map[string]cty.Value{rules.Item: item})
+			f.judge(where, map[string]cty.Value{normalize.Item: item})
 		}
 	}
 }
 
 // judgeInDocuments stores the answer for each real item of a document under the question that a replay will ask about its stand-in.
-func (f *finder) judgeInDocuments(where *rules.Condition, path rules.Path, root cty.Value) {
+func (f *finder) judgeInDocuments(where *normalize.Condition, path normalize.Path, root cty.Value) {
 	if !f.masking.HasDocuments() {
 		return
 	}
@@ -56,28 +57,28 @@ func (f *finder) judgeInDocuments(where *rules.Condition, path rules.Path, root 
 				continue
 			}
 			for _, item := range value.Items(list) {
-				replayed := map[string]cty.Value{rules.Item: f.masking.InDocument(item, f.names)}
-				f.answer(replayQuestion(where, replayed), holds(where, map[string]cty.Value{rules.Item: item}))
+				replayed := map[string]cty.Value{normalize.Item: f.masking.InDocument(item, f.names)}
+				f.answer(replayQuestion(where, replayed), holds(where, map[string]cty.Value{normalize.Item: item}))
 			}
 		}
 	}
 }
 
 // holds returns nil where the condition is unknown.
-func holds(condition *rules.Condition, variables map[string]cty.Value) *bool {
+func holds(condition *normalize.Condition, variables map[string]cty.Value) *bool {
 	if answer := condition.Judge(variables); answer.IsKnown() {
 		return new(answer.True())
 	}
 	return nil
 }
 
-func (f *finder) judge(condition *rules.Condition, variables map[string]cty.Value) {
+func (f *finder) judge(condition *normalize.Condition, variables map[string]cty.Value) {
 	if inputs := condition.Inputs(variables); !slices.ContainsFunc(inputs, f.masking.MayHoldSecretKeys) {
 		f.answer(question(condition.Text, f.masking.Fingerprint(inputs)), holds(condition, variables))
 	}
 }
 
 // replayQuestion is the question that judge has stored for the real values behind these stand-ins.
-func replayQuestion(condition *rules.Condition, standIns map[string]cty.Value) string {
+func replayQuestion(condition *normalize.Condition, standIns map[string]cty.Value) string {
 	return question(condition.Text, mask.FingerprintOfStandIns(condition.Inputs(standIns)))
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/value"
 	"github.com/tfshim/tfshim/internal/wire"
+	"github.com/tfshim/tfshim/normalize"
 )
 
 // Findings are the facts about a call that only its real values can tell. They name values by digest, even in a trace that keeps values.
@@ -115,7 +116,7 @@ func (f *finder) group(kinds []value.Spelling, leaves map[mask.Token]cty.Value) 
 	}
 }
 
-func (f *finder) messages(message rules.Glob, exchanges []wire.Messages) {
+func (f *finder) messages(message normalize.Glob, exchanges []wire.Messages) {
 	fit := func(text string, parts ...string) {
 		for i := range parts {
 			parts[i] = f.masking.StandIn(parts[i])

@@ -10,8 +10,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfshim/tfshim/internal/mask"
-	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/value"
+	"github.com/tfshim/tfshim/normalize"
 )
 
 // Known is the findings of many calls. The zero Known has none, and serves for real values.
@@ -126,7 +126,7 @@ type Judge struct {
 var simpleEquality = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-z_][\w.\[\]]* *== *"([^"\\$%]*)"$`) })
 
 // Holds evaluates a condition. Where the trace cannot tell, the guess is unknown.
-func (j Judge) Holds(condition *rules.Condition, variables map[string]cty.Value) cty.Value {
+func (j Judge) Holds(condition *normalize.Condition, variables map[string]cty.Value) cty.Value {
 	inputs := condition.Inputs(variables)
 	// An input that is missing may be there under a masked key.
 	if slices.ContainsFunc(inputs, cty.Value.IsNull) && holdsMaskedKeys(cty.ObjectVal(variables)) {
@@ -175,7 +175,7 @@ func (j Judge) Canonical(kinds []value.Spelling, primitive cty.Value) string {
 }
 
 // Fits reports whether an error's text fits a rule's message. Where the trace cannot tell, the guess is no.
-func (j Judge) Fits(message rules.Glob, text string) bool {
+func (j Judge) Fits(message normalize.Glob, text string) bool {
 	if !mask.HoldsStandIn(text) {
 		return message.Matches(text)
 	}
@@ -191,7 +191,7 @@ func holdsMaskedKeys(v cty.Value) bool {
 }
 
 // Form evaluates the form of equivalent "custom". For a masked value, the guess is that it has no other spelling.
-func (j Judge) Form(form *rules.Condition, primitive cty.Value) cty.Value {
+func (j Judge) Form(form *normalize.Condition, primitive cty.Value) cty.Value {
 	if !mask.Masked(primitive) {
 		return form.Form(primitive)
 	}

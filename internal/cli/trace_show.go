@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tfshim/tfshim/internal/history"
-	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/trace"
+	"github.com/tfshim/tfshim/normalize"
 )
 
 func showCommand(env environment) *cobra.Command {
@@ -80,7 +80,7 @@ func (f filter) read(t *trace.Trace, visitor trace.Visitor) error {
 			return announce()
 		},
 		Call: func(call *trace.Call) error {
-			if f.types != "" && !rules.Glob(f.types).Matches(call.Type) || !strings.Contains(strings.ToLower(string(call.RPC)), strings.ToLower(f.rpc)) {
+			if f.types != "" && !normalize.Glob(f.types).Matches(call.Type) || !strings.Contains(strings.ToLower(string(call.RPC)), strings.ToLower(f.rpc)) {
 				return nil
 			}
 			if err := announce(); err != nil {

@@ -34,10 +34,12 @@ func (c Comparison) Differences() []Difference {
 		}
 		before, after := attributeOf(c.Before, name), attributeOf(c.After, name)
 		from := c.mirrored(name, before, after)
-		beside := walk.Beside{
-			Source: before, Config: attributeOf(c.Config, cmp.Or(from, name)), Prior: attributeOf(c.Past.Stored, name), Planned: attributeOf(c.Past.Planned, name),
+		site := walk.Site{
+			Path: cty.GetAttrPath(name), Declared: c.Fields[name].Type, Value: after, Pairing: c.Pairing,
+			// The two sides stand where a plan and its result would.
+			Frame:  walk.Frame{Subject: walk.Result, Model: walk.Shown, Beside: []walk.View{walk.Shown, walk.Prior, walk.Config, walk.Planned}},
+			Others: []cty.Value{before, attributeOf(c.Past.Stored, name), attributeOf(c.Config, cmp.Or(from, name)), attributeOf(c.Past.Planned, name)},
 		}
-		site := walk.Site{Path: cty.GetAttrPath(name), Declared: c.Fields[name].Type, Value: after, Others: beside.ByRole(), Pairing: c.Pairing}
 		for _, d := range c.below(site, false) {
 			d.From, d.WholeConfig = from, c.Config
 			found = append(found, d)
@@ -75,7 +77,7 @@ func (c Comparison) mirrored(name string, before, after cty.Value) string {
 
 // below returns the differences at and under a site. unpaired is set inside an item that matches no configured item.
 func (c Comparison) below(site walk.Site, unpaired bool) []Difference {
-	before, after, config := site.Source(), site.Value, site.Config()
+	before, after, config := site.Model(), site.Value, site.Config()
 	var found []Difference
 	switch {
 	case value.IsKeyed(before) && value.IsKeyed(after):
@@ -109,7 +111,7 @@ func (c Comparison) below(site walk.Site, unpaired bool) []Difference {
 // inItems returns the list itself if items came, went or moved, and then what differs inside those that both sides have.
 func (c Comparison) inItems(list walk.Site, here Difference, unpaired bool) []Difference {
 	rows := list.Rows()
-	here.OnlyBefore, here.OnlyAfter = onlyOn(rows, walk.Source, walk.Own), onlyOn(rows, walk.Own, walk.Source)
+	here.OnlyBefore, here.OnlyAfter = onlyOn(rows, walk.Shown, walk.Result), onlyOn(rows, walk.Result, walk.Shown)
 	ordered := value.IsOrdered(here.Before) && value.IsOrdered(here.After)
 	if len(here.OnlyBefore) > 0 && len(here.OnlyAfter) > 0 {
 		if !ordered || len(here.OnlyBefore) != len(here.OnlyAfter) {
@@ -121,20 +123,20 @@ func (c Comparison) inItems(list walk.Site, here Difference, unpaired bool) []Di
 	var inside []Difference
 	moved := false
 	for _, row := range rows {
-		if row.Own.Value == cty.NilVal || row.Of(walk.Source).Value == cty.NilVal {
+		if row.Own.Value == cty.NilVal || row.Model().Value == cty.NilVal {
 			continue
 		}
 		item := list.Row(row)
 		found := c.below(item, unpaired || item.Config() == cty.NilVal && len(value.Items(here.Config)) > 0)
 		if len(found) > 0 && !ordered && !value.IsContainer(item.Value) {
 			// Two different strings in a set are two items, not one item that changed.
-			here.OnlyBefore, here.OnlyAfter = append(here.OnlyBefore, item.Source()), append(here.OnlyAfter, item.Value)
+			here.OnlyBefore, here.OnlyAfter = append(here.OnlyBefore, item.Model()), append(here.OnlyAfter, item.Value)
 			return []Difference{here}
 		}
 		for i := range found {
 			found[i].AmongItems = found[i].AmongItems || len(rows) > 1
 		}
-		inside, moved = append(inside, found...), moved || ordered && row.Own.Index != row.Of(walk.Source).Index
+		inside, moved = append(inside, found...), moved || ordered && row.Own.Index != row.Model().Index
 	}
 	here.Moved = moved && len(here.OnlyBefore)+len(here.OnlyAfter) == 0
 	if here.Moved || len(here.OnlyBefore)+len(here.OnlyAfter) > 0 {
@@ -143,8 +145,8 @@ func (c Comparison) inItems(list walk.Site, here Difference, unpaired bool) []Di
 	return inside
 }
 
-// onlyOn returns the items that one role has and another lacks.
-func onlyOn(rows []*walk.Row, has, lacks walk.Role) []cty.Value {
+// onlyOn returns the items that one view has and another lacks.
+func onlyOn(rows []*walk.Row, has, lacks walk.View) []cty.Value {
 	var items []cty.Value
 	for _, row := range rows {
 		if row.Of(has).Value != cty.NilVal && row.Of(lacks).Value == cty.NilVal {

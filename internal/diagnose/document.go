@@ -7,9 +7,9 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfshim/tfshim/internal/document"
-	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/value"
 	"github.com/tfshim/tfshim/internal/walk"
+	"github.com/tfshim/tfshim/normalize"
 )
 
 // Document is the string that a difference is inside of. The zero Document is none.
@@ -98,7 +98,7 @@ func (r Drafter) canQuote(text string) bool {
 
 // declaring adds the document to the drafts that reach inside it, or withdraws them if they would need a key that is masked.
 func (r Drafter) declaring(found Remedy, d Difference) Remedy {
-	declared := Draft{Verb: rules.Document, Path: value.WithoutItems(d.Document.Path), Format: d.Document.Format}
+	declared := Draft{Verb: normalize.Document, Path: value.WithoutItems(d.Document.Path), Format: d.Document.Format}
 	switch {
 	case found.Forbids || found.Advice == NoVerb:
 	case len(r.Shown(d)) < len(d.Path):
@@ -114,7 +114,7 @@ func (r Drafter) declaring(found Remedy, d Difference) Remedy {
 
 // keysAbove drafts the keys of the lists in a document that an ignore reaches into. With no key, the next edit of such an item would stop.
 func (r Drafter) keysAbove(d Difference, draft Draft) (keys []Draft) {
-	for depth := len(d.Document.Path); depth < len(d.Path) && draft.Verb == rules.Ignore; depth++ {
+	for depth := len(d.Document.Path); depth < len(d.Path) && draft.Verb == normalize.Ignore; depth++ {
 		list := firstAt(d.WholeConfig, d.Path[:depth])
 		if opened := documentIn(list); opened != nil {
 			list = opened.Value()
@@ -126,7 +126,7 @@ func (r Drafter) keysAbove(d Difference, draft Draft) (keys []Draft) {
 		labels, _ := labelsOf(items[0])
 		i := slices.IndexFunc(labels, func(name string) bool { _, unique := pairedBy(name, items, items); return unique })
 		if i >= 0 && labels[i] != "name" && r.canQuote(labels[i]) {
-			keys = append(keys, Draft{Verb: rules.Items, Path: value.WithoutItems(d.Path[:depth]), ItemKey: labels[i]})
+			keys = append(keys, Draft{Verb: normalize.Items, Path: value.WithoutItems(d.Path[:depth]), ItemKey: labels[i]})
 		}
 	}
 	return keys

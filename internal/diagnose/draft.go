@@ -7,21 +7,21 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfshim/tfshim/internal/document"
-	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/schema"
 	"github.com/tfshim/tfshim/internal/value"
+	"github.com/tfshim/tfshim/normalize"
 )
 
 // Draft is one verb at one path.
 type Draft struct {
-	Verb rules.Name
+	Verb normalize.Name
 	// Path has no items.
 	Path     cty.Path
 	Spelling value.Spelling
 	Format   document.Format
 	OnChange bool
 	Key      *string
-	Owner    rules.Owner
+	Owner    normalize.Owner
 	// Resend is the argument of an ignore as HCL, or "" for the default.
 	Resend           string
 	EvenIfConfigured bool
@@ -50,7 +50,7 @@ func (d Draft) Place() cty.Path {
 }
 
 func (d Draft) kind() schema.Kind {
-	if d.Verb == rules.Align {
+	if d.Verb == normalize.Align {
 		return schema.Data
 	}
 	return schema.Resource
@@ -104,7 +104,7 @@ func (a Addition) Plus(others ...Addition) Addition {
 }
 
 // IsLike reports whether a verb has the draft's name, and the draft's kind of spelling or a wider kind.
-func (d Draft) IsLike(verb *rules.Verb) bool {
+func (d Draft) IsLike(verb *normalize.Verb) bool {
 	includes := func(widening ...value.Spelling) bool {
 		own := slices.Index(widening, d.Spelling)
 		return own >= 0 && slices.Index(widening, verb.Spelling) > own
@@ -113,12 +113,12 @@ func (d Draft) IsLike(verb *rules.Verb) bool {
 }
 
 // IsIn reports whether a verb does all that the draft would. Any owner that the verb states will do.
-func (d Draft) IsIn(verb *rules.Verb) bool {
-	narrowed := verb.Spelling == value.Omitted && !slices.ContainsFunc(verb.Paths, func(path rules.Path) bool { return path.Names(d.Path) }) ||
+func (d Draft) IsIn(verb *normalize.Verb) bool {
+	narrowed := verb.Spelling == value.Omitted && !slices.ContainsFunc(verb.Paths, func(path normalize.Path) bool { return path.Names(d.Path) }) ||
 		verb.HasKeys() && (d.Key == nil || !verb.AcceptsKey(*d.Key)) || verb.Where != nil && verb.Where.Text != d.Where
 	answers := verb.EvenIfConfigured || !d.EvenIfConfigured && (d.Owner == "" || verb.Owner != "")
-	return d.IsLike(verb) && (verb.OnChange || !d.OnChange) && !narrowed && answers &&
-		(len(d.Path) == 0 || slices.ContainsFunc(verb.Paths, func(path rules.Path) bool { return path.Covers(d.Path) }))
+	return d.IsLike(verb) && (verb.OnChange() || !d.OnChange) && !narrowed && answers &&
+		(len(d.Path) == 0 || slices.ContainsFunc(verb.Paths, func(path normalize.Path) bool { return path.Covers(d.Path) }))
 }
 
 // Headers names the verbs of the drafts, in order and each once.

@@ -8,8 +8,8 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/value"
+	"github.com/tfshim/tfshim/normalize"
 )
 
 // OfferTheirs ends advice about a value that the server holds and the plan would undo.
@@ -35,7 +35,7 @@ func (r Drafter) foreign(found Remedy, f *Failure, d Difference) Remedy {
 		found.Advice = fmt.Sprintf("The server adds items to %s, and a rule must tell them from yours by a value. %s an ignore for it "+
 			"with a where, such as: where = item.name == \"sidecar\"", value.PathName(path), r.withValuesOr("write"))
 	case overwritten && canBeHandedOver && r.Theirs != nil:
-		return Remedy{What: found.What, Drafts: []Draft{{Verb: rules.Ignore, Path: path, EvenIfConfigured: true}}}
+		return Remedy{What: found.What, Drafts: []Draft{{Verb: normalize.Ignore, Path: path, EvenIfConfigured: true}}}
 	case overwritten:
 		found.Advice, found.Forbids = LostWrite+r.ifRespelled(d), true
 		if canBeHandedOver {
@@ -68,7 +68,7 @@ func (r Drafter) foreign(found Remedy, f *Failure, d Difference) Remedy {
 
 // asIgnore gives the ignore of a live value the arguments that make it safe to commit.
 func (r Drafter) asIgnore(draft Draft, f *Failure, d Difference, live cty.Value) Draft {
-	draft.Verb, draft.From = rules.Ignore, d.From
+	draft.Verb, draft.From = normalize.Ignore, d.From
 	name := value.TopLevel(d.Path)
 	isMap := r.Fields[name] != nil && r.Fields[name].Type.IsMapType()
 	if isMap && strings.Contains(name, d.From) {
@@ -77,11 +77,11 @@ func (r Drafter) asIgnore(draft Draft, f *Failure, d Difference, live cty.Value)
 	}
 	if (isMap || d.From == "") && (f.Failure != EndlessDiff || isStored(d)) {
 		// State holds the value, so the next plan would stop and ask whose it is. Core stores even a result that it rejects.
-		draft.Owner = rules.Others
+		draft.Owner = normalize.Others
 	}
 	if config, err := d.WholeConfig.Value(); err == nil && draft.Key == nil && draft.Where == "" && repeats(live, config) {
 		// The server works the value out from a configured one. Sent back, it would contradict the user's next edit.
-		draft.Resend = map[rules.Owner]string{"": "false", rules.Others: `"never"`}[draft.Owner]
+		draft.Resend = map[normalize.Owner]string{"": "false", normalize.Others: `"never"`}[draft.Owner]
 	}
 	return draft
 }

@@ -9,9 +9,9 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfshim/tfshim/internal/contract"
-	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/value"
 	"github.com/tfshim/tfshim/internal/wire"
+	"github.com/tfshim/tfshim/normalize"
 )
 
 // ambiguousItems returns the lists that the shim has refused to guess about, from the prior state to the configuration.
@@ -59,7 +59,7 @@ func (r Drafter) itemKey(d Difference) Remedy {
 	case 1:
 		// Text names a thing more often than a number does.
 		name := names[max(0, slices.IndexFunc(names, func(name string) bool { return value.Entries(after[0])[name].Type() == cty.String }))]
-		found.Drafts = []Draft{{Verb: rules.Items, Path: path, ItemKey: value.PathName(cty.GetAttrPath(name))}}
+		found.Drafts = []Draft{{Verb: normalize.Items, Path: path, ItemKey: value.PathName(cty.GetAttrPath(name))}}
 	case 0:
 		found.Advice = fmt.Sprintf("No one attribute of the items of %s is known, unique and unchanged. Name several as the key in an items block, "+
 			"or change one item at a time.", value.PathName(path))

@@ -7,6 +7,7 @@ import (
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/schema"
 	"github.com/tfshim/tfshim/internal/wire"
+	"github.com/tfshim/tfshim/normalize"
 )
 
 // TooEarly is an error of the provider's own that postpone may name.
@@ -17,7 +18,7 @@ type TooEarly struct {
 	// Fields is nil for a call about the provider itself.
 	Fields          schema.Object
 	ProviderUnknown bool
-	Judge           repair.Judge
+	Judge           normalize.Judge
 }
 
 // WaivedBy reports whether the rules in a file, which may be nil, postpone the error.
@@ -34,7 +35,7 @@ func (t TooEarly) WaivedBy(file *rules.File) bool {
 // Preset returns the name of one that postpones the error, or "".
 func (t TooEarly) Preset() string {
 	for _, preset := range rules.Presets() {
-		if !strings.Contains(preset.Text, string(rules.Postpone)) {
+		if !strings.Contains(preset.Text, string(normalize.Postpone)) {
 			continue
 		}
 		if file, err := preset.ParseFor(t.Provider); err == nil && t.WaivedBy(file) {

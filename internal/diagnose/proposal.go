@@ -5,7 +5,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/tfshim/tfshim/internal/rules"
+	"github.com/tfshim/tfshim/normalize"
 )
 
 // Proposal is what to add for one change, and what to do about the rest.
@@ -43,7 +43,7 @@ func (r Drafter) propose(f *Failure) Proposal {
 // Widened moves a computed that was tried in vain up to the enclosing object: in a dynamic value, an unknown cannot change its type.
 func (r Drafter) Widened(drafts, tried []Draft) []Draft {
 	for i, d := range drafts {
-		for d.Verb == rules.Computed && len(d.Path) > 1 && r.inDynamic(d.Path) && slices.ContainsFunc(tried, func(other Draft) bool { return other.covers(d) }) {
+		for d.Verb == normalize.Computed && len(d.Path) > 1 && r.inDynamic(d.Path) && slices.ContainsFunc(tried, func(other Draft) bool { return other.covers(d) }) {
 			d.Path = d.Path[:len(d.Path)-1]
 		}
 		drafts[i] = d

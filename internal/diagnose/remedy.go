@@ -7,8 +7,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfshim/tfshim/internal/contract"
-	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/value"
+	"github.com/tfshim/tfshim/normalize"
 )
 
 // What to do where there is no rule.
@@ -121,18 +121,18 @@ func (r Drafter) remedy(f *Failure, d Difference) Remedy {
 		return r.itemKey(d)
 	}
 	if f.Stage == Applying && !d.After.IsKnown() {
-		return Remedy{What: "is still unknown after the apply", Drafts: []Draft{{Verb: rules.ReadBack, Path: r.fieldPath(d)}}}
+		return Remedy{What: "is still unknown after the apply", Drafts: []Draft{{Verb: normalize.ReadBack, Path: r.fieldPath(d)}}}
 	}
 	found, ok := r.Respelling(d)
 	if ok {
 		return found
 	}
 	found = Remedy{What: r.describe(d)}
-	computed := Draft{Verb: rules.Computed, Path: r.fieldPath(d), OnChange: !f.UnknownInput}
+	computed := Draft{Verb: normalize.Computed, Path: r.fieldPath(d), OnChange: !f.UnknownInput}
 	isComputed := r.Fields.InComputed(d.Path) && d.Document.Format == ""
 	switch {
 	case f.Failure == EndlessDiff && !d.After.IsKnown():
-		found.What, found.Drafts = "is planned as unknown although nothing changes", []Draft{{Verb: rules.Stable, Path: computed.Path}}
+		found.What, found.Drafts = "is planned as unknown although nothing changes", []Draft{{Verb: normalize.Stable, Path: computed.Path}}
 	case f.Failure == EndlessDiff:
 		found.What = "is not what the server reports, so every plan changes it"
 		if IsEmpty(d.After) {
@@ -144,7 +144,7 @@ func (r Drafter) remedy(f *Failure, d Difference) Remedy {
 	case f.Failure == contract.InvalidPlan && d.Before.IsNull() && r.isField(d.Path):
 		// computed repairs the plans that change something, and ignore keeps the other plans empty.
 		computed.OnChange = true
-		found.What, found.Drafts = "is planned although it is neither configured nor computed", []Draft{computed, {Verb: rules.Ignore, Path: computed.Path}}
+		found.What, found.Drafts = "is planned although it is neither configured nor computed", []Draft{computed, {Verb: normalize.Ignore, Path: computed.Path}}
 	case f.Failure == contract.InvalidPlan:
 		found.Advice = NoVerb
 	case f.Stage == Replanning && (!d.Config.IsWhollyKnown() || isComputed && !d.Written):

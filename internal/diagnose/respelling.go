@@ -9,16 +9,15 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/tfshim/tfshim/internal/repair"
-	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/value"
+	"github.com/tfshim/tfshim/normalize"
 )
 
 // Respelling recognises two sides that mean the same.
 func (r Drafter) Respelling(d Difference) (Remedy, bool) {
 	path := r.rulePath(d.Path)
 	equivalent := func(kind value.Spelling, what string) (Remedy, bool) {
-		return Remedy{What: what, Drafts: []Draft{{Verb: rules.Equivalent, Spelling: kind, Path: path}}}, true
+		return Remedy{What: what, Drafts: []Draft{{Verb: normalize.Equivalent, Spelling: kind, Path: path}}}, true
 	}
 	// An empty block or a false can switch something on or off, so one that the user wrote may be a lost write.
 	unlessWritten := func(found Remedy, ok bool) (Remedy, bool) {
@@ -32,7 +31,7 @@ func (r Drafter) Respelling(d Difference) (Remedy, bool) {
 	case !d.Before.IsKnown() || !d.After.IsKnown():
 		return Remedy{}, false
 	case zeros && r.isBlock(d.Path) && value.BlockCount(d.Before) != value.BlockCount(d.After):
-		return unlessWritten(Remedy{What: r.describe(d) + ", and the blocks are empty", Drafts: []Draft{{Verb: rules.EmptyBlocks, Path: path}}}, true)
+		return unlessWritten(Remedy{What: r.describe(d) + ", and the blocks are empty", Drafts: []Draft{{Verb: normalize.EmptyBlocks, Path: path}}}, true)
 	case value.IsOmitted(d.Before) && value.IsOmitted(d.After):
 		return equivalent(value.Omitted, "differs only in null against empty")
 	case IsEmpty(d.Before) && IsEmpty(d.After):
@@ -56,7 +55,7 @@ func (r Drafter) Respelling(d Difference) (Remedy, bool) {
 
 // textKind returns the narrowest kind that reads text and makes two values the same, or "".
 func (t Type) textKind(a, b cty.Value) value.Spelling {
-	var judge repair.Judge = repair.Values{}
+	var judge normalize.Judge = normalize.Values{}
 	if t.Judge != nil {
 		judge = t.Judge
 	}

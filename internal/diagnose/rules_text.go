@@ -12,6 +12,7 @@ import (
 
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/value"
+	"github.com/tfshim/tfshim/normalize"
 )
 
 // Hint shows the drafts for one path in a sentence.
@@ -58,7 +59,7 @@ func blocksOf(drafts []Draft) []*block {
 func keySettings(keys []string) []string {
 	var literals, expressions []string
 	for _, key := range keys {
-		if key != "" && rules.Glob(key).IsLiteral() {
+		if key != "" && normalize.Glob(key).IsLiteral() {
 			literals = append(literals, rules.Quote(key))
 		} else {
 			// keys cannot spell a star, and refuses an empty key.

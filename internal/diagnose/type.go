@@ -4,6 +4,7 @@ import (
 	"github.com/tfshim/tfshim/internal/repair"
 	"github.com/tfshim/tfshim/internal/schema"
 	"github.com/tfshim/tfshim/internal/walk"
+	"github.com/tfshim/tfshim/normalize"
 )
 
 // Type is a resource type, with the pairing of items that its rules give the verbs.
@@ -12,7 +13,7 @@ type Type struct {
 	// Pairing may be nil, for the pairing that no rule has changed.
 	Pairing walk.Pairing
 	// Judge is nil for real values.
-	Judge repair.Judge
+	Judge normalize.Judge
 }
 
 func (t Type) pairing() walk.Pairing {

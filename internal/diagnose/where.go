@@ -11,6 +11,7 @@ import (
 
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/value"
+	"github.com/tfshim/tfshim/normalize"
 )
 
 // labelsOf returns what may name an item, the likeliest first, where "" is the item itself. It also returns all its attributes.
@@ -46,9 +47,9 @@ func (r Drafter) where(added []cty.Value, own cty.Value) string {
 func (r Drafter) test(item cty.Value, names []string) string {
 	var tests []string
 	for _, name := range names {
-		subject, v := rules.Item+"."+name, value.Entries(item)[name]
+		subject, v := normalize.Item+"."+name, value.Entries(item)[name]
 		if name == "" {
-			subject, v = rules.Item, item
+			subject, v = normalize.Item, item
 		}
 		switch isLabel := len(names) == 1; {
 		case v.IsNull() || isLabel && !isText(v):

@@ -6,8 +6,8 @@ import (
 	"github.com/tfshim/tfshim/internal/contract"
 	"github.com/tfshim/tfshim/internal/diagnose"
 	"github.com/tfshim/tfshim/internal/history"
-	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/value"
+	"github.com/tfshim/tfshim/normalize"
 )
 
 // stale returns what a result changed after it was planned as known. Core forgives the legacy SDK that,
@@ -23,7 +23,7 @@ func stale(taken diagnose.Course, r diagnose.Drafter) *diagnose.Failure {
 		if value.OnlyZeros(d.Before) && value.OnlyZeros(d.After) {
 			continue
 		}
-		if found := r.Remedy(f, d); found.Advice == "" && found.Drafts[0].Verb != rules.Ignore {
+		if found := r.Remedy(f, d); found.Advice == "" && found.Drafts[0].Verb != normalize.Ignore {
 			f.Differences = append(f.Differences, d)
 		}
 	}

@@ -9,8 +9,8 @@ import (
 	"github.com/tfshim/tfshim/internal/contract"
 	"github.com/tfshim/tfshim/internal/diagnose"
 	"github.com/tfshim/tfshim/internal/history"
-	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/wire"
+	"github.com/tfshim/tfshim/normalize"
 )
 
 func (e *explainer) conclude(c *history.Change, f *diagnose.Failure) Finding {
@@ -44,7 +44,7 @@ func (e *explainer) conclude(c *history.Change, f *diagnose.Failure) Finding {
 	case f.Failure == diagnose.StaleValue:
 		advice = []string{"Terraform lets this provider change a planned value, and blames whatever used the value, such as a terraform_data " +
 			"or an output. If Terraform reported no inconsistent plan, you need no rule."}
-	case f.Failure == diagnose.EndlessDiff && slices.ContainsFunc(p.Drafts, func(d diagnose.Draft) bool { return d.Verb == rules.Ignore }):
+	case f.Failure == diagnose.EndlessDiff && slices.ContainsFunc(p.Drafts, func(d diagnose.Draft) bool { return d.Verb == normalize.Ignore }):
 		advice = []string{"The rule leaves these values to whoever wrote them. If you removed them yourself, or they should not be there, " +
 			"leave the rule out and apply the plan, " + harmOf(c) + "."}
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/tfshim/tfshim/internal/diagnose"
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/schema"
+	"github.com/tfshim/tfshim/normalize"
 )
 
 // Installed is what the project has of the provider that an error is about.
@@ -99,7 +100,7 @@ func (e *logExplainer) incidents() []*incident {
 func (e *logExplainer) finding(i *incident) Finding {
 	first := i.errors[0]
 	found := Finding{Provider: i.Address, Type: i.typeName, Error: first.Summary, Step: diagnose.Planning.String()}
-	if !rules.Glob(i.typeName).IsLiteral() {
+	if !normalize.Glob(i.typeName).IsLiteral() {
 		found.Type = ""
 	}
 	if i.subject.Address != "" {

@@ -9,6 +9,7 @@ import (
 	"github.com/tfshim/tfshim/internal/diagnose"
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/value"
+	"github.com/tfshim/tfshim/normalize"
 )
 
 // logProposal is what to do about an incident. With any advice, the incident is not wholly repaired.
@@ -63,7 +64,7 @@ func (e *logExplainer) propose(i *incident) logProposal {
 	if forbidden != "" {
 		p.Proposal = diagnose.Proposal{Advice: []string{forbidden}}
 	}
-	if slices.ContainsFunc(p.Drafts, func(d diagnose.Draft) bool { return d.Verb == rules.Computed && !d.OnChange }) {
+	if slices.ContainsFunc(p.Drafts, func(d diagnose.Draft) bool { return d.Verb == normalize.Computed && !d.OnChange }) {
 		p.remarks = append(p.remarks, "The rule acts while an argument is unknown. If none was, or the error comes again: "+recordIt)
 	}
 	return p
@@ -82,7 +83,7 @@ func (e *logExplainer) take(p *logProposal, i *incident, drafts []diagnose.Draft
 	return len(drafts) > 0 && e.takeIf(p, i, func(set rules.Set) bool {
 		return !slices.ContainsFunc(drafts, func(d diagnose.Draft) bool {
 			// A log does not show whether a when holds, but a key that a rule spells out is a sign that it does.
-			return !hasVerb(set, i.typeName, func(rule *rules.Rule, verb *rules.Verb) bool {
+			return !hasVerb(set, i.typeName, func(rule *rules.Rule, verb *normalize.Verb) bool {
 				return (rule.When == nil || verb.HasKeys()) && d.IsIn(verb) && !isForAnError(rule)
 			})
 		})
@@ -117,18 +118,18 @@ func (e *logExplainer) presetRules(name string, i *incident) rules.Set {
 
 // isForAnError reports whether a rule's other verbs serve a plan that the provider could not make.
 func isForAnError(rule *rules.Rule) bool {
-	return slices.ContainsFunc(rule.Verbs, func(verb *rules.Verb) bool { return verb.Name == rules.OnPlanError })
+	return slices.ContainsFunc(rule.Verbs, func(verb *normalize.Verb) bool { return verb.Name == normalize.OnPlanError })
 }
 
-func hasVerb(set rules.Set, typeName string, wanted func(*rules.Rule, *rules.Verb) bool) bool {
+func hasVerb(set rules.Set, typeName string, wanted func(*rules.Rule, *normalize.Verb) bool) bool {
 	return slices.ContainsFunc(set.Rules, func(rule *rules.Rule) bool {
-		return rule.Types.Matches(typeName) && slices.ContainsFunc(rule.Verbs, func(verb *rules.Verb) bool { return wanted(rule, verb) })
+		return rule.Types.Matches(typeName) && slices.ContainsFunc(rule.Verbs, func(verb *normalize.Verb) bool { return wanted(rule, verb) })
 	})
 }
 
 // names reports whether a verb's message fits an error. A log has a line of the configuration between the summary and the detail.
-func names(verb *rules.Verb, logged corelog.Error) bool {
-	return verb.Message != "" && rules.Glob("*"+strings.Replace(string(verb.Message), ": ", ": *", 1)+"*").Matches(logged.Summary+": "+logged.Detail)
+func names(verb *normalize.Verb, logged corelog.Error) bool {
+	return verb.Message != "" && normalize.Glob("*"+strings.Replace(string(verb.Message), ": ", ": *", 1)+"*").Matches(logged.Summary+": "+logged.Detail)
 }
 
 // subjectOf returns the provider and the type that an error of a provider's own is about. Where it names no resource,
@@ -137,7 +138,7 @@ func (e *logExplainer) subjectOf(logged corelog.Error, typeName string) (provide
 	for _, p := range e.presets {
 		for _, block := range p.file.Providers {
 			for _, rule := range block.Rules {
-				known := slices.ContainsFunc(rule.Verbs, func(verb *rules.Verb) bool { return names(verb, logged) })
+				known := slices.ContainsFunc(rule.Verbs, func(verb *normalize.Verb) bool { return names(verb, logged) })
 				if known && typeName == "" && block.Source != rules.AnyProvider {
 					return "registry.terraform.io/" + diagnose.SourceOf(block.Source), string(rule.Types)
 				}
@@ -154,8 +155,8 @@ func (e *logExplainer) proposeForOwnError(i *incident) logProposal {
 	for _, logged := range i.errors {
 		naming := func(inProviderBlock bool) func(rules.Set) bool {
 			return func(set rules.Set) bool {
-				return hasVerb(set, i.typeName, func(_ *rules.Rule, verb *rules.Verb) bool {
-					return names(verb, logged) && inProviderBlock == (verb.Name == rules.Postpone && verb.On == rules.OnUnknownProvider)
+				return hasVerb(set, i.typeName, func(_ *rules.Rule, verb *normalize.Verb) bool {
+					return names(verb, logged) && inProviderBlock == (verb.Name == normalize.Postpone && verb.On == normalize.OnUnknownProvider)
 				})
 			}
 		}
@@ -173,7 +174,7 @@ func (e *logExplainer) proposeForOwnError(i *incident) logProposal {
 
 func (e *logExplainer) proposeAlign(i *incident) logProposal {
 	var p logProposal
-	align := []diagnose.Draft{{Verb: rules.Align}}
+	align := []diagnose.Draft{{Verb: normalize.Align}}
 	switch {
 	case i.typeName == "":
 		return advising("The expression that the log shows does not name a data source and its resource. If its two sides are those, " +

@@ -11,9 +11,9 @@ import (
 	"github.com/tfshim/tfshim/internal/contract"
 	"github.com/tfshim/tfshim/internal/corelog"
 	"github.com/tfshim/tfshim/internal/diagnose"
-	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/schema"
 	"github.com/tfshim/tfshim/internal/value"
+	"github.com/tfshim/tfshim/normalize"
 )
 
 const (
@@ -209,7 +209,7 @@ func (r logReading) vanished(path cty.Path, some cty.Value) diagnose.Remedy {
 // blocksChanged drafts empty_blocks although the log does not show the blocks: the verb leaves one with content alone.
 func (r logReading) blocksChanged(fault corelog.Fault) diagnose.Remedy {
 	had := fault.Kind == contract.ObjectAbsent || fault.Kind == contract.BlockCountChanged && !value.OnlyZeros(fault.Before)
-	found := diagnose.Remedy{What: "has another number of blocks", Drafts: []diagnose.Draft{{Verb: rules.EmptyBlocks, Path: value.WithoutItems(fault.Path)}}}
+	found := diagnose.Remedy{What: "has another number of blocks", Drafts: []diagnose.Draft{{Verb: normalize.EmptyBlocks, Path: value.WithoutItems(fault.Path)}}}
 	field, exact := r.drafter.Fields.At(fault.Path)
 	switch {
 	case field != nil && (!exact || !field.Block):
@@ -241,7 +241,7 @@ func (r logReading) changed(path cty.Path, before, after cty.Value) diagnose.Rem
 	}
 	found := r.drafter.Remedy(r.failure, d)
 	_, respelled := r.drafter.Respelling(d)
-	computed := []diagnose.Draft{{Verb: rules.Computed, Path: value.WithoutItems(path), OnChange: r.failure.Stage == diagnose.Applying}}
+	computed := []diagnose.Draft{{Verb: normalize.Computed, Path: value.WithoutItems(path), OnChange: r.failure.Stage == diagnose.Applying}}
 	switch {
 	case r.failure.Stage == diagnose.Replanning && (r.builtIn || field != nil && !fields.InComputed(path) && !respelled):
 		return diagnose.Remedy{What: found.What, Advice: changedInput, Forbids: true}
@@ -264,7 +264,7 @@ func (r logReading) changed(path cty.Path, before, after cty.Value) diagnose.Rem
 
 func unlessConfigured(argument, changed cty.Path) string {
 	return fmt.Sprintf("If you configured %s, the write may have been lost: see what the server holds. If you did not, add: %s",
-		value.PathName(argument), diagnose.Hint([]diagnose.Draft{{Verb: rules.Computed, Path: value.WithoutItems(changed), OnChange: true}}))
+		value.PathName(argument), diagnose.Hint([]diagnose.Draft{{Verb: normalize.Computed, Path: value.WithoutItems(changed), OnChange: true}}))
 }
 
 const changedInput = "This is an argument of yours, so the configuration changed between the plan and the apply, and no rule on this resource may hide that. " +

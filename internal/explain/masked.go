@@ -9,10 +9,11 @@ import (
 	"github.com/tfshim/tfshim/internal/mask"
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/value"
+	"github.com/tfshim/tfshim/normalize"
 )
 
 // masked returns what a verb would need to see at a stage, and the trace has masked. The judge speaks for conditions and spellings.
-func (r *replayer) masked(verb *rules.Verb, at diagnose.Stage) string {
+func (r *replayer) masked(verb *normalize.Verb, at diagnose.Stage) string {
 	step := r.change.Steps[at]
 	for _, m := range append(slices.Clip(step.Made()), step.Core()) {
 		for _, object := range m.Objects() {
@@ -28,7 +29,7 @@ func (r *replayer) masked(verb *rules.Verb, at diagnose.Stage) string {
 	return ""
 }
 
-func (r *replayer) maskedAt(verb *rules.Verb, path rules.Path, place cty.Path, v cty.Value, at diagnose.Stage) string {
+func (r *replayer) maskedAt(verb *normalize.Verb, path normalize.Path, place cty.Path, v cty.Value, at diagnose.Stage) string {
 	picksKeys := verb.HasKeys() && !slices.Contains(verb.Keys, "*")
 	_, isDigest := mask.Digest(v)
 	switch {
@@ -36,7 +37,7 @@ func (r *replayer) maskedAt(verb *rules.Verb, path rules.Path, place cty.Path, v
 		return "the keys of a sensitive map"
 	case !isDigest:
 		return ""
-	case !verb.Mask.IsNull() && (at == diagnose.Reading || at == diagnose.Applying):
+	case !verb.Mask().IsNull() && (at == diagnose.Reading || at == diagnose.Applying):
 		return "the values to compare with the mask of unreturned"
 	case !r.declaresDocument(place):
 		return ""
@@ -44,8 +45,8 @@ func (r *replayer) maskedAt(verb *rules.Verb, path rules.Path, place cty.Path, v
 		return "what is inside a document that it has masked as a whole"
 	case verb.Spelling == value.Zero:
 		return "the zeros and booleans inside a document"
-	case picksKeys && (len(verb.KeyRegex) > 0 || slices.ContainsFunc(verb.Keys, func(key rules.Glob) bool { return !key.IsLiteral() })),
-		verb.Name != rules.Document && slices.ContainsFunc(mask.WordsOf(verb), func(word string) bool { return !r.spells(word) }):
+	case picksKeys && (len(verb.KeyRegex) > 0 || slices.ContainsFunc(verb.Keys, func(key normalize.Glob) bool { return !key.IsLiteral() })),
+		verb.Name != normalize.Document && slices.ContainsFunc(mask.WordsOf(verb), func(word string) bool { return !r.spells(word) }):
 		return "the keys inside a document"
 	default:
 		return ""
@@ -54,8 +55,8 @@ func (r *replayer) maskedAt(verb *rules.Verb, path rules.Path, place cty.Path, v
 
 func (r *replayer) declaresDocument(place cty.Path) bool {
 	return slices.ContainsFunc(r.rules, func(rule *rules.Rule) bool {
-		return slices.ContainsFunc(rule.Verbs, func(verb *rules.Verb) bool {
-			return verb.Name == rules.Document && slices.ContainsFunc(verb.Paths, func(path rules.Path) bool { return path.Covers(place) })
+		return slices.ContainsFunc(rule.Verbs, func(verb *normalize.Verb) bool {
+			return verb.Name == normalize.Document && slices.ContainsFunc(verb.Paths, func(path normalize.Path) bool { return path.Covers(place) })
 		})
 	})
 }

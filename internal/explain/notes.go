@@ -9,6 +9,7 @@ import (
 	"github.com/tfshim/tfshim/internal/history"
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/schema"
+	"github.com/tfshim/tfshim/normalize"
 )
 
 const pathsInNote = 5
@@ -47,5 +48,5 @@ func (e *explainer) alignNote(o history.Owner) string {
 	}
 	return fmt.Sprintf("The data source %s lacks attributes of its resource. A trace does not show expressions, but if Terraform said "+
 		"\"Inconsistent conditional result types\" of the two, add:\n\n%s",
-		o.Name, strings.TrimSpace(diagnose.RulesText(o.Provider, diagnose.Section{Name: o.Name, Addition: diagnose.Addition{Drafts: []diagnose.Draft{{Verb: rules.Align}}}})))
+		o.Name, strings.TrimSpace(diagnose.RulesText(o.Provider, diagnose.Section{Name: o.Name, Addition: diagnose.Addition{Drafts: []diagnose.Draft{{Verb: normalize.Align}}}})))
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/tfshim/tfshim/internal/diagnose"
 	"github.com/tfshim/tfshim/internal/history"
 	"github.com/tfshim/tfshim/internal/rules"
+	"github.com/tfshim/tfshim/normalize"
 )
 
 // A spelling that can carry meaning never cancels a difference between the configuration and state. So where state has
@@ -21,8 +22,8 @@ const (
 
 // isLeftToAnUpdate reports whether a difference is in state already, and a rule will forgive its spelling once it is written.
 func (e evidence) isLeftToAnUpdate(d diagnose.Difference, draft diagnose.Draft) bool {
-	forgives := func(verb *rules.Verb) bool {
-		asDocument := diagnose.Draft{Verb: rules.Document, Path: draft.Path}
+	forgives := func(verb *normalize.Verb) bool {
+		asDocument := diagnose.Draft{Verb: normalize.Document, Path: draft.Path}
 		return (verb.CanHideAnEdit() || d.Document.Format != "") && (draft.IsIn(verb) || draft.Spelling.IsLayout() && asDocument.IsIn(verb))
 	}
 	return !cameWithRead(d) && slices.ContainsFunc(e.rules, func(rule *rules.Rule) bool {
@@ -30,7 +31,7 @@ func (e evidence) isLeftToAnUpdate(d diagnose.Difference, draft diagnose.Draft) 
 	})
 }
 
-func (e evidence) holds(when *rules.Condition) cty.Value {
+func (e evidence) holds(when *normalize.Condition) cty.Value {
 	return e.judgeFreely().Holds(when, diagnose.Part(e.drafter.Fields, e.plan.Request.Prior, when.Names).AsValueMap())
 }
 

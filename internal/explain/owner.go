@@ -6,8 +6,7 @@ import (
 	"github.com/tfshim/tfshim/internal/contract"
 	"github.com/tfshim/tfshim/internal/diagnose"
 	"github.com/tfshim/tfshim/internal/history"
-	"github.com/tfshim/tfshim/internal/repair"
-	"github.com/tfshim/tfshim/internal/rules"
+	"github.com/tfshim/tfshim/normalize"
 )
 
 const (
@@ -31,8 +30,8 @@ func (e *explainer) shareWhatTheUserSets() bool {
 		}
 		for _, section := range e.added.matching(c) {
 			for i, d := range section.Drafts {
-				if d.Owner == rules.Others && (contradicted && e.stops(c, d, diagnose.OwnerContradicted) || e.removes(c, d)) {
-					section.Drafts[i].Owner, changed = rules.Shared, true
+				if d.Owner == normalize.Others && (contradicted && e.stops(c, d, diagnose.OwnerContradicted) || e.removes(c, d)) {
+					section.Drafts[i].Owner, changed = normalize.Shared, true
 				}
 			}
 		}
@@ -43,8 +42,8 @@ func (e *explainer) shareWhatTheUserSets() bool {
 // isShared reports whether a draft for the change has ended up with owner = "shared".
 func (e *explainer) isShared(c *history.Change) bool {
 	return slices.ContainsFunc(e.added.of(c).Drafts, func(added diagnose.Draft) bool {
-		return added.Owner == rules.Shared && slices.ContainsFunc(e.proposals[c].Drafts, func(own diagnose.Draft) bool {
-			return own.Verb == rules.Ignore && added.When == own.When && diagnose.Related(added.Place(), own.Place())
+		return added.Owner == normalize.Shared && slices.ContainsFunc(e.proposals[c].Drafts, func(own diagnose.Draft) bool {
+			return own.Verb == normalize.Ignore && added.When == own.When && diagnose.Related(added.Place(), own.Place())
 		})
 	})
 }
@@ -64,7 +63,7 @@ func (e *explainer) removes(c *history.Change, d diagnose.Draft) bool {
 
 // answering returns the drafts that state an owner where a preset's ignore does not, so that the next plan need not ask.
 func (t trial) answering(d diagnose.Difference, found diagnose.Remedy) []diagnose.Draft {
-	silent := slices.DeleteFunc(slices.Clone(t.own), func(made repair.Repair) bool { return made.Verb.Owner != "" || made.Verb.EvenIfConfigured })
+	silent := slices.DeleteFunc(slices.Clone(t.own), func(made normalize.Repair) bool { return made.Verb.Owner != "" || made.Verb.EvenIfConfigured })
 	owned := slices.DeleteFunc(slices.Clone(found.Drafts), func(d diagnose.Draft) bool { return d.Owner == "" })
 	if found.Advice != "" || len(owned) == 0 || !touches(silent, d.Path, owned) {
 		return nil

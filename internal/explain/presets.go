@@ -6,14 +6,14 @@ import (
 	"github.com/tfshim/tfshim/internal/contract"
 	"github.com/tfshim/tfshim/internal/diagnose"
 	"github.com/tfshim/tfshim/internal/history"
-	"github.com/tfshim/tfshim/internal/repair"
 	"github.com/tfshim/tfshim/internal/rules"
+	"github.com/tfshim/tfshim/normalize"
 )
 
 // preset is a built-in rule set that may be suggested.
 type preset struct {
 	name  string
-	verbs []rules.Name
+	verbs []normalize.Name
 	file  *rules.File
 }
 
@@ -33,7 +33,7 @@ func (o Options) suggestable() (presets []preset) {
 			}
 		}
 		slices.Sort(p.verbs)
-		if !slices.Contains(p.verbs, rules.Unreturned) {
+		if !slices.Contains(p.verbs, normalize.Unreturned) {
 			p.verbs = slices.Compact(p.verbs)
 			presets = append(presets, p)
 		}
@@ -46,7 +46,7 @@ type trial struct {
 	name string
 	assessment
 	// own are the preset's repairs, and idle counts its verbs that made none.
-	own  []repair.Repair
+	own  []normalize.Repair
 	idle int
 }
 
@@ -61,9 +61,9 @@ func (s *study) try(c *history.Change, added diagnose.Addition, presets []preset
 		more := added.Plus(alone)
 		own := s.presetVerbs(c, more, p.name)
 		t := trial{name: p.name, assessment: s.assess(c, more)}
-		t.own = slices.DeleteFunc(slices.Clone(t.repairs), func(repair repair.Repair) bool { return !slices.Contains(own, repair.Verb) })
-		t.idle = len(slices.DeleteFunc(own, func(verb *rules.Verb) bool {
-			return slices.ContainsFunc(t.own, func(repair repair.Repair) bool { return repair.Verb == verb })
+		t.own = slices.DeleteFunc(slices.Clone(t.repairs), func(repair normalize.Repair) bool { return !slices.Contains(own, repair.Verb) })
+		t.idle = len(slices.DeleteFunc(own, func(verb *normalize.Verb) bool {
+			return slices.ContainsFunc(t.own, func(repair normalize.Repair) bool { return repair.Verb == verb })
 		}))
 		trials = append(trials, t)
 	}
@@ -71,11 +71,11 @@ func (s *study) try(c *history.Change, added diagnose.Addition, presets []preset
 	return trials
 }
 
-func (s *study) presetVerbs(c *history.Change, added diagnose.Addition, name string) []*rules.Verb {
+func (s *study) presetVerbs(c *history.Change, added diagnose.Addition, name string) []*normalize.Verb {
 	bound, _ := s.rulesFor(c, added)
-	var verbs []*rules.Verb
+	var verbs []*normalize.Verb
 	for _, rule := range bound {
-		if rules.Glob("preset " + name + ":*").Matches(rule.Origin) {
+		if normalize.Glob("preset " + name + ":*").Matches(rule.Origin) {
 			verbs = append(verbs, rule.Verbs...)
 		}
 	}
@@ -94,7 +94,7 @@ func (t trial) covers(f *diagnose.Failure, d diagnose.Difference, found diagnose
 		drafts := slices.DeleteFunc(slices.Clone(found.Drafts), func(d diagnose.Draft) bool { return d.Verb.Declares() })
 		if len(drafts) == 0 && (found.AddedKeys || found.AddedItems) {
 			// There is no draft, since the key or the item is masked. Any ignore of the preset's will do.
-			drafts = []diagnose.Draft{{Verb: rules.Ignore}}
+			drafts = []diagnose.Draft{{Verb: normalize.Ignore}}
 		}
 		return len(drafts) > 0 && touches(t.own, d.Path, drafts)
 	}
@@ -106,7 +106,7 @@ func (t trial) covers(f *diagnose.Failure, d diagnose.Difference, found diagnose
 // recovers reports whether the preset gets past an error of the provider's, as only on_plan_error and postpone can.
 func (t trial) recovers(f *diagnose.Failure) bool {
 	return (t.failure == nil || t.failure.Stage > f.Stage) &&
-		slices.ContainsFunc(t.own, func(repair repair.Repair) bool { return repair.Verb.Message != "" })
+		slices.ContainsFunc(t.own, func(repair normalize.Repair) bool { return repair.Verb.Message != "" })
 }
 
 // knownToPreset turns the unclear differences that a preset repairs into a diff that never ends. The preset vouches that they come back.

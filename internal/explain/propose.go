@@ -6,6 +6,7 @@ import (
 	"github.com/tfshim/tfshim/internal/diagnose"
 	"github.com/tfshim/tfshim/internal/history"
 	"github.com/tfshim/tfshim/internal/rules"
+	"github.com/tfshim/tfshim/normalize"
 )
 
 // maxRounds bounds how often a draft is replayed and added to: a repair at one stage can bring a failure at the next to light.
@@ -47,7 +48,7 @@ func (s *study) propose(c *history.Change, f *diagnose.Failure, today assessment
 func givenUp(tried diagnose.Proposal) diagnose.Proposal {
 	var p diagnose.Proposal
 	for _, d := range tried.Drafts {
-		if d.Verb == rules.Stable && len(tried.Advice) == 0 {
+		if d.Verb == normalize.Stable && len(tried.Advice) == 0 {
 			p.Advise(diagnose.MadeUp(d))
 		}
 	}

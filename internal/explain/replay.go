@@ -16,12 +16,13 @@ import (
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/schema"
 	"github.com/tfshim/tfshim/internal/wire"
+	"github.com/tfshim/tfshim/normalize"
 )
 
 // replayed is a change under other rules. It runs the code that the plugin runs, with the trace for upstream.
 type replayed struct {
 	diagnose.Course
-	repairs []repair.Repair
+	repairs []normalize.Repair
 	// lack is the first thing that the rules needed and the trace does not have. From lackAt on, the course is a guess.
 	lack   string
 	lackAt diagnose.Stage
@@ -99,7 +100,7 @@ func (r *replayer) carry(object wire.Object, from diagnose.Stage) wire.Object {
 
 func (r *replayer) serve(at diagnose.Stage, request wire.Request) wire.Messages {
 	resource := repair.Resource{
-		Schema: r.fields, Rules: r.rules, ProviderUnknown: r.change.Steps[at].Process.ProviderUnknown,
+		Schema: r.fields, Rules: r.rules, Nonce: mask.Nonce, ProviderUnknown: r.change.Steps[at].Process.ProviderUnknown,
 		Judge:    answer.Judge{Known: r.known, Doubt: func(lack string) { r.doubt(at, lack) }},
 		Upstream: func(_ context.Context, request wire.Request) (wire.Reply, error) { return r.answer(at, request) },
 	}
@@ -123,15 +124,13 @@ func (r *replayer) serve(at diagnose.Stage, request wire.Request) wire.Messages 
 // answer finds the call that upstream got. Failing that it guesses, so that the verbs still show what they would touch.
 func (r *replayer) answer(at diagnose.Stage, request wire.Request) (wire.Reply, error) {
 	r.wrote = r.wrote || request.RPC == wire.Apply
-	prior, restore := mask.AsRecorded(r.fields, request.Prior)
 	guess := wire.Messages{Reply: wire.Reply{State: request.Prior}}
 	// Of two equal calls the later counts: it is a fresh process's answer, after postpone has restarted upstream.
 	for _, made := range slices.Backward(r.change.Steps[at].Made()) {
 		if made.Request.RPC != request.RPC {
 			continue
 		}
-		if diagnose.SameObject(prior, made.Request.Prior) && diagnose.SameObject(request.Config, made.Request.Config) && diagnose.SameObject(request.Planned, made.Request.Planned) {
-			made.Reply.State = restore(made.Reply.State)
+		if diagnose.SameObject(request.Prior, made.Request.Prior) && diagnose.SameObject(request.Config, made.Request.Config) && diagnose.SameObject(request.Planned, made.Request.Planned) {
 			return made.Reply, made.Err
 		}
 		if guess.Request.RPC == "" {
@@ -166,8 +165,8 @@ func unanswered(rpc wire.RPC) string {
 }
 
 // touches reports whether a repair was made at, above or below a path. Given drafts, only their verbs count.
-func touches(repairs []repair.Repair, path cty.Path, drafts []diagnose.Draft) bool {
-	return slices.ContainsFunc(repairs, func(repair repair.Repair) bool {
+func touches(repairs []normalize.Repair, path cty.Path, drafts []diagnose.Draft) bool {
+	return slices.ContainsFunc(repairs, func(repair normalize.Repair) bool {
 		apt := len(drafts) == 0 || slices.ContainsFunc(drafts, func(d diagnose.Draft) bool { return d.IsLike(repair.Verb) })
 		return apt && slices.ContainsFunc(repair.Paths, func(repaired cty.Path) bool { return diagnose.Related(repaired, path) })
 	})

@@ -16,6 +16,7 @@ import (
 	"github.com/tfshim/tfshim/internal/state"
 	"github.com/tfshim/tfshim/internal/trace"
 	"github.com/tfshim/tfshim/internal/value"
+	"github.com/tfshim/tfshim/normalize"
 )
 
 // study is a history, and today's rules.
@@ -156,7 +157,7 @@ func (s *study) rulesFor(c *history.Change, added diagnose.Addition) (bound []*r
 		return known.rules, known.ok
 	}
 	drafted, err := rules.Parse("draft", []byte(key.added))
-	ok = err == nil && (added.Empty() || rules.Glob(o.Name).IsLiteral())
+	ok = err == nil && (added.Empty() || normalize.Glob(o.Name).IsLiteral())
 	if ok {
 		set := s.file.Select(o.Provider, o.Version)
 		set.Rules = append(set.Rules, drafted.Select(o.Provider, o.Version).Rules...)

@@ -14,6 +14,7 @@ import (
 	"github.com/tfshim/tfshim/internal/document"
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/value"
+	"github.com/tfshim/tfshim/normalize"
 )
 
 // A string that holds a JSON or YAML object or array is masked leaf by leaf, so that rules which reach inside it replay.
@@ -49,8 +50,8 @@ func openable(text string) *document.Document {
 	return document.Detect(text)
 }
 
-func isDeclared(documents []rules.Path, at cty.Path) bool {
-	return slices.ContainsFunc(documents, func(p rules.Path) bool { return p.Covers(at) })
+func isDeclared(documents []normalize.Path, at cty.Path) bool {
+	return slices.ContainsFunc(documents, func(p normalize.Path) bool { return p.Covers(at) })
 }
 
 // inDocument returns the token of a primitive in a document. All stand-ins there are strings, so the digest covers the primitive's type too.
@@ -185,11 +186,11 @@ func IsMaskedDocument(v cty.Value) bool {
 	return ok
 }
 
-func documentPaths(bound []*rules.Rule) []rules.Path {
-	var paths []rules.Path
+func documentPaths(bound []*rules.Rule) []normalize.Path {
+	var paths []normalize.Path
 	for _, rule := range bound {
 		for _, verb := range rule.Verbs {
-			if verb.Name == rules.Document {
+			if verb.Name == normalize.Document {
 				paths = append(paths, verb.Paths...)
 			}
 		}

@@ -15,9 +15,9 @@ import (
 	ctymsgpack "github.com/zclconf/go-cty/cty/msgpack"
 
 	"github.com/tfshim/tfshim/internal/panics"
-	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/schema"
 	"github.com/tfshim/tfshim/internal/value"
+	"github.com/tfshim/tfshim/normalize"
 )
 
 // transcriber writes msgpack as the JSON of a trace. Every call of a run goes through it, so it builds no cty values:
@@ -47,7 +47,7 @@ type slot struct {
 	// attributes is the schema of the value's attributes, and items that of its items' attributes.
 	attributes, items schema.Object
 	// documents are the paths that the rules declare as documents. path is kept up to date only if there are any.
-	documents []rules.Path
+	documents []normalize.Path
 	path      cty.Path
 }
 

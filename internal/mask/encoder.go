@@ -14,6 +14,7 @@ import (
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/schema"
 	"github.com/tfshim/tfshim/internal/wire"
+	"github.com/tfshim/tfshim/normalize"
 )
 
 // Object is an object as it is recorded. It holds the attributes that are not null, and is nil for a null object.
@@ -23,7 +24,7 @@ type Object map[string]json.RawMessage
 type Type struct {
 	fields schema.Object
 	// documents are the paths that the rules declare as documents.
-	documents             []rules.Path
+	documents             []normalize.Path
 	secretKeys, writeOnly rewriting
 }
 

@@ -5,6 +5,8 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"hash"
+	"regexp"
+	"sync"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -36,6 +38,11 @@ func (m masker) standIn(text string) string {
 	return standIn
 }
 
+// Nonce stands in a recording for the random value in a probe's Read. A replay probes with it, and so finds that Read.
+const Nonce = "tfshim-AAAAAAAAAAAAAAAAAAAAAAAAAA"
+
+var anyNonce = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`tfshim-[A-Z2-7]{26}`) })
+
 func (m masker) token(text string) Token {
 	digest, isStandIn := digestBehind(text)
 	switch {
@@ -43,8 +50,8 @@ func (m masker) token(text string) Token {
 		return ""
 	case isStandIn:
 		return digest
-	case len(text) == len(recordedSentinel) && sentinel().MatchString(text):
-		return "=" + recordedSentinel
+	case len(text) == len(Nonce) && anyNonce().MatchString(text):
+		return "=" + Nonce
 	case m.values || m.mac == nil:
 		return Token("=" + text)
 	default:

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/tfshim/tfshim/internal/rules"
+	"github.com/tfshim/tfshim/normalize"
 )
 
 // Names holds, under their digests, the keys that rules name inside documents. No other key in a document can be read back.
@@ -17,7 +18,7 @@ type Names map[Token]string
 var conditionWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\.([A-Za-z_][\w-]*)|\["([^"\\]*)"\]`) })
 
 // WordsOf returns the names that a verb spells.
-func WordsOf(verb *rules.Verb) []string {
+func WordsOf(verb *normalize.Verb) []string {
 	var words []string
 	for _, path := range verb.Paths {
 		words = append(words, path.Words()...)
@@ -28,7 +29,7 @@ func WordsOf(verb *rules.Verb) []string {
 		}
 	}
 	for _, part := range verb.Key {
-		words = append(words, part.Names...)
+		words = append(words, part...)
 	}
 	if verb.Where != nil {
 		for _, found := range conditionWord().FindAllStringSubmatch(verb.Where.Text, -1) {
@@ -40,13 +41,13 @@ func WordsOf(verb *rules.Verb) []string {
 
 // NamesIn returns the names that the rules spell, for each type in which a rule declares a document.
 func NamesIn(k Key, all []*rules.Rule) Names {
-	names, m, types := Names{}, newMasker(k), map[rules.Glob]bool{}
+	names, m, types := Names{}, newMasker(k), map[normalize.Glob]bool{}
 	for _, rule := range all {
 		types[rule.Types] = types[rule.Types] || len(documentPaths([]*rules.Rule{rule})) > 0
 	}
-	maps.DeleteFunc(types, func(_ rules.Glob, hasDocument bool) bool { return !hasDocument })
+	maps.DeleteFunc(types, func(_ normalize.Glob, hasDocument bool) bool { return !hasDocument })
 	for _, rule := range all {
-		overlaps := func(other rules.Glob) bool {
+		overlaps := func(other normalize.Glob) bool {
 			return other.Matches(string(rule.Types)) || rule.Types.Matches(string(other))
 		}
 		if !slices.ContainsFunc(slices.Collect(maps.Keys(types)), overlaps) {

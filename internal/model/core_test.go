@@ -46,7 +46,8 @@ type core struct {
 	// leak is set once private data has gone where it does not belong.
 	leak *violation
 	// watch sees each call that the provider gets.
-	watch func(wire.Request, wire.Reply)
+	watch      func(wire.Request, wire.Reply)
+	transcript *transcript
 }
 
 func newCore(s *server) *core {
@@ -63,6 +64,7 @@ func newCore(s *server) *core {
 	c.shim = repair.Resource{Schema: c.fields, Upstream: c.callProvider, Restart: s.restart}
 	c.serve = func(ctx context.Context, request wire.Request) (wire.Reply, error) {
 		outcome, err := c.shim.Serve(ctx, request)
+		c.transcript.reply(c, request.RPC, outcome)
 		return outcome.Reply, err
 	}
 	return c
@@ -81,6 +83,7 @@ func (c *core) callProvider(ctx context.Context, request wire.Request) (wire.Rep
 		c.leak = violated(privateLeaked, "the provider's %s got private data that it cannot read", request.RPC)
 		request.Private = nil
 	}
+	c.transcript.request(c, request)
 	reply, err := c.provider(ctx, request)
 	if request.RPC == wire.Apply {
 		c.providersPrivate = reply.Private

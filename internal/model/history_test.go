@@ -22,6 +22,8 @@ type script struct {
 	mutant mutant
 	// told keeps the story, and calls adds each call that the provider gets.
 	told, calls bool
+	// transcribed keeps the transcript, which is readable if the story is told.
+	transcribed bool
 }
 
 // result is how a history went.
@@ -33,9 +35,10 @@ type result struct {
 	stop  stop
 	keyed bool
 	// servers is the server's object after each apply.
-	servers []string
-	taken   []string
-	story   []string
+	servers    []string
+	taken      []string
+	story      []string
+	transcript *transcript
 }
 
 // ending is the kind of violation or of stop, or "".
@@ -137,6 +140,10 @@ func (h *history) begin() {
 	h.server = newServer(h.setting)
 	h.core = newCore(h.server)
 	h.core.serve, h.core.provider = h.mutant.aroundShim.around(h, h.core.serve), h.mutant.aroundProvider.around(h, h.core.provider)
+	if h.transcribed {
+		h.transcript = &transcript{readable: h.told, texts: map[string]string{}}
+		h.core.transcript = h.transcript
+	}
 	h.useRules(h.verbs)
 	h.ignoring = true
 	if h.calls {

@@ -23,6 +23,7 @@ var (
 	oneProvider = flag.String("provider", "", "play only the histories whose provider's name holds this")
 	showCalls   = flag.Bool("calls", false, "add the provider's calls to each printed history")
 	examples    = flag.Int("examples", 1, "how many histories to print for each kind of failure")
+	transcripts = flag.String("transcript", "", "write digests of each history's transcript to this file, or with -replay the transcript itself")
 )
 
 func TestMain(m *testing.M) {
@@ -36,9 +37,10 @@ func TestMain(m *testing.M) {
 func judged(s script) result {
 	r := play(s)
 	if r.violation == nil && !s.bare && s.seed%8 == 0 {
-		s.reversed = true
+		s.reversed, s.transcribed = true, false
 		other := play(s)
 		if other.violation != nil {
+			other.transcript = r.transcript
 			return other
 		}
 		if !slices.Equal(r.servers, other.servers) {
@@ -85,11 +87,13 @@ type tally struct {
 	stops                          map[bool]map[stop][]uint64
 	played, stopped                map[bool]int
 	applies, answers, refusedPlans int
+	transcripts                    map[uint64]string
 }
 
 func newTally() tally {
 	return tally{
 		failed: map[offence][]uint64{}, stops: map[bool]map[stop][]uint64{true: {}, false: {}}, played: map[bool]int{}, stopped: map[bool]int{},
+		transcripts: map[uint64]string{},
 	}
 }
 
@@ -124,6 +128,9 @@ func (t *tally) add(seed uint64, r result) {
 	t.applies += r.applies
 	t.refusedPlans += r.refusedPlans
 	t.answers += r.answers
+	if r.transcript != nil {
+		t.transcripts[seed] = r.transcript.summary()
+	}
 	if r.violation != nil {
 		t.failed[r.violation.kind] = append(t.failed[r.violation.kind], seed)
 	} else if r.stop != "" {
@@ -166,6 +173,13 @@ func TestTheOracleRejectsTheProvidersWithoutTheirRules(t *testing.T) {
 }
 
 func TestAnUpdateChangesOnlyWhatItsPlanShowed(t *testing.T) {
+	if *replay >= 0 && *transcripts != "" {
+		r := play(script{seed: uint64(*replay), told: true, transcribed: true})
+		if err := os.WriteFile(*transcripts, []byte(strings.Join(slices.Concat(r.story, r.transcript.lines), "\n")), 0o600); err != nil {
+			t.Error(err)
+		}
+		return
+	}
 	if *replay >= 0 {
 		told, violation := story(script{seed: uint64(*replay)})
 		if t.Log(told); violation != nil {
@@ -173,7 +187,12 @@ func TestAnUpdateChangesOnlyWhatItsPlanShowed(t *testing.T) {
 		}
 		return
 	}
-	sum := mustPass(t, script{seed: *firstSeed}, *histories)
+	sum := mustPass(t, script{seed: *firstSeed, transcribed: *transcripts != ""}, *histories)
+	if *transcripts != "" {
+		if err := writeSummaries(*transcripts, sum.transcripts); err != nil {
+			t.Error(err)
+		}
+	}
 	t.Logf("%d histories, %d applies, %d questions of owner answered, %d saved plans refused", *histories, sum.applies, sum.answers, sum.refusedPlans)
 	for _, keyed := range []bool{true, false} {
 		t.Logf("stopped before a write: %d of %d histories %s", sum.stopped[keyed], sum.played[keyed], group(keyed))

@@ -7,13 +7,13 @@ import (
 
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/schema"
-	"github.com/tfshim/tfshim/internal/walk"
 	"github.com/tfshim/tfshim/internal/wire"
+	"github.com/tfshim/tfshim/normalize"
 )
 
 // Alignment is the verb align, for one data source.
 type Alignment struct {
-	Verb *rules.Verb
+	Verb *normalize.Verb
 	// Own is the data source's schema as upstream has it, and Shown as core has it.
 	Own, Shown, Added schema.Object
 	// WhyNot is set for a data source that cannot be aligned, and so is left as it is.
@@ -90,41 +90,11 @@ func (a *Alignment) Pad(state wire.Object) (wire.Object, []cty.Path, error) {
 		}
 		value, err := state.Get(name)
 		if err == nil {
-			padded, err = padded.With(name, widen(value, field.Type))
+			padded, err = padded.With(name, normalize.Widen(value, field.Type))
 		}
 		if err != nil {
 			return state, nil, err
 		}
 	}
 	return padded, paths, nil
-}
-
-// widen adds, as nulls, the attributes that ty has and v lacks.
-func widen(v cty.Value, ty cty.Type) cty.Value {
-	switch {
-	case !v.IsKnown():
-		return cty.UnknownVal(ty)
-	case v.IsNull():
-		return cty.NullVal(ty)
-	case ty.IsObjectType():
-		had, attributes := v.AsValueMap(), map[string]cty.Value{}
-		for name, attributeType := range ty.AttributeTypes() {
-			attributes[name] = widen(had[name], attributeType)
-		}
-		return cty.ObjectVal(attributes)
-	case ty.IsMapType():
-		entries := v.AsValueMap()
-		for key, entry := range entries {
-			entries[key] = widen(entry, ty.ElementType())
-		}
-		return walk.Site{Declared: ty}.Set(cty.ObjectVal(entries)).Value
-	case ty.IsCollectionType():
-		items := v.AsValueSlice()
-		for i, item := range items {
-			items[i] = widen(item, ty.ElementType())
-		}
-		return walk.Site{Declared: ty}.SetItems(items, ty).Value
-	default:
-		return v
-	}
 }

@@ -2,74 +2,69 @@ package repair
 
 import (
 	"bytes"
+	"context"
 	"slices"
+	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfshim/tfshim/internal/contract"
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/value"
+	"github.com/tfshim/tfshim/internal/walk"
 	"github.com/tfshim/tfshim/internal/wire"
+	"github.com/tfshim/tfshim/normalize"
 )
 
-// selection is the rules that apply to one resource.
-type selection struct {
-	// matched are the user's rules, presets included.
-	matched []*rules.Rule
-	byName  map[rules.Name][]*rules.Verb
-	// mirrored leads from an attribute such as object to the one where the user configures it.
-	mirrored map[string]string
-	// identifying is made on first need, from the verbs that bear on which item is which.
-	identifying map[string]*reach
-}
-
-// selectRules takes of each rule what applying returns, which may be nil.
-func (c *call) selectRules(applying func(*rules.Rule) *rules.Rule) {
-	c.selection = selection{byName: map[rules.Name][]*rules.Verb{}, mirrored: map[string]string{}}
+// selectRules takes of each rule what applying returns, which may be nil. It returns those rules, facts included.
+func (c *call) selectRules(applying func(*rules.Rule) *rules.Rule) []*rules.Rule {
+	var holding []*rules.Rule
+	ignores := false
 	for _, rule := range c.Rules {
-		// Facts come last, and those with a condition serve ignore alone. A trace may be unable to judge one.
-		if rule.BuiltIn && rule.When != nil && len(c.byName[rules.Ignore]) == 0 {
+		// Facts come last, and those with a condition serve ignore alone. A trace may be unable to judge that condition.
+		if rule.BuiltIn && rule.When != nil && !ignores {
 			continue
 		}
-		rule := applying(rule)
-		if rule == nil {
-			continue
-		}
-		if !rule.BuiltIn {
-			c.matched = append(c.matched, rule)
-		}
-		for _, verb := range rule.Verbs {
-			c.byName[verb.Name] = append(c.byName[verb.Name], verb)
-			c.noteMirror(verb)
+		if rule = applying(rule); rule != nil {
+			holding, ignores = append(holding, rule), ignores || slices.ContainsFunc(rule.Verbs, isIgnore)
 		}
 	}
+	c.matched = slices.DeleteFunc(slices.Clone(holding), func(rule *rules.Rule) bool { return rule.BuiltIn })
+	c.engine = c.engineFor(holding)
+	return holding
 }
 
-// noteMirror lets a rule's word win over a fact. Between rules the choice must not depend on their order.
-func (s *selection) noteMirror(verb *rules.Verb) {
-	if verb.ConfiguredIn == "" {
-		return
-	}
-	for name := range reaches([]*rules.Verb{verb}, true) {
-		if known := s.mirrored[name]; name != verb.ConfiguredIn && (known == "" || verb.Name != rules.Mirror && verb.ConfiguredIn < known) {
-			s.mirrored[name] = verb.ConfiguredIn
+// engineFor passes over a rule that is nil.
+func (c *call) engineFor(holding []*rules.Rule) *normalize.Resource {
+	var verbs []*normalize.Verb
+	for _, rule := range holding {
+		if rule != nil {
+			verbs = append(verbs, rule.Verbs...)
 		}
 	}
-}
-
-func (s *selection) verbs(names ...rules.Name) []*rules.Verb {
-	var verbs []*rules.Verb
-	for _, name := range names {
-		verbs = append(verbs, s.byName[name]...)
+	options := normalize.Options{Judge: c.Judge}
+	if rule := c.identifiedBy(); rule != nil {
+		options.ID = rule.ID
 	}
-	return verbs
+	return normalize.New(c.Schema, options, verbs...)
 }
 
-// named reports whether a verb of this kind names the very place.
-func (s *selection) named(name rules.Name, path cty.Path) bool {
-	return slices.ContainsFunc(s.byName[name], func(verb *rules.Verb) bool {
-		return slices.ContainsFunc(verb.Paths, func(p rules.Path) bool { return p.Names(path) })
-	})
+// identifiedBy returns the rule that gives the object's id, or nil. The choice must not depend on the order of rules.
+func (c *call) identifiedBy() *rules.Rule {
+	giving := slices.DeleteFunc(slices.Clone(c.matched), func(rule *rules.Rule) bool { return rule.ID == nil })
+	if len(giving) == 0 || c.Schema[normalize.IDAttribute] == nil {
+		return nil
+	}
+	return slices.MinFunc(giving, func(a, b *rules.Rule) int { return strings.Compare(a.ID.Text, b.ID.Text) })
+}
+
+func isIgnore(verb *normalize.Verb) bool { return verb.Name == normalize.Ignore }
+
+// Pairing returns the alignment that the verbs use on replies, as if the when of every rule held.
+func (r Resource) Pairing() walk.Pairing {
+	c := r.newCall(context.Background(), wire.Request{})
+	c.selectRules(func(rule *rules.Rule) *rules.Rule { return rule })
+	return c.engine.Pairing()
 }
 
 // holds counts an unknown as true, as it may turn out so.
@@ -78,8 +73,8 @@ func (c *call) holds(rule *rules.Rule, subject wire.Object) bool {
 }
 
 // match picks the rules whose when holds for subject.
-func (c *call) match(subject wire.Object) {
-	c.selectRules(func(rule *rules.Rule) *rules.Rule {
+func (c *call) match(subject wire.Object) []*rules.Rule {
+	return c.selectRules(func(rule *rules.Rule) *rules.Rule {
 		if !c.holds(rule, subject) {
 			return nil
 		}
@@ -104,8 +99,8 @@ func (c *call) matchChange() {
 			// State lacks what the condition reads, as after an import.
 			return rule
 		default:
-			// What it reads has drifted, and this update must not wipe what others own on that account.
-			return narrowed(rule, func(verb *rules.Verb) bool { return verb.Name == rules.Ignore || verb.Name.Declares() })
+			// What the condition reads has drifted, and this update must not wipe what others own on that account.
+			return narrowed(rule, func(verb *normalize.Verb) bool { return isIgnore(verb) || verb.Name.Declares() })
 		}
 	})
 }
@@ -121,9 +116,9 @@ func (c *call) holdsAsConfigured(rule *rules.Rule) bool {
 }
 
 // narrowed returns the rule with only some of its verbs, or nil for none.
-func narrowed(rule *rules.Rule, wanted func(*rules.Verb) bool) *rules.Rule {
+func narrowed(rule *rules.Rule, wanted func(*normalize.Verb) bool) *rules.Rule {
 	cut := *rule
-	cut.Verbs = slices.DeleteFunc(slices.Clone(rule.Verbs), func(verb *rules.Verb) bool { return !wanted(verb) })
+	cut.Verbs = slices.DeleteFunc(slices.Clone(rule.Verbs), func(verb *normalize.Verb) bool { return !wanted(verb) })
 	if len(cut.Verbs) == 0 {
 		return nil
 	}

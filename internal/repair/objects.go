@@ -1,63 +1,82 @@
 package repair
 
 import (
-	"slices"
-
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/tfshim/tfshim/internal/value"
 	"github.com/tfshim/tfshim/internal/wire"
+	"github.com/tfshim/tfshim/normalize"
 )
 
-// These helpers keep the first error in the call, and give a null or the unedited object after it.
+// encoded is a wire object as the engine sees it. A value that does not decode fails the call, and counts as null.
+type encoded struct {
+	wire.Object
+	call *call
+}
 
+// Decode implements normalize.Encoded.
+func (e encoded) Decode(name string) cty.Value {
+	v, err := e.Get(name)
+	if e.call.fail(err); err != nil {
+		return cty.NullVal(e.call.Schema[name].Type)
+	}
+	return v
+}
+
+func (c *call) view(object wire.Object) normalize.Object {
+	if object.IsNull() {
+		return c.engine.Object(nil)
+	}
+	return c.engine.Object(encoded{object, c})
+}
+
+func (c *call) views(request wire.Request) normalize.Change {
+	return normalize.Change{Prior: c.view(request.Prior), Config: c.view(request.Config), Proposed: c.view(request.Planned)}
+}
+
+// patched encodes only what the engine has edited. null is the object to return for one that is null, so that its bytes stay.
+func (c *call) patched(view normalize.Object, null wire.Object) wire.Object {
+	base, patch, err := view.Patch()
+	c.fail(err)
+	sent, isObject := base.(encoded)
+	if !isObject {
+		return null
+	}
+	object := sent.Object
+	for name, v := range patch {
+		object, err = object.With(name, v)
+		c.fail(err)
+	}
+	return object
+}
+
+// patchedRequest returns a request with the engine's objects in it.
+func (c *call) patchedRequest(request wire.Request, change normalize.Change) wire.Request {
+	request.Prior, request.Config = c.patched(change.Prior, request.Prior), c.patched(change.Config, request.Config)
+	request.Planned = c.patched(change.Proposed, request.Planned)
+	return request
+}
+
+// part decodes some attributes into an object value, which is null for a null object.
 func (c *call) part(object wire.Object, names []string) cty.Value {
-	value, err := object.Part(names)
+	v, err := object.Part(names)
 	if c.fail(err); err != nil || object.IsNull() {
 		return cty.NullVal(c.Schema.Only(names).Type())
 	}
-	return value
+	return v
 }
 
-func (c *call) get(object wire.Object, name string) cty.Value {
-	value, err := object.Get(name)
-	c.fail(err)
-	return value
-}
+func (c *call) whole(object wire.Object) cty.Value { return c.part(object, c.Schema.Names()) }
 
-func (c *call) with(object wire.Object, name string, value cty.Value) wire.Object {
-	edited, err := object.With(name, value)
+func (c *call) withRaw(object wire.Object, attributes map[string][]byte) wire.Object {
+	edited, err := object.WithRaw(attributes)
 	c.fail(err)
 	return edited
 }
 
-func (c *call) withRaw(object wire.Object, encoded map[string][]byte) wire.Object {
-	edited, err := object.WithRaw(encoded)
-	c.fail(err)
-	return edited
-}
-
-// equal is core's test for a no-op. It decodes only attributes whose bytes differ, and stops at the first that does in value.
-func (c *call) equal(a, b wire.Object) bool {
-	if a.IsNull() || b.IsNull() || a.HasUnknown() || b.HasUnknown() {
-		return false
+func rawAttributes(object wire.Object, names []string) map[string][]byte {
+	raw := make(map[string][]byte, len(names))
+	for _, name := range names {
+		raw[name] = object.Raw(name)
 	}
-	names := a.Differing(b)
-	slices.SortStableFunc(names, func(x, y string) int { return len(a.Raw(x)) - len(a.Raw(y)) })
-	return !slices.ContainsFunc(names, func(name string) bool { return !value.Same(c.get(a, name), c.get(b, name)) })
-}
-
-// isField reports whether path is the whole of an attribute or block, not a key or an item of one.
-func (c *call) isField(path cty.Path) bool {
-	_, exact := c.Schema.At(path)
-	return exact
-}
-
-// unset reports whether v stands for nothing at path: it is null or absent, or is no blocks.
-func (c *call) unset(path cty.Path, v cty.Value) bool {
-	if v.IsNull() {
-		return true
-	}
-	field, exact := c.Schema.At(path)
-	return exact && field.Block && value.IsContainer(v) && v.LengthInt() == 0
+	return raw
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/schema"
 	"github.com/tfshim/tfshim/internal/wire"
+	"github.com/tfshim/tfshim/normalize"
 )
 
 func TestOccasions(t *testing.T) {
@@ -41,20 +42,20 @@ func TestOccasions(t *testing.T) {
 		name, verb    string
 		rpc           wire.RPC
 		prior, config string
-		want          repair.Occasion
+		want          normalize.Occasion
 	}{
-		{"computed, on an update with an unknown", computed, wire.Plan, `1, 1`, `1, unknown`, repair.PlanUpdate},
+		{"computed, on an update with an unknown", computed, wire.Plan, `1, 1`, `1, unknown`, normalize.PlanUpdate},
 		{"but not on a create", computed, wire.Plan, ``, `1, unknown`, ""},
 		{"nor with known inputs", computed, wire.Plan, `1, 1`, `1, 2`, ""},
-		{"stable, on an update", "stable { paths = [a] }", wire.Plan, `1, 1`, `1, 2`, repair.PlanUpdate},
+		{"stable, on an update", "stable { paths = [a] }", wire.Plan, `1, 1`, `1, 2`, normalize.PlanUpdate},
 		{"but not with no change", "stable { paths = [a] }", wire.Plan, `1, 1`, `1, 1`, ""},
-		{"equivalent, on a write of its value", equivalent, wire.Apply, `1, 1`, `2, 1`, repair.Write},
+		{"equivalent, on a write of its value", equivalent, wire.Apply, `1, 1`, `2, 1`, normalize.Write},
 		{"but not of another", equivalent, wire.Apply, `1, 1`, `1, 2`, ""},
 		{"nor where it is not set", equivalent, wire.Apply, ``, `null, 2`, ""},
-		{"and on a read of it", equivalent, wire.Read, `1, 1`, `1, 1`, repair.Refresh},
-		{"empty_blocks, on an update without the block", empty, wire.Apply, `1, 1`, `1, 2`, repair.Update},
+		{"and on a read of it", equivalent, wire.Read, `1, 1`, `1, 1`, normalize.Refresh},
+		{"empty_blocks, on an update without the block", empty, wire.Apply, `1, 1`, `1, 2`, normalize.Update},
 		{"but not with it", empty, wire.Apply, `1, 1`, `1, 2, [{ c = 1 }]`, ""},
-		{"postpone, on an unknown input", `postpone { message = "x" }`, wire.Plan, ``, `1, unknown`, repair.PlanCreate},
+		{"postpone, on an unknown input", `postpone { message = "x" }`, wire.Plan, ``, `1, unknown`, normalize.PlanCreate},
 		{"but not on a known one", `postpone { message = "x" }`, wire.Plan, ``, `1, 1`, ""},
 		{"ignore never", "ignore { paths = [a] }", wire.Read, `1, 1`, `1, 1`, ""},
 	} {
@@ -64,8 +65,8 @@ func TestOccasions(t *testing.T) {
 		}
 		verb := file.Select("h/a/b", "").For(schema.Resource, "b_c", fields)[0].Verbs[0]
 		request := wire.Request{RPC: test.rpc, Prior: object(test.prior), Config: object(test.config), Planned: object(test.config)}
-		arose := func(reply wire.Reply) []repair.Occasion {
-			return slices.DeleteFunc(repair.Occasions(verb), func(o repair.Occasion) bool { return !o.Arose(verb, request, reply) })
+		arose := func(reply wire.Reply) []normalize.Occasion {
+			return slices.DeleteFunc(verb.Occasions(), func(o normalize.Occasion) bool { return !repair.Arose(o, verb, fields, request, reply) })
 		}
 		if got := arose(wire.Reply{State: request.Planned}); fmt.Sprint(got) != "["+string(test.want)+"]" {
 			t.Errorf("%s: got %v", test.name, got)

@@ -12,6 +12,7 @@ import (
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/value"
 	"github.com/tfshim/tfshim/internal/wire"
+	"github.com/tfshim/tfshim/normalize"
 )
 
 // The summaries of the errors about owner.
@@ -20,7 +21,7 @@ const (
 	OwnerContradicted = "tfshim found a configured value that a rule gives to others"
 )
 
-func (c *call) ownerQuestion(open Repairs) wire.Diagnostic {
+func (c *call) ownerQuestion(open normalize.Repairs) wire.Diagnostic {
 	byVerb := c.merged(open)
 	return wire.Diagnostic{Severity: wire.Error, Summary: OwnerUnknown, Detail: fmt.Sprintf(
 		`At %s, state holds a value that your configuration does not set, and that ignore (%s) matches. Either you removed it, or someone else's value got into state before the rule applied. Nothing was changed.
@@ -36,37 +37,29 @@ If you set it and have now removed it, this lets the plan remove it, and any oth
 %s
 
 If you set some matching values and the rest are foreign, take the first and narrow it to the foreign ones: to an item with where, as in where = item.name == "...", or to a resource with when.`,
-		c.some(open.paths()), originsOf(byVerb), c.answer(open, rules.Others), c.answer(open, rules.Shared))}
+		c.some(open.Paths()), originsOf(byVerb), c.answer(open, normalize.Others), c.answer(open, normalize.Shared))}
 }
 
-func (c *call) trespassError(found Repairs) wire.Diagnostic {
+func (c *call) givenToOthers(found normalize.Repairs) wire.Diagnostic {
 	return wire.Diagnostic{Severity: wire.Error, Summary: OwnerContradicted, Detail: fmt.Sprintf(
 		`ignore (%s) says owner = "others" for %s, but your configuration sets it, or a default of the provider does. Once you removed it, it would stay on the server. Nothing was changed.
 
 If the value is yours, narrow that block with keys, where or when, so that it names only what others set. Or give it owner = "shared", under which the plan removes each matching value that state holds and you do not set. For a preset, add a block of your own for your value, with owner = "shared".
 
 If lifecycle's ignore_changes covers the value, take it out of there: ignore_changes copies values from state into the configuration, and the rule does its job.`,
-		originsOf(c.merged(found)), c.some(found.paths()))}
-}
-
-func originsOf(repairs []Repair) string {
-	origins := make([]string, len(repairs))
-	for i, repair := range repairs {
-		origins[i] = repair.Verb.Origin
-	}
-	return firstOf(origins)
+		originsOf(c.merged(found)), c.some(found.Paths()))}
 }
 
 // answer writes rules that state an owner for the open places and for nothing that their blocks do not match.
-func (c *call) answer(open Repairs, owner rules.Owner) string {
+func (c *call) answer(open normalize.Repairs, owner normalize.Owner) string {
 	var text strings.Builder
 	source := ""
 	for _, rule := range c.matched {
 		var blocks []string
 		for _, verb := range rule.Verbs {
-			own := slices.DeleteFunc(slices.Clone(open), func(repair Repair) bool { return repair.Verb != verb })
+			own := slices.DeleteFunc(slices.Clone(open), func(repair normalize.Repair) bool { return repair.Verb != verb })
 			if len(own) > 0 {
-				blocks = append(blocks, fmt.Sprintf("ignore {\n%s\nowner = %q\n}\n", c.selecting(verb, own.paths()), owner))
+				blocks = append(blocks, fmt.Sprintf("ignore {\n%s\nowner = %q\n}\n", c.selecting(verb, own.Paths()), owner))
 			}
 		}
 		if len(blocks) == 0 {
@@ -84,13 +77,13 @@ func (c *call) answer(open Repairs, owner rules.Owner) string {
 }
 
 // selecting returns the arguments of a block that is verb, cut down to the keys at paths where those may be printed.
-func (c *call) selecting(verb *rules.Verb, paths []cty.Path) string {
+func (c *call) selecting(verb *normalize.Verb, paths []cty.Path) string {
 	var names, keys, expressions []string
-	narrows := verb.HasKeys() && slices.EqualFunc(paths, c.showable(paths...), func(whole, cut cty.Path) bool { return len(whole) == len(cut) })
+	narrows := verb.HasKeys() && slices.EqualFunc(paths, c.engine.Showable(paths...), func(whole, cut cty.Path) bool { return len(whole) == len(cut) })
 	if narrows {
 		for _, path := range paths {
 			names = append(names, ruleName(path[:len(path)-1]))
-			if key, _ := value.StepKey(path[len(path)-1]); rules.Glob(key).IsLiteral() {
+			if key, _ := value.StepKey(path[len(path)-1]); normalize.Glob(key).IsLiteral() {
 				keys = append(keys, key)
 			} else {
 				expressions = append(expressions, "^"+regexp.QuoteMeta(key)+"$")

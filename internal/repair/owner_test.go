@@ -44,14 +44,6 @@ func TestOwnerDecidesOnAValueThatOnlyStateHolds(t *testing.T) {
 	}
 }
 
-func TestTheUsersBlockAnswersForAPreset(t *testing.T) {
-	preset := &rules.Verb{Owner: rules.Others, Origin: ok(rules.Presets()[0].Parse()).Providers[0].Rules[0].Origin}
-	own := &rules.Verb{Owner: rules.Shared, Origin: "rules.hcl:1"}
-	if speaker([]*rules.Verb{preset, own}) != own || speaker([]*rules.Verb{{Origin: "rules.hcl:9"}, preset}) != preset {
-		t.Error("the user's owner must win over a preset's, and a preset's over none")
-	}
-}
-
 func TestAConfiguredValueContradictsOthers(t *testing.T) {
 	w := newWorld(t, thing(), ignoreRole(others))
 	w.mustFail(withRole, OwnerContradicted)

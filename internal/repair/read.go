@@ -2,55 +2,48 @@ package repair
 
 import (
 	"bytes"
+	"crypto/rand"
 	"slices"
 
 	"github.com/vmihailenco/msgpack/v5/msgpcode"
 
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/wire"
+	"github.com/tfshim/tfshim/normalize"
 )
 
-func (c *call) read() (wire.Reply, Repairs, error) {
+func (c *call) read() (wire.Reply, normalize.Repairs, error) {
 	reply, err := c.ask(c.request)
-	if err != nil || reply.Failed() || reply.Deferred || reply.State.IsNull() {
+	if !hasState(reply, err) {
 		return reply, nil, err
 	}
 	judged := c.request.Prior
 	if c.looksImported(judged) {
 		judged = reply.State
 	}
-	c.match(judged)
-	state, made := c.keepPrior(reply.State)
-	if c.dropLapsedIgnores(state) {
-		state, made = c.keepPrior(reply.State)
+	holding := c.match(judged)
+	repaired, made := c.refreshed(reply)
+
+	// An update is judged by the new state, so where a when fails for that state, the update might not send back what was hidden.
+	hasLapsed := func(rule *rules.Rule) bool {
+		return slices.ContainsFunc(rule.Verbs, isIgnore) && !c.holds(rule, repaired.State)
 	}
-	reply.State = state
-	return reply, made, nil
-}
-
-// keepPrior repairs a state that says how the resource is now, not how a plan turned out.
-func (c *call) keepPrior(state wire.Object) (wire.Object, Repairs) {
-	var made Repairs
-	state = made.keep(c.typeNulls(state))
-	state = made.keep(c.hideForeign(state))
-	state = made.keep(c.keepWritten(state, c.request.Prior))
-	state = made.keep(c.respellReply(state, c.request.Prior))
-	state = made.keep(c.keepLayoutAroundForeign(state))
-	return state, made
-}
-
-// dropLapsedIgnores takes ignore out of the rules whose when fails for the new state, and reports whether there were any.
-// An update is judged by that state, and so might not send back what they hid.
-func (c *call) dropLapsedIgnores(state wire.Object) bool {
-	lapsed := false
-	for _, rule := range c.matched {
-		isIgnore := func(verb *rules.Verb) bool { return verb.Name == rules.Ignore }
-		if slices.ContainsFunc(rule.Verbs, isIgnore) && !c.holds(rule, state) {
-			lapsed = true
-			c.byName[rules.Ignore] = slices.DeleteFunc(c.byName[rules.Ignore], func(verb *rules.Verb) bool { return slices.Contains(rule.Verbs, verb) })
+	if slices.ContainsFunc(holding, hasLapsed) {
+		for i, rule := range holding {
+			if hasLapsed(rule) {
+				holding[i] = narrowed(rule, func(verb *normalize.Verb) bool { return !isIgnore(verb) })
+			}
 		}
+		c.engine = c.engineFor(holding)
+		repaired, made = c.refreshed(reply)
 	}
-	return lapsed
+	return repaired, made, nil
+}
+
+func (c *call) refreshed(reply wire.Reply) (wire.Reply, normalize.Repairs) {
+	result := c.engine.Refreshed(c.view(c.request.Prior), c.view(reply.State))
+	reply.State = c.patched(result.Object, reply.State)
+	return reply, result.Repairs
 }
 
 // looksImported recognises the stub that an import leaves for Read to fill in: it lacks a required attribute,
@@ -63,18 +56,33 @@ func (c *call) looksImported(state wire.Object) bool {
 		case state.Lacks(name) && field.Required && !field.WriteOnly:
 			return true
 		case state.Lacks(name) || bytes.Equal(raw, []byte{msgpcode.FixedArrayLow}) || bytes.Equal(raw, []byte{msgpcode.FixedMapLow}):
-		case name != "id" && name != "timeouts":
+		case name != normalize.IDAttribute && name != "timeouts":
 			set++
 		}
 	}
 	return set == 0
 }
 
-// readLive makes one more Read, and returns a null state with errors if that fails.
-func (c *call) readLive(state wire.Object, private []byte) (wire.Object, []wire.Diagnostic) {
-	reply, err := c.ask(c.request.Reading(state, private))
+// readLive makes a Read of our own. It returns a null object if the resource is gone, with errors if the Read failed.
+func (c *call) readLive(state normalize.Object, private []byte) (normalize.Object, []wire.Diagnostic) {
+	reply, err := c.ask(c.request.Reading(c.patched(state, wire.Object{}), private))
 	if failures := failuresOf(wire.Read, reply, err); failures != nil {
-		return wire.Object{}, failures
+		return c.view(wire.Object{}), failures
 	}
-	return reply.State, nil
+	return c.view(reply.State), nil
+}
+
+// probe makes the one or two Reads of a probe. It returns a null object if the probe is not needed, and else as readLive.
+func (c *call) probe(p normalize.Probe) (live normalize.Object, failures []wire.Diagnostic) {
+	if !p.IsNeeded() {
+		return c.view(wire.Object{}), nil
+	}
+	nonce := c.Nonce
+	if nonce == "" {
+		nonce = "tfshim-" + rand.Text()
+	}
+	for p = p.Start(nonce); p.IsNeeded(); live, p = p.After(live) {
+		live, failures = c.readLive(p.State, c.request.Private)
+	}
+	return live, failures
 }

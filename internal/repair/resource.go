@@ -1,5 +1,6 @@
-// Package repair is what the rules do to one Read, Plan or Apply. It knows nothing of gRPC, so it can also run against
-// a recording. The order of the verbs is in read.go, plan.go and apply.go, and each verb has a file of its own.
+// Package repair is the conversation with the provider in one Read, Plan or Apply. It picks the rules that hold, asks
+// upstream what the engine in normalize needs to know, and words the engine's notes. It knows nothing of gRPC, so it can
+// also run against a recording.
 package repair
 
 import (
@@ -8,12 +9,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/zclconf/go-cty/cty"
-
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/schema"
-	"github.com/tfshim/tfshim/internal/value"
 	"github.com/tfshim/tfshim/internal/wire"
+	"github.com/tfshim/tfshim/normalize"
 )
 
 // Resource is one resource type and the rules for it.
@@ -28,47 +27,18 @@ type Resource struct {
 	// ProviderUnknown says that the provider's own configuration holds an unknown.
 	ProviderUnknown bool
 	// Judge is nil for the real values' own answers.
-	Judge Judge
+	Judge normalize.Judge
+	// Nonce is the value of the keys that a probe looks for. It is empty for a random one.
+	Nonce string
 }
-
-// Judge answers the questions that take a value's content, not just its shape and what it equals.
-// A recording whose values are masked has its own.
-type Judge interface {
-	// Holds returns true, false or unknown for a when or a where.
-	Holds(condition *rules.Condition, variables map[string]cty.Value) cty.Value
-	// Canonical returns one text for all the spellings of a string or a number that the kinds make equivalent.
-	Canonical(kinds []value.Spelling, primitive cty.Value) string
-	// Form returns what the form of an equivalent "custom" makes of a primitive, or null.
-	Form(form *rules.Condition, primitive cty.Value) cty.Value
-	// Fits reports whether a rule's message matches one of upstream's texts.
-	Fits(message rules.Glob, text string) bool
-}
-
-// Values is the Judge for real values.
-type Values struct{}
-
-// Holds evaluates the condition.
-func (Values) Holds(condition *rules.Condition, variables map[string]cty.Value) cty.Value {
-	return condition.Judge(variables)
-}
-
-// Canonical spells the value.
-func (Values) Canonical(kinds []value.Spelling, primitive cty.Value) string {
-	return value.Canonical(kinds, primitive)
-}
-
-// Form evaluates the form.
-func (Values) Form(form *rules.Condition, primitive cty.Value) cty.Value { return form.Form(primitive) }
-
-// Fits matches the glob.
-func (Values) Fits(message rules.Glob, text string) bool { return message.Matches(text) }
 
 // Outcome is the reply for core, and how it came about.
 type Outcome struct {
 	Reply wire.Reply
 	// Matched are the rules whose when held.
 	Matched []*rules.Rule
-	Repairs []Repair
+	// Repairs have each verb once, and paths that are fit to print.
+	Repairs normalize.Repairs
 }
 
 // Serve answers a Read, a Plan or an Apply. Its error is always upstream's: its own failures are diagnostics.
@@ -86,32 +56,40 @@ func (r Resource) Serve(ctx context.Context, request wire.Request) (Outcome, err
 	}
 }
 
-func (r Resource) newCall(ctx context.Context, request wire.Request) *call {
-	if r.Judge == nil {
-		r.Judge = Values{}
-	}
-	return &call{Resource: r, ctx: ctx, request: request, parsed: map[documentText]parsed{}}
-}
-
-// call is the state of one Serve. Its helpers do nothing once err is set, so the verbs need not check it.
+// call is one conversation.
 type call struct {
 	Resource
 	ctx context.Context
 	// request is core's, with upstream's private data in place of an envelope.
 	request wire.Request
-	selection
-	parsed map[documentText]parsed
-	// exact is as in wire.Envelope.
-	exact bool
-	// applied is upstream's reply to Apply. Losing it would lose the resource from state.
-	applied *wire.Reply
-	err     error
+	// matched are the user's rules that hold, presets included. engine has their verbs, and the facts.
+	matched []*rules.Rule
+	engine  *normalize.Resource
+	*progress
 }
 
-func (c *call) serve() (wire.Reply, Repairs, error) {
+// progress is shared with the calls that one call makes in core's place.
+type progress struct {
+	// applied is upstream's reply to Apply. Losing it would lose the resource from state.
+	applied *wire.Reply
+	// err is the first value that could not be decoded or encoded. Nothing goes upstream after it.
+	err error
+}
+
+func (r Resource) newCall(ctx context.Context, request wire.Request) *call {
+	r.Judge = cmp.Or[normalize.Judge](r.Judge, normalize.Values{})
+	return &call{Resource: r, ctx: ctx, request: request, progress: &progress{}}
+}
+
+// inCoresPlace returns a call that this one makes on the way.
+func (c *call) inCoresPlace(request wire.Request) *call {
+	return &call{Resource: c.Resource, ctx: c.ctx, request: request, progress: c.progress}
+}
+
+func (c *call) serve() (wire.Reply, normalize.Repairs, error) {
 	envelope, err := wire.OpenEnvelope(c.request.Private)
 	c.fail(err)
-	c.request.Private, c.exact = envelope.Private, envelope.Exact
+	c.request.Private = envelope.Private
 	switch c.request.RPC {
 	case wire.Plan:
 		return c.plan()
@@ -122,7 +100,7 @@ func (c *call) serve() (wire.Reply, Repairs, error) {
 	}
 }
 
-func (c *call) fail(err error) { c.err = cmp.Or(c.err, err) }
+func (p *progress) fail(err error) { p.err = cmp.Or(p.err, err) }
 
 // ask is the only way to upstream, so nothing that a failed edit left behind can get there.
 func (c *call) ask(request wire.Request) (wire.Reply, error) {
@@ -134,18 +112,13 @@ func (c *call) ask(request wire.Request) (wire.Reply, error) {
 
 // Failure is the error for a fault of our own before upstream has changed anything.
 func Failure(err error) wire.Diagnostic {
-	return wire.Diagnostic{
-		Severity: wire.Error, Summary: "tfshim failed",
-		Detail: fmt.Sprintf("Nothing was changed. The cause: %s.\n\nTFSHIM_DISABLE=1 turns the repairs off.", err),
-	}
+	return failure("tfshim failed", fmt.Sprintf("Nothing was changed. The cause: %s.\n\nTFSHIM_DISABLE=1 turns the repairs off.", err))
 }
 
 // Unrepaired is upstream's reply to Apply, with a warning of a fault of our own after it.
 func Unrepaired(reply wire.Reply, err error) wire.Reply {
-	return withDiagnostics(reply, wire.Diagnostic{
-		Severity: wire.Warning, Summary: "tfshim could not repair this result",
-		Detail: fmt.Sprintf("The provider made the change, and its reply was passed on as it is. The cause: %s.", err),
-	})
+	return withDiagnostics(reply, warning("tfshim could not repair this result",
+		fmt.Sprintf("The provider made the change, and its reply was passed on as it is. The cause: %s.", err)))
 }
 
 // refusal answers with errors and no state. For an Apply, core then keeps the prior object whole, with its private
@@ -157,20 +130,29 @@ func (c *call) refusal(diagnostics ...wire.Diagnostic) wire.Reply {
 	return wire.Reply{State: c.request.Prior, Private: c.request.Private, Diagnostics: diagnostics}
 }
 
+func (c *call) refuse(diagnostics []wire.Diagnostic) (wire.Reply, normalize.Repairs, error) {
+	return c.refusal(diagnostics...), nil, nil
+}
+
 func withDiagnostics(reply wire.Reply, diagnostics ...wire.Diagnostic) wire.Reply {
 	reply.Diagnostics = append(slices.Clip(reply.Diagnostics), diagnostics...)
 	return reply
+}
+
+// hasState reports whether upstream answered with an object that core will take.
+func hasState(reply wire.Reply, err error) bool {
+	return wire.Messages{Reply: reply, Err: err}.Accepted() && !reply.State.IsNull()
 }
 
 // failuresOf returns what went wrong in a call that the shim made by itself, or nil.
 func failuresOf(rpc wire.RPC, reply wire.Reply, err error) []wire.Diagnostic {
 	switch {
 	case err != nil:
-		return []wire.Diagnostic{{Severity: wire.Error, Summary: "The provider did not answer a " + string(rpc), Detail: err.Error()}}
+		return []wire.Diagnostic{failure("The provider did not answer a "+string(rpc), err.Error())}
 	case reply.Failed():
 		return reply.Diagnostics
 	case reply.Deferred:
-		return []wire.Diagnostic{{Severity: wire.Error, Summary: "The provider deferred a " + string(rpc)}}
+		return []wire.Diagnostic{failure("The provider deferred a "+string(rpc), "")}
 	default:
 		return nil
 	}

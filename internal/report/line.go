@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/tfshim/tfshim/internal/plaintext"
-	"github.com/tfshim/tfshim/internal/repair"
+	"github.com/tfshim/tfshim/normalize"
 )
 
 // Version is the format version that every line carries.
@@ -49,9 +49,9 @@ type Line struct {
 	Digest string `json:"digest,omitempty"`
 
 	// Seen is empty in a repair.
-	Seen     Sighting          `json:"seen,omitempty"`
-	Occasion repair.Occasion   `json:"occasion,omitempty"`
-	Needs    []repair.Occasion `json:"needs,omitempty"`
+	Seen     Sighting             `json:"seen,omitempty"`
+	Occasion normalize.Occasion   `json:"occasion,omitempty"`
+	Needs    []normalize.Occasion `json:"needs,omitempty"`
 }
 
 // Sighting is what a process learnt of a verb, short of a repair.

@@ -9,8 +9,10 @@ import (
 
 	"github.com/tfshim/tfshim/internal/repair"
 	"github.com/tfshim/tfshim/internal/rules"
+	"github.com/tfshim/tfshim/internal/schema"
 	"github.com/tfshim/tfshim/internal/value"
 	"github.com/tfshim/tfshim/internal/wire"
+	"github.com/tfshim/tfshim/normalize"
 )
 
 // Source is the provider process that a Log is for.
@@ -25,7 +27,7 @@ type Source struct {
 type Log struct {
 	report, tally string
 	source        Source
-	identities    func() func(*rules.Verb) rules.Identity
+	identities    func() func(*normalize.Verb) rules.Identity
 
 	mu sync.Mutex
 	// noted keeps a process from writing one sighting twice.
@@ -35,9 +37,9 @@ type Log struct {
 
 type note struct {
 	origin   string
-	verb     rules.Name
+	verb     normalize.Name
 	seen     Sighting
-	occasion repair.Occasion
+	occasion normalize.Occasion
 }
 
 // NewLog returns a Log. Either path may be empty. It touches no file until there is something to write.
@@ -57,14 +59,14 @@ func (l *Log) Saw(rpc wire.RPC) {
 }
 
 // Record notes what the rules did in one call.
-func (l *Log) Record(request wire.Request, outcome repair.Outcome) error {
+func (l *Log) Record(fields schema.Object, request wire.Request, outcome repair.Outcome) error {
 	if l.off() {
 		return nil
 	}
 	var repairs, sightings []Line
 	for _, done := range outcome.Repairs {
 		i := slices.IndexFunc(outcome.Matched, func(rule *rules.Rule) bool {
-			return slices.ContainsFunc(rule.Verbs, func(verb *rules.Verb) bool { return isSame(verb, done.Verb) })
+			return slices.ContainsFunc(rule.Verbs, func(verb *normalize.Verb) bool { return isSame(verb, done.Verb) })
 		})
 		line := l.line(done.Verb, request.Type)
 		line.RPC, line.Paths, line.Kept = string(request.RPC), value.PathNames(done.Paths), value.PathNames(done.Kept)
@@ -75,7 +77,7 @@ func (l *Log) Record(request wire.Request, outcome repair.Outcome) error {
 	}
 	for _, rule := range outcome.Matched {
 		for _, verb := range claims(rule) {
-			sightings = append(sightings, l.sightings(rule, verb, request, outcome)...)
+			sightings = append(sightings, l.sightings(rule, verb, fields, request, outcome)...)
 		}
 	}
 	var tallied []Line
@@ -85,19 +87,19 @@ func (l *Log) Record(request wire.Request, outcome repair.Outcome) error {
 	return errors.Join(appendLines(l.report, repairs), l.appendSeen(sightings), appendLines(l.tally, slices.Concat(repairs, sightings, tallied)))
 }
 
-func (l *Log) sightings(rule *rules.Rule, verb *rules.Verb, request wire.Request, outcome repair.Outcome) []Line {
+func (l *Log) sightings(rule *rules.Rule, verb *normalize.Verb, fields schema.Object, request wire.Request, outcome repair.Outcome) []Line {
 	var lines []Line
 	line := l.line(verb, request.Type)
 	line.Reason, line.Seen = rule.Reason, matched
 	if l.once(note{verb.Origin, verb.Name, matched, ""}, func() bool { return true }) {
 		lines = append(lines, line)
 	}
-	if slices.ContainsFunc(outcome.Repairs, func(done repair.Repair) bool { return isSame(verb, done.Verb) }) {
+	if slices.ContainsFunc(outcome.Repairs, func(done normalize.Repair) bool { return isSame(verb, done.Verb) }) {
 		return lines
 	}
-	line.Seen, line.Needs = arose, repair.Occasions(verb)
+	line.Seen, line.Needs = arose, verb.Occasions()
 	for _, occasion := range line.Needs {
-		if l.once(note{verb.Origin, verb.Name, arose, occasion}, func() bool { return occasion.Arose(verb, request, outcome.Reply) }) {
+		if l.once(note{verb.Origin, verb.Name, arose, occasion}, func() bool { return repair.Arose(occasion, verb, fields, request, outcome.Reply) }) {
 			line.Occasion = occasion
 			lines = append(lines, line)
 		}
@@ -144,7 +146,7 @@ func (l *Log) once(n note, test func() bool) bool {
 	return !done
 }
 
-func (l *Log) line(verb *rules.Verb, typeName string) Line {
+func (l *Log) line(verb *normalize.Verb, typeName string) Line {
 	identity := l.identities()(verb)
 	return Line{
 		Version: Version, Rule: verb.Origin, Verb: string(verb.Name), Provider: l.source.Provider, Type: typeName,
@@ -164,9 +166,9 @@ func (l *Log) appendSeen(lines []Line) error {
 	return appendLines(l.report+SeenSuffix, lines)
 }
 
-func isSame(a, b *rules.Verb) bool { return a.Origin == b.Origin && a.Name == b.Name }
+func isSame(a, b *normalize.Verb) bool { return a.Origin == b.Origin && a.Name == b.Name }
 
 // claims are the verbs of a rule that can fire.
-func claims(rule *rules.Rule) []*rules.Verb {
-	return slices.DeleteFunc(slices.Clone(rule.Verbs), func(verb *rules.Verb) bool { return rule.BuiltIn || verb.Name.Declares() })
+func claims(rule *rules.Rule) []*normalize.Verb {
+	return slices.DeleteFunc(slices.Clone(rule.Verbs), func(verb *normalize.Verb) bool { return rule.BuiltIn || verb.Name.Declares() })
 }

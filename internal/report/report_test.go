@@ -11,7 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/tfshim/tfshim/internal/repair"
+	"github.com/tfshim/tfshim/normalize"
 )
 
 func auditOf(lines ...Line) *Audit {
@@ -27,13 +27,13 @@ func TestVerdicts(t *testing.T) {
 	at := func(root, version string, seen Sighting) Line {
 		return Line{Rule: "f:1", Root: root, ProviderVersion: version, Seen: seen}
 	}
-	passed := func(root, version string, occasion repair.Occasion) Line {
+	passed := func(root, version string, occasion normalize.Occasion) Line {
 		line := at(root, version, arose)
-		line.Occasion, line.Needs = occasion, []repair.Occasion{repair.Write, repair.Refresh}
+		line.Occasion, line.Needs = occasion, []normalize.Occasion{normalize.Write, normalize.Refresh}
 		return line
 	}
 	idle := func(root, version string) []Line {
-		return []Line{passed(root, version, repair.Write), passed(root, version, repair.Refresh)}
+		return []Line{passed(root, version, normalize.Write), passed(root, version, normalize.Refresh)}
 	}
 	fired := at("a", "1", "")
 	for _, test := range []struct {
@@ -45,7 +45,7 @@ func TestVerdicts(t *testing.T) {
 		{"a plan had no resource", []Line{at("a", "1", loaded), at("a", "1", unmatched)}, MatchesNothing},
 		{"another alias had one", []Line{at("a", "1", matched), at("a", "1", unmatched)}, NotExercised},
 		{"another root module had one", []Line{at("a", "1", matched), at("b", "1", unmatched)}, NotExercised},
-		{"nothing has read the write", []Line{passed("a", "1", repair.Refresh), passed("a", "1", repair.Write)}, NotExercised},
+		{"nothing has read the write", []Line{passed("a", "1", normalize.Refresh), passed("a", "1", normalize.Write)}, NotExercised},
 		{"a refresh read it", idle("a", "1"), Idle},
 		{"it fired before, on this version", append([]Line{fired}, idle("a", "1")...), Fired},
 		{"it fires in another root module", append(idle("b", "1"), fired), Fired},

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tfshim/tfshim/internal/repair"
+	"github.com/tfshim/tfshim/normalize"
 )
 
 // Verdict says whether a verb is of use.
@@ -48,9 +48,9 @@ type evidence struct {
 	last, lastFired    time.Time
 	types, paths, kept map[string]bool
 	matched, unmatched bool
-	needs              []repair.Occasion
+	needs              []normalize.Occasion
 	// arose has the earliest time of each occasion, but the latest of a refresh.
-	arose map[repair.Occasion]time.Time
+	arose map[normalize.Occasion]time.Time
 }
 
 func (a *Audit) add(line Line) {
@@ -73,7 +73,7 @@ func (a *Audit) add(line Line) {
 	}
 	if record.places[where] == nil {
 		record.places[where] = &evidence{
-			types: map[string]bool{}, paths: map[string]bool{}, kept: map[string]bool{}, arose: map[repair.Occasion]time.Time{},
+			types: map[string]bool{}, paths: map[string]bool{}, kept: map[string]bool{}, arose: map[normalize.Occasion]time.Time{},
 		}
 	}
 	record.places[where].add(line)
@@ -94,7 +94,7 @@ func (e *evidence) add(line Line) {
 		}
 	case arose:
 		e.matched, e.needs = true, line.Needs
-		if known, ok := e.arose[line.Occasion]; !ok || line.Time.After(known) == (line.Occasion == repair.Refresh) {
+		if known, ok := e.arose[line.Occasion]; !ok || line.Time.After(known) == (line.Occasion == normalize.Refresh) {
 			e.arose[line.Occasion] = line.Time
 		}
 	case matched:
@@ -125,8 +125,8 @@ func (e *evidence) verdict() Verdict {
 }
 
 func (e *evidence) hadEveryOccasion() bool {
-	refreshed, needsRefresh := e.arose[repair.Refresh]
-	return len(e.needs) > 0 && !slices.ContainsFunc(e.needs, func(occasion repair.Occasion) bool {
+	refreshed, needsRefresh := e.arose[normalize.Refresh]
+	return len(e.needs) > 0 && !slices.ContainsFunc(e.needs, func(occasion normalize.Occasion) bool {
 		at, ok := e.arose[occasion]
 		return !ok || needsRefresh && at.After(refreshed)
 	})

@@ -8,7 +8,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/tfshim/tfshim/internal/walk"
+	"github.com/tfshim/tfshim/normalize"
 )
 
 // literal accepts only constants: a rules file has no variables, and a for expression could take any time.
@@ -81,16 +81,16 @@ func (d *decoder) texts(block *hclsyntax.Block, name string) iter.Seq2[string, h
 	}
 }
 
-func (d *decoder) paths(block *hclsyntax.Block, name string) []Path {
-	var paths []Path
+func (d *decoder) paths(block *hclsyntax.Block, verb *verbBlock, name string) []normalize.Path {
+	var paths []normalize.Path
 	for _, item := range d.items(block, name) {
 		at := item.Range()
 		text, ok := string(at.SliceBytes(d.sources[at.Filename])), true
 		if _, bare := item.(*hclsyntax.ScopeTraversalExpr); !bare {
 			text, ok = d.quoted(item, name)
 		}
-		if pattern, err := walk.Parse(text); err == nil {
-			paths = append(paths, Path{Pattern: pattern, source: at})
+		if path, err := normalize.ParsePath(text); err == nil {
+			paths, verb.paths[path.String()] = append(paths, path), at
 		} else if ok {
 			d.fail(at, "Invalid path", fmt.Sprintf("This is not a path: %s.", err))
 		}

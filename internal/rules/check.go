@@ -1,9 +1,10 @@
 package rules
 
 import (
-	"cmp"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
@@ -11,6 +12,7 @@ import (
 	"github.com/tfshim/tfshim/internal/schema"
 	"github.com/tfshim/tfshim/internal/value"
 	"github.com/tfshim/tfshim/internal/walk"
+	"github.com/tfshim/tfshim/normalize"
 )
 
 // Check returns Mistakes for whatever in the rules could have no effect on this provider.
@@ -49,24 +51,35 @@ func (c *checker) rule(rule *Rule) {
 	}
 	if rule.When != nil {
 		c.some(rule, types, func(_ string, fields schema.Object) hcl.Diagnostics {
-			return rule.When.check(fields.Type().AttributeTypes())
+			return syntaxOf(rule.When).check(fields.Type().AttributeTypes())
 		})
 	}
 	if rule.ID != nil {
-		c.some(rule, types, rule.ID.checkID)
+		c.some(rule, types, syntaxOf(rule.ID).checkID)
 	}
 	for _, verb := range rule.Verbs {
-		for _, path := range verb.Paths {
-			c.path(rule, types, verb, path)
+		c.verb(rule, types, rule.written[verb])
+	}
+}
+
+func (c *checker) verb(rule *Rule, types []string, verb *verbBlock) {
+	for _, path := range verb.Paths {
+		c.path(rule, types, verb, path)
+	}
+	plain := &verbBlock{Verb: verb.Plain(), paths: verb.paths}
+	for _, name := range slices.Sorted(maps.Keys(verb.Settings)) {
+		for _, path := range verb.Settings[name].Paths {
+			// A default, which stands nowhere in the file, need not fit.
+			if _, isWritten := verb.paths[path.String()]; isWritten {
+				c.path(rule, types, plain, path)
+			}
 		}
-		switch {
-		case verb.source() != "":
-			c.some(rule, types, verb.checkFrom)
-		case verb.Name == Postpone:
-			c.keep(rule, types, verb)
-		case verb.Name == Align:
-			c.some(rule, types, func(name string, fields schema.Object) hcl.Diagnostics { return c.align(verb, name, fields) })
-		}
+	}
+	switch {
+	case verb.From != "":
+		c.some(rule, types, verb.checkFrom)
+	case verb.Name == normalize.Align:
+		c.some(rule, types, func(name string, fields schema.Object) hcl.Diagnostics { return c.align(verb, name, fields) })
 	}
 }
 
@@ -93,19 +106,20 @@ func (c *checker) schema(kind schema.Kind, name string) schema.Object {
 	return fields
 }
 
-func (c *checker) path(rule *Rule, types []string, verb *Verb, path Path) {
+func (c *checker) path(rule *Rule, types []string, verb *verbBlock, path normalize.Path) {
 	var unfit hcl.Diagnostics
 	var stuck, hint string
 	var known []string
+	at, entersDocuments := verb.paths[path.String()], verb.Name.Kind().EntersDocuments
 	for _, name := range types {
-		fields, documents := c.schema(rule.Kind, name), documentsOf(c.rules, rule.Kind, name)
-		if !verb.Name.entersDocuments() && slices.ContainsFunc(documents, func(d Path) bool { return path.GoesPast(d.Pattern) }) {
-			c.diagnostics = append(c.diagnostics, mistake(path.source, fmt.Sprintf("Wrong kind of path for %s", verb.Name),
+		fields, documents := c.schema(rule.Kind, name), normalize.DocumentsOf(verbsFor(c.rules, rule.Kind, name))
+		if !entersDocuments && slices.ContainsFunc(documents, func(d normalize.Path) bool { return path.GoesPast(d.Pattern) }) {
+			c.diagnostics = append(c.diagnostics, mistake(at, verb.wrongPath(),
 				fmt.Sprintf("%s is inside a document, which is one string to Terraform. Name the whole string.", path)))
 			return
 		}
-		reach := path.Reach(verb.typeFor(path, fields.Type(), documents))
-		if reach.PastString != nil && verb.Name.entersDocuments() {
+		reach := verb.Reach(path, fields.Type(), documents)
+		if reach.PastString != nil && entersDocuments {
 			hint = documentHint(value.PathName(value.WithoutItems(reach.PastString)))
 		}
 		for _, end := range reach.Ends {
@@ -115,7 +129,8 @@ func (c *checker) path(rule *Rule, types []string, verb *Verb, path Path) {
 			}
 		}
 		// The name that is furthest into the path is the one that the fewest types get to.
-		if reach.Stuck != stuck && suggest(reach.Stuck, reach.Known) != "" && suggest(stuck, known) == "" || stuck == "" {
+		isBetter := reach.Stuck != stuck && suggest(reach.Stuck, reach.Known) != "" && suggest(stuck, known) == ""
+		if isBetter || stuck == "" {
 			stuck, known = reach.Stuck, nil
 		}
 		if reach.Stuck == stuck {
@@ -123,12 +138,12 @@ func (c *checker) path(rule *Rule, types []string, verb *Verb, path Path) {
 		}
 	}
 	if unfit == nil {
-		unfit = hcl.Diagnostics{mistake(path.source, "No such path", noSuchPath(rule, path, stuck, known, hint))}
+		unfit = hcl.Diagnostics{mistake(at, "No such path", noSuchPath(rule, path, stuck, known, hint))}
 	}
 	c.diagnostics = append(c.diagnostics, unfit...)
 }
 
-func noSuchPath(rule *Rule, path Path, stuck string, known []string, hint string) string {
+func noSuchPath(rule *Rule, path normalize.Path, stuck string, known []string, hint string) string {
 	owner := fmt.Sprintf("No type that matches %q has", rule.Types)
 	if rule.Types.IsLiteral() {
 		owner = fmt.Sprintf("%s does not have", rule.Types)
@@ -142,43 +157,45 @@ func noSuchPath(rule *Rule, path Path, stuck string, known []string, hint string
 	return fmt.Sprintf("%s the path %s: there is no attribute or block named %q.%s", owner, path, stuck, suggest(stuck, known))
 }
 
-func (v *Verb) checkEnd(fields schema.Object, path Path, end walk.End) hcl.Diagnostics {
-	if reason := v.misfit(fields, end); reason != "" {
+func (v *verbBlock) checkEnd(fields schema.Object, path normalize.Path, end walk.End) hcl.Diagnostics {
+	if reason := v.Misfit(fields, end); reason != "" {
 		detail := fmt.Sprintf("%s %s.", value.PathName(end.Path), reason)
-		if end.Type == cty.String && (v.Where != nil || v.HasKeys() || v.Name == Items) {
+		needsContainer := v.Where != nil || v.HasKeys() || v.Name == normalize.Items
+		if end.Type == cty.String && needsContainer {
 			detail += documentHint(path.String())
 		}
-		return hcl.Diagnostics{mistake(path.source, fmt.Sprintf("Wrong kind of path for %s", v.Name), detail)}
+		return hcl.Diagnostics{mistake(v.paths[path.String()], v.wrongPath(), detail)}
 	}
 	item := cty.DynamicPseudoType
 	if end.Type.IsCollectionType() {
 		item = end.Type.ElementType()
 	}
 	if v.Where != nil {
-		return v.Where.check(map[string]cty.Type{Item: item})
+		return syntaxOf(v.Where).check(map[string]cty.Type{normalize.Item: item})
 	}
 	var diagnostics hcl.Diagnostics
-	for _, part := range v.Key {
-		diagnostics = append(diagnostics, part.check(item)...)
+	for i, names := range v.Key {
+		diagnostics = append(diagnostics, checkKeyPart(names, v.key[i], item)...)
 	}
 	return diagnostics
 }
 
-// source is the attribute that from names, whichever verb has it.
-func (v *Verb) source() string { return cmp.Or(v.From, v.ConfiguredIn) }
+func (v *verbBlock) wrongPath() string {
+	return strings.TrimSuffix("Wrong kind of path for "+string(v.Name), " for ")
+}
 
-func (v *Verb) checkFrom(name string, fields schema.Object) hcl.Diagnostics {
-	switch field := fields[v.source()]; {
+func (v *verbBlock) checkFrom(name string, fields schema.Object) hcl.Diagnostics {
+	switch field := fields[v.From]; {
 	case field == nil:
-		return hcl.Diagnostics{mistake(v.from, "No such attribute", fmt.Sprintf("%s has no attribute named %q.%s", name, v.source(), suggest(v.source(), fields.Names())))}
-	case field.WriteOnly || !field.Block && !field.Required && !field.Optional:
-		return hcl.Diagnostics{mistake(v.from, "Invalid from", fmt.Sprintf("from must name an attribute that the configuration sets and the plan keeps, and %q is not one.", v.source()))}
+		return hcl.Diagnostics{mistake(v.from, "No such attribute", fmt.Sprintf("%s has no attribute named %q.%s", name, v.From, suggest(v.From, fields.Names())))}
+	case field.WriteOnly || field.Computed && !field.Optional:
+		return hcl.Diagnostics{mistake(v.from, "Invalid from", fmt.Sprintf("from must name an attribute that the configuration sets and the plan keeps, and %q is not one.", v.From))}
 	default:
 		return nil
 	}
 }
 
-func (c *checker) align(verb *Verb, name string, data schema.Object) hcl.Diagnostics {
+func (c *checker) align(verb *verbBlock, name string, data schema.Object) hcl.Diagnostics {
 	if reason := WhyNotAligned(name, data, c.schema(schema.Resource, name)); reason != "" {
 		return hcl.Diagnostics{mistake(verb.block, "Data source cannot be aligned", reason)}
 	}

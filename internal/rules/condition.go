@@ -9,37 +9,38 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
+
+	"github.com/tfshim/tfshim/normalize"
 )
 
-// Item is the variable that a where condition sees.
-const Item = "item"
-
-// Condition is a when, a where, a form or an id.
-type Condition struct {
-	// Text is the condition as written.
-	Text string
-	// Names are the variables that it reads.
-	Names []string
-
+// syntax is the expression of a Condition, in HCL.
+type syntax struct {
 	expression hclsyntax.Expression
 	functions  *hcl.EvalContext
 }
 
-func (d *decoder) condition(block *hclsyntax.Block, name string) *Condition {
+// syntaxOf is for a condition that this package has read.
+func syntaxOf(c *normalize.Condition) *syntax {
+	s, _ := c.Expression.(*syntax)
+	return s
+}
+
+func (d *decoder) condition(block *hclsyntax.Block, name string) *normalize.Condition {
 	c := d.expression(block, name)
 	if c != nil && len(c.Names) == 0 {
-		d.fail(c.expression.Range(), "Constant condition", fmt.Sprintf("This %s reads nothing, so it cannot select anything. Write it as an expression, without quotes around the whole.", name))
+		d.fail(syntaxOf(c).expression.Range(), "Constant condition", fmt.Sprintf("This %s reads nothing, so it cannot select anything. Write it as an expression, without quotes around the whole.", name))
 	}
 	return c
 }
 
-func (d *decoder) expression(block *hclsyntax.Block, name string) *Condition {
+func (d *decoder) expression(block *hclsyntax.Block, name string) *normalize.Condition {
 	argument := block.Body.Attributes[name]
 	if argument == nil {
 		return nil
 	}
 	at := argument.Expr.Range()
-	c := &Condition{Text: string(at.SliceBytes(d.sources[at.Filename])), expression: argument.Expr, functions: &hcl.EvalContext{Functions: functions()}}
+	known := functions()
+	c := &normalize.Condition{Text: string(at.SliceBytes(d.sources[at.Filename])), Expression: &syntax{argument.Expr, &hcl.EvalContext{Functions: known}}}
 	for _, reference := range argument.Expr.Variables() {
 		c.Names = append(c.Names, reference.RootName())
 	}
@@ -48,7 +49,7 @@ func (d *decoder) expression(block *hclsyntax.Block, name string) *Condition {
 	// try and can would swallow a misspelt function's error.
 	_ = hclsyntax.VisitAll(argument.Expr, func(node hclsyntax.Node) hcl.Diagnostics {
 		if call, ok := node.(*hclsyntax.FunctionCallExpr); ok {
-			if known := slices.Sorted(maps.Keys(c.functions.Functions)); !slices.Contains(known, call.Name) {
+			if known := slices.Sorted(maps.Keys(known)); !slices.Contains(known, call.Name) {
 				d.fail(call.NameRange, "Unknown function", "The functions are "+list(known)+"."+suggest(call.Name, known))
 			}
 		}
@@ -59,12 +60,12 @@ func (d *decoder) expression(block *hclsyntax.Block, name string) *Condition {
 
 // Judge returns cty.True, cty.False, or an unknown when the answer depends on one.
 // A test that cannot be made, as on an attribute that is missing, is false.
-func (c *Condition) Judge(variables map[string]cty.Value) cty.Value {
+func (c *syntax) Judge(variables map[string]cty.Value) cty.Value {
 	return judge(c.expression, c.scope(variables))
 }
 
 // Inputs returns the values that the condition reads, with null for those that are missing.
-func (c *Condition) Inputs(variables map[string]cty.Value) []cty.Value {
+func (c *syntax) Inputs(variables map[string]cty.Value) []cty.Value {
 	var inputs []cty.Value
 	for _, reference := range c.expression.Variables() {
 		value, diagnostics := reference.TraverseAbs(c.scope(variables))
@@ -76,7 +77,7 @@ func (c *Condition) Inputs(variables map[string]cty.Value) []cty.Value {
 	return inputs
 }
 
-func (c *Condition) scope(variables map[string]cty.Value) *hcl.EvalContext {
+func (c *syntax) scope(variables map[string]cty.Value) *hcl.EvalContext {
 	scope := c.functions.NewChild()
 	scope.Variables = variables
 	return scope
@@ -111,7 +112,7 @@ func judge(expression hclsyntax.Expression, scope *hcl.EvalContext) cty.Value {
 }
 
 // check finds what could never work in a condition on values of the given types.
-func (c *Condition) check(types map[string]cty.Type) hcl.Diagnostics {
+func (c *syntax) check(types map[string]cty.Type) hcl.Diagnostics {
 	value, diagnostics := c.sample(types)
 	if !diagnostics.HasErrors() && value.Type() != cty.Bool && value.Type() != cty.DynamicPseudoType {
 		return hcl.Diagnostics{mistake(c.expression.Range(), "Condition is not true or false", "This gives a "+value.Type().FriendlyName()+`. Compare it with something, as in name == "web".`)}
@@ -120,7 +121,7 @@ func (c *Condition) check(types map[string]cty.Type) hcl.Diagnostics {
 }
 
 // sample evaluates the expression on unknown values of the given types.
-func (c *Condition) sample(types map[string]cty.Type) (cty.Value, hcl.Diagnostics) {
+func (c *syntax) sample(types map[string]cty.Type) (cty.Value, hcl.Diagnostics) {
 	variables := map[string]cty.Value{}
 	for _, reference := range c.expression.Variables() {
 		name := reference.RootName()

@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tfshim/tfshim/internal/schema"
+	"github.com/tfshim/tfshim/normalize"
 )
 
 // decoder collects every mistake instead of stopping at the first.
@@ -67,29 +68,24 @@ func (d *decoder) labelled(block *hclsyntax.Block, example string) bool {
 }
 
 func (d *decoder) rule(block *hclsyntax.Block) *Rule {
-	rule := &Rule{Kind: schema.Kind(block.Type), Types: Glob(block.Labels[0]), Origin: origin(block.TypeRange), label: block.LabelRanges[0]}
-	arguments := []string{"reason", "versions", "when", IDAttribute}
-	verbs := []string{
-		string(Computed), string(Document), string(EmptyBlocks), string(Equivalent), string(Ignore), string(Items), string(Unreturned),
-		string(Stable), string(ReadBack), string(TypedNulls), string(OnPlanError), string(Postpone),
-	}
-	rule.BuiltIn = isFacts(block.TypeRange.Filename)
-	if rule.BuiltIn {
-		verbs = []string{string(Mirror), string(Merged), string(Atomic), string(Moved), string(Part), string(Items)}
-	}
+	rule := &Rule{Kind: schema.Kind(block.Type), Types: normalize.Glob(block.Labels[0]), Origin: origin(block.TypeRange), label: block.LabelRanges[0]}
+	arguments := []string{"reason", "versions", "when", normalize.IDAttribute}
+	rule.BuiltIn, rule.written = isFacts(block.TypeRange.Filename), map[*normalize.Verb]*verbBlock{}
+	verbs := verbNames(rule.BuiltIn)
 	if rule.Kind == schema.Data {
 		// A schema is the same for every instance, so there is nothing for when to judge.
-		arguments, verbs = []string{"reason", "versions"}, []string{string(Align)}
+		arguments, verbs = []string{"reason", "versions"}, []string{string(normalize.Align)}
 	}
-	for _, verb := range d.contents(block.Body, "in a "+block.Type+" block", arguments, verbs) {
-		rule.Verbs = append(rule.Verbs, d.verb(verb))
+	for _, inner := range d.contents(block.Body, "in a "+block.Type+" block", arguments, verbs) {
+		verb := d.verb(inner)
+		rule.Verbs, rule.written[verb.Verb] = append(rule.Verbs, verb.Verb), verb
 	}
 	if len(block.Body.Blocks) == 0 {
 		d.fail(block.TypeRange, "Rule without a verb", "This rule would do nothing. Add a block: "+list(verbs)+".")
 	}
 
 	rule.Reason, _, _ = d.text(block, "reason")
-	rule.When, rule.ID = d.condition(block, "when"), d.expression(block, IDAttribute)
+	rule.When, rule.ID = d.condition(block, "when"), d.expression(block, normalize.IDAttribute)
 	if text, at, ok := d.text(block, "versions"); ok {
 		var err error
 		rule.versions, err = version.NewConstraint(text)
@@ -97,12 +93,24 @@ func (d *decoder) rule(block *hclsyntax.Block) *Rule {
 			d.fail(at, "Invalid version range", `Write it as in required_providers, such as ">= 2.10, < 3".`)
 		}
 	}
-	hasSource := slices.ContainsFunc(rule.Verbs, func(v *Verb) bool { return v.From != "" })
+	hasSource := slices.ContainsFunc(rule.Verbs, (*normalize.Verb).GivesInput)
 	for _, verb := range rule.Verbs {
-		if verb.Name == OnPlanError && !hasSource {
-			d.fail(verb.block, "on_plan_error needs computed with from",
+		if verb.Name == normalize.OnPlanError && !hasSource {
+			d.fail(rule.written[verb].block, "on_plan_error needs computed with from",
 				"When the provider cannot plan, Apply gets your own input instead. Add a computed block with from to this rule.")
 		}
 	}
 	return rule
+}
+
+// verbNames lists, in order, the blocks that a resource block may have.
+func verbNames(builtIn bool) []string {
+	var names []string
+	for _, kind := range normalize.Kinds() {
+		if kind.Name == normalize.Items || kind.Name != normalize.Align && kind.IsFact == builtIn {
+			names = append(names, string(kind.Name))
+		}
+	}
+	slices.Sort(names)
+	return names
 }

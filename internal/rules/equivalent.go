@@ -10,12 +10,13 @@ import (
 
 	"github.com/tfshim/tfshim/internal/document"
 	"github.com/tfshim/tfshim/internal/value"
+	"github.com/tfshim/tfshim/normalize"
 )
 
 // formVariable is the one that a form sees.
 const formVariable = "value"
 
-func (d *decoder) equivalent(block *hclsyntax.Block, verb *Verb) {
+func (d *decoder) equivalent(block *hclsyntax.Block, verb *verbBlock) {
 	if len(block.Labels) > 0 {
 		verb.Spelling = value.Spelling(block.Labels[0])
 	}
@@ -29,7 +30,7 @@ func (d *decoder) equivalent(block *hclsyntax.Block, verb *Verb) {
 	default:
 		d.arguments(block, []string{"paths"})
 	}
-	verb.Paths = d.somePaths(block)
+	verb.Paths = d.somePaths(block, verb, "paths")
 	if d.labelled(block, `equivalent "json"`) && !slices.Contains(value.Spellings(), verb.Spelling) {
 		d.fail(block.LabelRanges[0], "Unknown kind of spelling", "The kinds are "+list(value.Spellings())+"."+suggest(verb.Spelling, value.Spellings()))
 	}
@@ -41,22 +42,22 @@ func (d *decoder) equivalent(block *hclsyntax.Block, verb *Verb) {
 	}
 }
 
-func (d *decoder) checkForm(form *Condition) {
+func (d *decoder) checkForm(form *normalize.Condition) {
 	if form == nil {
 		return
 	}
-	for _, reference := range form.expression.Variables() {
+	for _, reference := range syntaxOf(form).expression.Variables() {
 		if name := reference.RootName(); name != formVariable {
 			d.fail(reference.SourceRange(), "Unknown name in form", fmt.Sprintf("There is nothing named %q here. form sees value. Text goes in double quotes.", name))
 			return
 		}
 	}
-	_, diagnostics := form.evaluate(cty.DynamicVal)
+	_, diagnostics := syntaxOf(form).evaluate(cty.DynamicVal)
 	d.diagnostics = append(d.diagnostics, diagnostics...)
 }
 
 // Form returns what a form makes of a primitive: null if it fails.
-func (c *Condition) Form(primitive cty.Value) cty.Value {
+func (c *syntax) Form(primitive cty.Value) cty.Value {
 	formed, diagnostics := c.evaluate(document.AsWritten(primitive))
 	if diagnostics.HasErrors() || !formed.IsWhollyKnown() {
 		return cty.NullVal(cty.DynamicPseudoType)
@@ -64,6 +65,6 @@ func (c *Condition) Form(primitive cty.Value) cty.Value {
 	return formed
 }
 
-func (c *Condition) evaluate(v cty.Value) (cty.Value, hcl.Diagnostics) {
+func (c *syntax) evaluate(v cty.Value) (cty.Value, hcl.Diagnostics) {
 	return c.expression.Value(c.scope(map[string]cty.Value{formVariable: v}))
 }

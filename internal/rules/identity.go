@@ -8,6 +8,8 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfshim/tfshim/normalize"
 )
 
 // Identity tells a verb from others across runs, root modules and checkouts, which its Origin does not.
@@ -19,32 +21,32 @@ type Identity struct {
 }
 
 // Identities returns those of the set's verbs, inert ones included.
-func (s Set) Identities() func(*Verb) Identity {
+func (s Set) Identities() func(*normalize.Verb) Identity {
 	blocks := map[hcl.Range]hcl.Range{}
 	for name, text := range s.sources {
 		if body, _ := parseBody(name, text); body != nil {
 			addBlocks(blocks, body)
 		}
 	}
-	files, identities := map[string]string{}, map[hcl.Range]Identity{}
+	files, identities := map[string]string{}, map[*normalize.Verb]Identity{}
 	for _, rules := range [][]*Rule{s.Rules, s.Inert} {
 		for _, rule := range rules {
 			for _, verb := range rule.Verbs {
-				name := verb.block.Filename
+				at := rule.written[verb].block
+				name := at.Filename
 				if files[name] == "" {
 					files[name] = InRepository(name)
 				}
-				text := fmt.Appendf(nil, "%s %s %s", rule.Kind, rule.Types, blocks[verb.block].SliceBytes(s.sources[name]))
+				text := fmt.Appendf(nil, "%s %s %s", rule.Kind, rule.Types, blocks[at].SliceBytes(s.sources[name]))
 				if rule.When != nil {
 					text = append(text, rule.When.Text...)
 				}
 				digest := sha256.Sum256(bytes.Join(bytes.Fields(text), nil))
-				identities[verb.block] = Identity{File: files[name], Digest: fmt.Sprintf("%x", digest[:6])}
+				identities[verb] = Identity{File: files[name], Digest: fmt.Sprintf("%x", digest[:6])}
 			}
 		}
 	}
-	// Set.For hands out copies of verbs.
-	return func(verb *Verb) Identity { return identities[verb.block] }
+	return func(verb *normalize.Verb) Identity { return identities[verb.Unbound()] }
 }
 
 // addBlocks maps the range of each block's type to that of the whole block.

@@ -10,20 +10,12 @@ import (
 	"github.com/zclconf/go-cty/cty"
 )
 
-// KeyPart is one entry of an items block's key.
-type KeyPart struct {
-	// Names lead from the item to the value.
-	Names []string
-
-	source hcl.Range
-}
-
-// itemsBlock accepts an empty key, which says that there is one item at most.
-func (d *decoder) itemsBlock(block *hclsyntax.Block, verb *Verb) {
+// itemsBlock accepts an empty key, which says that an edited item keeps its position.
+func (d *decoder) itemsBlock(block *hclsyntax.Block, verb *verbBlock) {
 	d.arguments(block, []string{"paths", "key"})
-	verb.Paths = d.somePaths(block)
+	verb.Paths = d.somePaths(block, verb, "paths")
 	for _, expression := range d.items(block, "key") {
-		verb.Key = append(verb.Key, KeyPart{d.names(expression), expression.Range()})
+		verb.Key, verb.key = append(verb.Key, d.names(expression)), append(verb.key, expression.Range())
 	}
 }
 
@@ -52,10 +44,12 @@ func (d *decoder) names(expression hclsyntax.Expression) []string {
 	return names
 }
 
-// check follows the names through an item's type. Like a path, it looks through a list.
-func (k KeyPart) check(item cty.Type) hcl.Diagnostics {
-	for _, name := range k.Names {
-		item = itemType(item)
+// checkKeyPart follows the names through an item's type. Like a path, it looks through a list.
+func checkKeyPart(names []string, at hcl.Range, item cty.Type) hcl.Diagnostics {
+	for _, name := range names {
+		if item.IsListType() || item.IsSetType() {
+			item = item.ElementType()
+		}
 		switch {
 		case item == cty.DynamicPseudoType:
 			return nil
@@ -68,7 +62,7 @@ func (k KeyPart) check(item cty.Type) hcl.Diagnostics {
 			if item.IsObjectType() {
 				known = slices.Sorted(maps.Keys(item.AttributeTypes()))
 			}
-			return hcl.Diagnostics{mistake(k.source, "No such attribute", fmt.Sprintf("These items have no attribute named %q.%s", name, suggest(name, known)))}
+			return hcl.Diagnostics{mistake(at, "No such attribute", fmt.Sprintf("These items have no attribute named %q.%s", name, suggest(name, known)))}
 		}
 	}
 	return nil

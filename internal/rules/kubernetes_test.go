@@ -14,6 +14,7 @@ import (
 
 	"github.com/tfshim/tfshim/internal/lab"
 	"github.com/tfshim/tfshim/internal/value"
+	"github.com/tfshim/tfshim/normalize"
 )
 
 // TestKubernetes holds the facts and the presets against every field of every kind that a real API server has.
@@ -29,7 +30,7 @@ func TestKubernetes(t *testing.T) {
 		eachField(t, "kubernetes/facts", kinds, checkMerging)
 	})
 	t.Run("what the preset calls a quantity is one", func(t *testing.T) {
-		eachField(t, "kubernetes/manifest-quantities", kinds, func(t *testing.T, _ kubeKind, f kubeField, verbs []*Verb) {
+		eachField(t, "kubernetes/manifest-quantities", kinds, func(t *testing.T, _ kubeKind, f kubeField, verbs []*normalize.Verb) {
 			if len(verbs) > 0 && !f.isQuantity() {
 				t.Errorf("%s holds no quantity", f)
 			}
@@ -38,7 +39,7 @@ func TestKubernetes(t *testing.T) {
 	t.Run("what the preset calls dropped, the server drops", func(t *testing.T) {
 		reflectWrites(t, kube)
 		checked := map[string]bool{}
-		eachField(t, "kubernetes/manifest-empty-values", kinds, func(t *testing.T, kind kubeKind, f kubeField, verbs []*Verb) {
+		eachField(t, "kubernetes/manifest-empty-values", kinds, func(t *testing.T, kind kubeKind, f kubeField, verbs []*normalize.Verb) {
 			if len(verbs) == 0 || checked[f.declaration] {
 				return
 			}
@@ -54,7 +55,7 @@ func TestKubernetes(t *testing.T) {
 }
 
 // eachField shows every field with the verbs that name it. Each path of a verb that applied must have named one.
-func eachField(t *testing.T, name string, kinds []kubeKind, check func(*testing.T, kubeKind, kubeField, []*Verb)) {
+func eachField(t *testing.T, name string, kinds []kubeKind, check func(*testing.T, kubeKind, kubeField, []*normalize.Verb)) {
 	preset, err := FindPreset(name)
 	lab.Check(t, err)
 	file, err := preset.Parse()
@@ -62,14 +63,14 @@ func eachField(t *testing.T, name string, kinds []kubeKind, check func(*testing.
 	used := map[string]bool{}
 	for _, kind := range kinds {
 		manifest := cty.ObjectVal(map[string]cty.Value{"apiVersion": cty.StringVal(kind.apiVersion()), "kind": cty.StringVal(kind.Kind)})
-		var verbs []*Verb
+		var verbs []*normalize.Verb
 		for _, rule := range file.Providers[0].Rules {
 			if rule.Types == "kubernetes_manifest" && (rule.When == nil || rule.When.Judge(map[string]cty.Value{"manifest": manifest}).True()) {
 				verbs = append(verbs, rule.Verbs...)
 			}
 		}
 		for _, f := range kind.fields {
-			var naming []*Verb
+			var naming []*normalize.Verb
 			for _, verb := range verbs {
 				for _, path := range verb.Paths {
 					if path.Names(f.path) {
@@ -93,25 +94,25 @@ func eachField(t *testing.T, name string, kinds []kubeKind, check func(*testing.
 }
 
 // checkMerging lets the facts be too careful, which makes Terraform a co-owner. The other mistake loses data.
-func checkMerging(t *testing.T, kind kubeKind, f kubeField, verbs []*Verb) {
+func checkMerging(t *testing.T, kind kubeKind, f kubeField, verbs []*normalize.Verb) {
 	// The server or a node writes these kinds.
 	if f.inAtomic || slices.Contains([]string{"Binding", "CSINode", "CSIStorageCapacity", "ComponentStatus", "Event", "VolumeAttachment"}, kind.Kind) {
 		return
 	}
-	says := func(name Name) bool {
-		return slices.ContainsFunc(verbs, func(verb *Verb) bool { return verb.Name == name })
+	says := func(name normalize.Name) bool {
+		return slices.ContainsFunc(verbs, func(verb *normalize.Verb) bool { return verb.Name == name })
 	}
-	if f.MapType == "atomic" && !says(Atomic) {
+	if f.MapType == "atomic" && !says(normalize.Atomic) {
 		t.Errorf("the server replaces %s whole, and the facts do not say so", f)
 	}
-	if f.Type != "array" || !says(Merged) {
+	if f.Type != "array" || !says(normalize.Merged) {
 		return
 	}
 	key := []string{"name"}
-	if i := slices.IndexFunc(verbs, func(verb *Verb) bool { return verb.Name == Items }); i >= 0 {
+	if i := slices.IndexFunc(verbs, func(verb *normalize.Verb) bool { return verb.Name == normalize.Items }); i >= 0 {
 		key = nil
 		for _, part := range verbs[i].Key {
-			key = append(key, strings.Join(part.Names, "."))
+			key = append(key, strings.Join(part, "."))
 		}
 	}
 	// A Service with several ports must name them, and it keeps a node port with its name.

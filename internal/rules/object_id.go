@@ -9,13 +9,11 @@ import (
 
 	"github.com/tfshim/tfshim/internal/schema"
 	"github.com/tfshim/tfshim/internal/value"
+	"github.com/tfshim/tfshim/normalize"
 )
 
-// IDAttribute is where a provider keeps its id for an object, and the argument of a rule that gives that id.
-const IDAttribute = "id"
-
 // ID returns the id that the expression gives, or false if it reads something that is missing or unknown.
-func (c *Condition) ID(variables map[string]cty.Value) (cty.Value, bool) {
+func (c *syntax) ID(variables map[string]cty.Value) (cty.Value, bool) {
 	result, diagnostics := c.expression.Value(c.scope(variables))
 	if diagnostics.HasErrors() {
 		return cty.NilVal, false
@@ -24,9 +22,9 @@ func (c *Condition) ID(variables map[string]cty.Value) (cty.Value, bool) {
 	return id, err == nil && value.Filled(id)
 }
 
-func (c *Condition) checkID(typeName string, fields schema.Object) hcl.Diagnostics {
+func (c *syntax) checkID(typeName string, fields schema.Object) hcl.Diagnostics {
 	at := c.expression.Range()
-	if field := fields[IDAttribute]; field == nil || field.Type != cty.String {
+	if field := fields[normalize.IDAttribute]; field == nil || field.Type != cty.String {
 		return hcl.Diagnostics{mistake(at, "Type without an id", fmt.Sprintf("%s has no attribute named id, so the provider cannot be asked to read by one.", typeName))}
 	}
 	result, diagnostics := c.sample(fields.Type().AttributeTypes())

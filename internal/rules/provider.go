@@ -10,6 +10,7 @@ import (
 	tfaddr "github.com/hashicorp/terraform-registry-address"
 
 	"github.com/tfshim/tfshim/internal/schema"
+	"github.com/tfshim/tfshim/normalize"
 )
 
 // AnyProvider is the address in a preset that is about no provider in particular.
@@ -40,7 +41,7 @@ func (d *decoder) provider(block *hclsyntax.Block) *Provider {
 	if forAny := provider.Source == AnyProvider && isPreset(block.TypeRange.Filename); !forAny && !d.address(block, provider) {
 		return provider
 	}
-	blocks := d.contents(block.Body, "in a provider block", []string{"use", "upstream"}, []string{string(schema.Resource), string(schema.Data), string(Postpone)})
+	blocks := d.contents(block.Body, "in a provider block", []string{"use", "upstream"}, []string{string(schema.Resource), string(schema.Data), string(normalize.Postpone)})
 	if upstream, at, ok := d.text(block, "upstream"); ok {
 		if !filepath.IsAbs(upstream) {
 			upstream = filepath.Join(filepath.Dir(at.Filename), upstream)
@@ -58,7 +59,7 @@ func (d *decoder) provider(block *hclsyntax.Block) *Provider {
 		}
 	}
 	for _, block := range blocks {
-		if block.Type == string(Postpone) {
+		if block.Type == string(normalize.Postpone) {
 			provider.Rules = append(provider.Rules, d.providerPostpone(block)...)
 		} else if d.labelled(block, fmt.Sprintf(`%s "%s_*"`, block.Type, provider.Type)) {
 			provider.Rules = append(provider.Rules, d.rule(block))

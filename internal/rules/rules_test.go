@@ -9,6 +9,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfshim/tfshim/internal/schema"
+	"github.com/tfshim/tfshim/normalize"
 )
 
 func parse(t *testing.T, text []byte) *File {
@@ -111,7 +112,7 @@ func TestConditions(t *testing.T) {
 
 func TestGlobs(t *testing.T) {
 	for _, test := range []struct {
-		glob  Glob
+		glob  normalize.Glob
 		fits  []string
 		other []string
 	}{

@@ -4,10 +4,9 @@ import (
 	"slices"
 
 	"github.com/hashicorp/go-version"
-	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfshim/tfshim/internal/schema"
-	"github.com/tfshim/tfshim/internal/value"
+	"github.com/tfshim/tfshim/normalize"
 )
 
 // Set is the rules for one version of one provider. The zero Set has none.
@@ -57,45 +56,27 @@ func (s Set) For(kind schema.Kind, typeName string, fields schema.Object) []*Rul
 
 func bindAll(rules []*Rule, kind schema.Kind, typeName string, fields schema.Object) []*Rule {
 	var bound []*Rule
-	ty, documents := fields.Type(), documentsOf(rules, kind, typeName)
+	verbs := normalize.Bind(fields, verbsFor(rules, kind, typeName)...)
 	for _, rule := range rules {
 		if !rule.names(kind, typeName) {
 			continue
 		}
 		cut := *rule
-		cut.Verbs = nil
-		for _, verb := range rule.Verbs {
-			if verb := verb.bind(fields, ty, documents...); verb != nil {
-				cut.Verbs = append(cut.Verbs, verb)
-			}
-		}
-		if len(cut.Verbs) > 0 {
+		cut.Verbs = slices.DeleteFunc(slices.Clone(verbs[:len(rule.Verbs)]), func(verb *normalize.Verb) bool { return verb == nil })
+		if verbs = verbs[len(rule.Verbs):]; len(cut.Verbs) > 0 {
 			bound = append(bound, &cut)
 		}
 	}
 	return bound
 }
 
-func (v *Verb) bind(fields schema.Object, ty cty.Type, documents ...Path) *Verb {
-	bound := *v
-	bound.Paths = nil
-	for _, path := range v.Paths {
-		for _, end := range path.Reach(v.typeFor(path, ty, documents)).Ends {
-			if v.misfit(fields, end) == "" {
-				path.Attributes = append(path.Attributes, value.TopLevel(end.Path))
-			}
-		}
-		path.Attributes = slices.Compact(path.Attributes)
-		if len(path.Attributes) > 0 {
-			bound.Paths = append(bound.Paths, path)
+// verbsFor returns the verbs of the rules that name a type.
+func verbsFor(rules []*Rule, kind schema.Kind, typeName string) []*normalize.Verb {
+	var verbs []*normalize.Verb
+	for _, rule := range rules {
+		if rule.names(kind, typeName) {
+			verbs = append(verbs, rule.Verbs...)
 		}
 	}
-	if v.Keep != nil {
-		bound.Keep = v.Keep.bind(fields, ty)
-	}
-	// postpone still holds on a type that has nothing under replace_on.
-	if len(v.Paths) > 0 && len(bound.Paths) == 0 && v.Name != Postpone || v.source() != "" && fields[v.source()] == nil {
-		return nil
-	}
-	return &bound
+	return verbs
 }

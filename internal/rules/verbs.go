@@ -4,52 +4,101 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfshim/tfshim/normalize"
 )
 
-func (d *decoder) verb(block *hclsyntax.Block) *Verb {
-	verb := &Verb{Name: Name(block.Type), Origin: origin(block.TypeRange), block: block.TypeRange}
-	if verb.Name != Equivalent && verb.Name != Document && len(block.Labels) > 0 {
+func (d *decoder) verb(block *hclsyntax.Block) *verbBlock {
+	verb := &verbBlock{
+		Verb:  &normalize.Verb{Name: normalize.Name(block.Type), Origin: origin(block.TypeRange), Layer: layerOf(block.TypeRange.Filename), Settings: map[string]normalize.Setting{}},
+		block: block.TypeRange, paths: map[string]hcl.Range{},
+	}
+	if verb.Name != normalize.Equivalent && verb.Name != normalize.Document && len(block.Labels) > 0 {
 		d.fail(block.LabelRanges[0], "Extra label", fmt.Sprintf("%s takes no label.", verb.Name))
 	}
 	switch verb.Name {
-	case Align:
-		d.arguments(block, nil)
-	case Computed:
-		d.computed(block, verb)
-	case Document:
+	case normalize.Document:
 		d.document(block, verb)
-	case EmptyBlocks:
-		d.emptyBlocks(block, verb)
-	case Equivalent:
+	case normalize.Equivalent:
 		d.equivalent(block, verb)
-	case Ignore:
+	case normalize.Ignore:
 		d.ignore(block, verb)
-	case Items:
+	case normalize.Items:
 		d.itemsBlock(block, verb)
-	case Mirror:
-		verb.Paths = d.pathsAnd(block, "from")
-		verb.ConfiguredIn = d.from(block, verb)
-	case Moved:
-		verb.Paths = d.pathsAnd(block, "written", "stored")
-		verb.Written, _, _ = d.text(block, "written")
-		verb.Stored, _, _ = d.text(block, "stored")
-	case OnPlanError:
+	case normalize.OnPlanError:
 		d.onPlanError(block, verb)
-	case Postpone:
+	case normalize.Postpone:
 		d.postpone(block, verb)
-	case Unreturned:
-		d.unreturned(block, verb)
-	case Stable:
-		verb.Paths = d.pathsAnd(block, "even_if_known")
-		verb.EvenIfKnown = d.flag(block, "even_if_known")
-	case ReadBack, TypedNulls, Merged, Atomic, Part:
-		verb.Paths = d.pathsAnd(block)
+	default:
+		d.byKind(block, verb)
 	}
 	return verb
+}
+
+func layerOf(fileName string) normalize.Layer {
+	switch {
+	case isFacts(fileName):
+		return normalize.Fact
+	case isPreset(fileName):
+		return normalize.Preset
+	default:
+		return normalize.UsersRule
+	}
+}
+
+// byKind reads the arguments that the verb's Kind lists.
+func (d *decoder) byKind(block *hclsyntax.Block, verb *verbBlock) {
+	kind := verb.Name.Kind()
+	names := map[bool][]string{}
+	for _, argument := range kind.Arguments {
+		names[argument.Required] = append(names[argument.Required], argument.Name)
+	}
+	d.arguments(block, names[true], names[false]...)
+	for _, argument := range kind.Arguments {
+		d.argument(block, verb, argument)
+	}
+	if kind.Check == nil {
+		return
+	}
+	switch wrong := kind.Check(verb.Verb); {
+	case wrong.Path != nil:
+		d.fail(verb.paths[wrong.Path.String()], wrong.Summary, wrong.Detail)
+	case wrong.Summary != "":
+		d.fail(block.TypeRange, wrong.Summary, wrong.Detail)
+	}
+}
+
+func (d *decoder) argument(block *hclsyntax.Block, verb *verbBlock, argument normalize.Argument) {
+	switch name := argument.Name; argument.Type {
+	case normalize.PlacesArgument:
+		verb.Paths = d.somePaths(block, verb, name)
+	case normalize.FromArgument:
+		verb.From = d.from(block, verb)
+	case normalize.WhereArgument:
+		verb.Where = d.condition(block, name)
+	case normalize.FlagArgument:
+		verb.Settings[name] = normalize.Setting{Flag: d.flag(block, name)}
+	case normalize.TextArgument:
+		verb.Settings[name] = normalize.Setting{Text: d.choice(block, name, argument.Choices...)}
+	case normalize.PrimitiveArgument:
+		verb.Settings[name] = normalize.Setting{Primitive: d.primitive(block, name)}
+	case normalize.PathsArgument:
+		verb.Settings[name] = normalize.Setting{Paths: d.somePaths(block, verb, name)}
+	}
+}
+
+// choice reads a text that must be one of the choices, if there are any.
+func (d *decoder) choice(block *hclsyntax.Block, name string, choices ...string) string {
+	text, at, ok := d.text(block, name)
+	if ok && len(choices) > 0 && !slices.Contains(choices, text) {
+		d.fail(at, "Unknown value", fmt.Sprintf(`%s is "%s".%s`, name, strings.Join(choices, `" or "`), suggest(text, choices)))
+	}
+	return text
 }
 
 func (d *decoder) arguments(block *hclsyntax.Block, required []string, optional ...string) {
@@ -63,31 +112,20 @@ func (d *decoder) arguments(block *hclsyntax.Block, required []string, optional 
 	}
 }
 
-func (d *decoder) pathsAnd(block *hclsyntax.Block, optional ...string) []Path {
+func (d *decoder) pathsAnd(block *hclsyntax.Block, verb *verbBlock, optional ...string) {
 	d.arguments(block, []string{"paths"}, optional...)
-	return d.somePaths(block)
+	verb.Paths = d.somePaths(block, verb, "paths")
 }
 
-func (d *decoder) somePaths(block *hclsyntax.Block) []Path {
-	paths := d.paths(block, "paths")
-	if argument := block.Body.Attributes["paths"]; argument != nil && isEmptyList(argument.Expr) {
+func (d *decoder) somePaths(block *hclsyntax.Block, verb *verbBlock, name string) []normalize.Path {
+	paths := d.paths(block, verb, name)
+	if argument := block.Body.Attributes[name]; argument != nil && isEmptyList(argument.Expr) {
 		d.fail(argument.Expr.Range(), "No paths", "With no paths this block would do nothing.")
 	}
 	return paths
 }
 
-func (d *decoder) computed(block *hclsyntax.Block, verb *Verb) {
-	verb.Paths = d.pathsAnd(block, "on", "from")
-	if on, at, ok := d.text(block, "on"); ok {
-		verb.OnChange = on == "change"
-		if triggers := []string{"unknown_input", "change"}; !slices.Contains(triggers, on) {
-			d.fail(at, "Unknown trigger", `on is "unknown_input" or "change".`+suggest(on, triggers))
-		}
-	}
-	verb.From = d.from(block, verb)
-}
-
-func (d *decoder) from(block *hclsyntax.Block, verb *Verb) string {
+func (d *decoder) from(block *hclsyntax.Block, verb *verbBlock) string {
 	from := block.Body.Attributes["from"]
 	if from == nil {
 		return ""
@@ -104,26 +142,16 @@ func (d *decoder) from(block *hclsyntax.Block, verb *Verb) string {
 	return name
 }
 
-func (d *decoder) emptyBlocks(block *hclsyntax.Block, verb *Verb) {
-	verb.Paths = d.pathsAnd(block)
-	for _, path := range verb.Paths {
-		if path.HasWildcard() {
-			d.fail(path.source, "Wildcard in empty_blocks",
-				`Name each block: elsewhere an empty block can mean "on". A name looks through lists, so a.b covers a[*].b.`)
-		}
-	}
-}
-
-func (d *decoder) ignore(block *hclsyntax.Block, verb *Verb) {
+func (d *decoder) ignore(block *hclsyntax.Block, verb *verbBlock) {
 	before := len(d.diagnostics)
-	verb.Paths = d.pathsAnd(block, "keys", "key_regex", "where", "from", "resend", "even_if_configured", "owner")
+	d.pathsAnd(block, verb, "keys", "key_regex", "where", "from", "resend", "even_if_configured", "owner")
 	if owner, at, ok := d.text(block, "owner"); ok {
-		verb.Owner = Owner(owner)
-		if owners := []Owner{Others, Shared}; !slices.Contains(owners, verb.Owner) {
+		verb.Owner = normalize.Owner(owner)
+		if owners := []normalize.Owner{normalize.Others, normalize.Shared}; !slices.Contains(owners, verb.Owner) {
 			d.fail(at, "Unknown owner", `owner is "others" if you never set these values, or "shared" if you set some of them.`+suggest(verb.Owner, owners))
 		}
 	}
-	verb.ConfiguredIn = d.from(block, verb)
+	verb.From = d.from(block, verb)
 	if resend := block.Body.Attributes["resend"]; resend != nil {
 		verb.NeverResend = literal(resend.Expr).RawEquals(cty.StringVal("never"))
 		verb.Resend = new(!verb.NeverResend && d.flag(block, "resend"))
@@ -131,7 +159,7 @@ func (d *decoder) ignore(block *hclsyntax.Block, verb *Verb) {
 	verb.EvenIfConfigured = d.flag(block, "even_if_configured")
 	verb.Where = d.condition(block, "where")
 	for key := range d.texts(block, "keys") {
-		verb.Keys = append(verb.Keys, Glob(key))
+		verb.Keys = append(verb.Keys, normalize.Glob(key))
 	}
 	for text, at := range d.texts(block, "key_regex") {
 		if expression, err := regexp.Compile(text); err != nil {
@@ -149,17 +177,9 @@ func (d *decoder) ignore(block *hclsyntax.Block, verb *Verb) {
 	}
 }
 
-func (d *decoder) unreturned(block *hclsyntax.Block, verb *Verb) {
-	verb.Paths = d.pathsAnd(block, "mask", "where")
-	verb.Mask, verb.Where = d.primitive(block, "mask"), d.condition(block, "where")
-	if verb.Where != nil && verb.Mask != cty.NilVal {
-		d.fail(block.TypeRange, "Both mask and where", "mask is for values that come back masked, and where for items that do not come back. Use two unreturned blocks.")
-	}
-}
-
 // onPlanError accepts an empty replace_on, which says that nothing forces a replacement.
-func (d *decoder) onPlanError(block *hclsyntax.Block, verb *Verb) {
+func (d *decoder) onPlanError(block *hclsyntax.Block, verb *verbBlock) {
 	d.arguments(block, []string{"message", "replace_on"})
 	message, _, _ := d.text(block, "message")
-	verb.Message, verb.Paths = Glob(message), d.paths(block, "replace_on")
+	verb.Message, verb.Paths = normalize.Glob(message), d.paths(block, verb, "replace_on")
 }

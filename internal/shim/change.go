@@ -9,6 +9,7 @@ import (
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/schema"
 	"github.com/tfshim/tfshim/internal/wire"
+	"github.com/tfshim/tfshim/normalize"
 	"github.com/tfshim/tfshim/proxy"
 )
 
@@ -66,7 +67,7 @@ func needsItsRules(request wire.Request, outcome repair.Outcome) bool {
 	ignores := slices.ContainsFunc(outcome.Matched, func(rule *rules.Rule) bool {
 		// A create has no foreign values to keep, unless the rule's id lets the shim read the object first.
 		keeps := !request.Prior.IsNull() || rule.ID != nil
-		return keeps && slices.ContainsFunc(rule.Verbs, func(verb *rules.Verb) bool { return verb.Name == rules.Ignore })
+		return keeps && slices.ContainsFunc(rule.Verbs, func(verb *normalize.Verb) bool { return verb.Name == normalize.Ignore })
 	})
 	if !ignores || reply.Deferred || reply.State.IsNull() {
 		return wire.IsEnvelope(reply.Private)

@@ -4,6 +4,7 @@ import (
 	"github.com/tfshim/tfshim/internal/repair"
 	"github.com/tfshim/tfshim/internal/schema"
 	"github.com/tfshim/tfshim/internal/wire"
+	"github.com/tfshim/tfshim/normalize"
 	"github.com/tfshim/tfshim/proxy"
 )
 
@@ -45,7 +46,7 @@ func (x *exchange) readData(encoded proxy.Message) (proxy.Message, error) {
 	}
 
 	reply, err := x.protocol.DecodeReply(x.rpc, answer.Bytes(), a.Own)
-	padded := repair.Repair{Verb: a.Verb}
+	padded := normalize.Repair{Verb: a.Verb}
 	if err == nil {
 		reply.State, padded.Paths, err = a.Pad(reply.State)
 	}
@@ -54,7 +55,7 @@ func (x *exchange) readData(encoded proxy.Message) (proxy.Message, error) {
 	}
 	outcome := repair.Outcome{Reply: reply, Matched: x.Rules.For(schema.Data, name, a.Own)}
 	if len(padded.Paths) > 0 {
-		outcome.Repairs = []repair.Repair{padded}
+		outcome.Repairs = []normalize.Repair{padded}
 	}
 	return x.adding(proxy.Message{x.protocol.EncodeReply(request, reply)}, x.report(a.Own, request, outcome)...), nil
 }

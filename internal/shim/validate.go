@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/tfshim/tfshim/internal/repair"
-	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/wire"
+	"github.com/tfshim/tfshim/normalize"
 	"github.com/tfshim/tfshim/proxy"
 )
 
@@ -34,7 +34,7 @@ func (x *exchange) validateResource(request proxy.Message) (proxy.Message, error
 	if !ok {
 		return x.advisedOnError(resource, request, reply, err)
 	}
-	if slices.ContainsFunc(x.record.Repairs, func(r repair.Repair) bool { return r.Verb.On == rules.OnCreate }) {
+	if slices.ContainsFunc(x.record.Repairs, func(r normalize.Repair) bool { return r.Verb.On == normalize.OnCreate }) {
 		x.unvalidated.Store(name, true)
 	}
 	return waived, nil

@@ -9,16 +9,17 @@ import (
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/schema"
 	"github.com/tfshim/tfshim/internal/value"
+	"github.com/tfshim/tfshim/normalize"
 )
 
 // conditions returns the ways to pick the target, best first. A name comes before the id, which a replacement changes.
-func (g Ignoring) conditions(target Instance, whole cty.Value, fields schema.Object, ignored []rules.Path) []string {
+func (g Ignoring) conditions(target Instance, whole cty.Value, fields schema.Object, ignored []normalize.Path) []string {
 	test := func(path cty.Path) (string, bool) {
 		v, err := path.Apply(whole)
 		if err != nil || v.Type() != cty.String || textOf(v) == "" {
 			return "", false
 		}
-		if target.hides(path, fields) || slices.ContainsFunc(ignored, func(p rules.Path) bool { return p.Covers(path) }) {
+		if target.hides(path, fields) || slices.ContainsFunc(ignored, func(p normalize.Path) bool { return p.Covers(path) }) {
 			return "", false
 		}
 		return value.PathName(path) + " == " + rules.Quote(v.AsString()), true

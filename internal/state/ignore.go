@@ -13,6 +13,7 @@ import (
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/schema"
 	"github.com/tfshim/tfshim/internal/value"
+	"github.com/tfshim/tfshim/normalize"
 )
 
 // maxTypo is how many letters a path can be off from one in state and still be taken for a slip.
@@ -143,9 +144,9 @@ func inMirrors(paths []string, bound []*rules.Rule) []string {
 	for _, rule := range bound {
 		for _, verb := range rule.Verbs {
 			for i, path := range paths {
-				rest, ok := strings.CutPrefix(path, verb.ConfiguredIn)
+				rest, ok := strings.CutPrefix(path, verb.From)
 				nameEnds := rest == "" || rest[0] == '.' || rest[0] == '['
-				if verb.Name == rules.Mirror && ok && nameEnds {
+				if verb.Name == normalize.Mirror && ok && nameEnds {
 					mirrored[i] = verb.Paths[0].String() + rest
 				}
 			}
@@ -156,7 +157,7 @@ func inMirrors(paths []string, bound []*rules.Rule) []string {
 
 // checkSpelling is for the keys of maps and dynamic values, which no schema lists.
 // A path that names nothing in state is fine, unless a path in state is so like it that it is probably a typo.
-func (g Ignoring) checkSpelling(ignored []rules.Path, fields schema.Object) error {
+func (g Ignoring) checkSpelling(ignored []normalize.Path, fields schema.Object) error {
 	known, found := map[string]bool{}, make([]bool, len(ignored))
 	for _, target := range g.Targets {
 		whole := target.part(fields, fields.Names())

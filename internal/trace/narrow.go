@@ -9,6 +9,7 @@ import (
 	"github.com/tfshim/tfshim/internal/escape"
 	"github.com/tfshim/tfshim/internal/mask"
 	"github.com/tfshim/tfshim/internal/rules"
+	"github.com/tfshim/tfshim/normalize"
 )
 
 // narrowing is the part of a trace that is read. Nil is all of it.
@@ -44,11 +45,11 @@ func (t *Trace) Only(globs []string) (*Trace, error) {
 	all, narrowed := slices.Sorted(maps.Keys(providersOf)), *t
 	narrowed.only = &narrowing{types: map[string]bool{}, providers: map[string]bool{}}
 	for _, glob := range globs {
-		if !slices.ContainsFunc(all, rules.Glob(glob).Matches) {
+		if !slices.ContainsFunc(all, normalize.Glob(glob).Matches) {
 			return nil, fmt.Errorf("no type in the trace fits %q; it has: %s", glob, escape.Printable(strings.Join(all, ", ")))
 		}
 		for _, name := range all {
-			if rules.Glob(glob).Matches(name) {
+			if normalize.Glob(glob).Matches(name) {
 				narrowed.only.types[name] = true
 				maps.Copy(narrowed.only.providers, providersOf[name])
 			}

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"time"
 
-	"github.com/tfshim/tfshim/internal/repair"
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/wire"
+	"github.com/tfshim/tfshim/normalize"
 )
 
 // Record is how one of core's calls ended.
@@ -18,7 +18,7 @@ type Record struct {
 	// Upstream holds the unary calls that were made for it. It is empty when the cache or the shim answered.
 	Upstream []RawCall
 	Matched  []*rules.Rule
-	Repairs  []repair.Repair
+	Repairs  []normalize.Repair
 	// Rehearsed are the rehearsed re-plans of a Plan that core would reject. The first is recorded.
 	Rehearsed []Rehearsed
 }

@@ -18,6 +18,14 @@ func (s Site) Children(edit func(Site) Change) Change {
 	return s.editChildren(func(cty.PathStep) func(Site) Change { return edit })
 }
 
+// EachChild is Children for looking. It changes nothing.
+func (s Site) EachChild(look func(Site)) Change {
+	return s.Children(func(child Site) Change {
+		look(child)
+		return Change{}
+	})
+}
+
 func (s Site) editChildren(route router) Change {
 	switch {
 	case value.IsKeyed(s.Value):
@@ -30,15 +38,13 @@ func (s Site) editChildren(route router) Change {
 }
 
 func (s *Site) child(next cty.PathStep, v cty.Value) Site {
-	declared, actual := s.Declared, s.Value.Type()
 	key, _ := value.StepKey(next)
-	switch index := value.StepIndex(next); {
-	case declared.IsObjectType() && declared.HasAttribute(key):
-		declared = declared.AttributeType(key)
-	case declared.IsTupleType() && index != value.NoIndex && index < declared.Length():
-		declared = declared.TupleElementType(index)
-	case actual.IsCollectionType():
-		declared = actual.ElementType()
+	declared := s.Declared
+	if actual := s.Value.Type(); actual.IsCollectionType() && !declared.IsObjectType() && !declared.IsTupleType() {
+		declared = actual
+	}
+	if declared = value.ChildType(declared, key, value.StepIndex(next)); declared == cty.NilType {
+		declared = s.Declared
 	}
 	child := *s
 	child.Path, child.Declared, child.Value = append(slices.Clip(s.Path), next), declared, v
@@ -96,19 +102,14 @@ func keyIn(container cty.Value, children map[string]cty.Value, key string) cty.V
 }
 
 func (s Site) rebuildKeyed(like cty.Type, values map[string]cty.Value) cty.Value {
-	switch {
-	case like.IsMapType() && len(values) == 0:
-		return cty.MapValEmpty(like.ElementType())
-	case like.IsMapType() && cty.CanMapVal(values):
-		return cty.MapVal(values)
-	case s.Declared.IsObjectType():
+	if !like.IsMapType() && s.Declared.IsObjectType() {
 		for name, ty := range s.Declared.AttributeTypes() {
 			if _, ok := values[name]; !ok {
 				values[name] = cty.NullVal(ty)
 			}
 		}
 	}
-	return cty.ObjectVal(values)
+	return value.FromEntries(like, values)
 }
 
 func (s Site) editItems(route router) Change {
@@ -133,22 +134,7 @@ func (s Site) editItems(route router) Change {
 	if len(paths) == 0 {
 		return Change{}
 	}
-	return s.rebuilt(collectItems(s.Value.Type(), items), paths)
-}
-
-func collectItems(like cty.Type, items []cty.Value) cty.Value {
-	switch {
-	case like.IsListType() && len(items) == 0:
-		return cty.ListValEmpty(like.ElementType())
-	case like.IsSetType() && len(items) == 0:
-		return cty.SetValEmpty(like.ElementType())
-	case like.IsListType() && cty.CanListVal(items):
-		return cty.ListVal(items)
-	case like.IsSetType() && cty.CanSetVal(items):
-		return cty.SetVal(items)
-	default:
-		return cty.TupleVal(items)
-	}
+	return s.rebuilt(value.FromItems(s.Value.Type(), items), paths)
 }
 
 // rebuilt drops an edit that left a collection with items of different types where the schema forbids that.

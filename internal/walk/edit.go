@@ -16,13 +16,13 @@ type Editor struct {
 	Enter func(Site) bool
 	// Unknown can edit an unknown that is on the way.
 	Unknown func(Site) Change
-	// Grow can allow a map or an object that is null in the value to be made, in the shape of the source,
+	// Grow can allow a map or an object that is null in the value to be made, in the shape of the model,
 	// when At puts something in it. A map that directly holds the named places is then made; any other container
-	// only if it comes out equal to the source, so that what was removed for other reasons stays removed.
+	// only if it comes out equal to the model, so that what was removed for other reasons stays removed.
 	Grow func(Site) bool
-	// Prune gives a map or an object that the edit has emptied the source's spelling: null, absent or empty.
+	// Prune gives a map or an object that the edit has emptied the model's spelling: null, absent or empty.
 	Prune bool
-	// Vanishes, with Prune, can take an emptied map or object for none where the source has something in it.
+	// Vanishes, with Prune, can take an emptied map or object for none where the model has something in it.
 	Vanishes func(Site) bool
 }
 
@@ -66,20 +66,27 @@ func (s Stop) below(site Site) Change {
 		return s.grow(site, route)
 	}
 	change := site.editChildren(route)
-	if s.editor.Prune && change.Made() && len(site.Path) > 0 && value.IsHollow(change.Value) {
-		source := site.Source()
-		if !source.IsKnown() && site.Config().IsNull() && change.Value.Type().IsMapType() && site.Declared == cty.DynamicPseudoType {
-			source = cty.NullVal(change.Value.Type())
-		}
-		if source.IsNull() || value.IsHollow(source) {
-			if pruned, ok := site.fit(source); ok {
-				change.Value = pruned
-			}
-		} else if s.editor.Vanishes != nil && s.editor.Vanishes(site) {
-			change.Value = site.None()
-		}
+	if isEmptied := change.Made() && value.IsHollow(change.Value); isEmptied && s.editor.Prune && len(site.Path) > 0 {
+		change.Value = s.pruned(site, change.Value)
 	}
 	return change
+}
+
+// pruned returns the spelling for a map or an object that an edit has emptied.
+func (s Stop) pruned(site Site, emptied cty.Value) cty.Value {
+	model := site.Model()
+	isDynamicMap := emptied.Type().IsMapType() && site.Declared == cty.DynamicPseudoType
+	if isDynamicMap && !model.IsKnown() && site.Config().IsNull() {
+		model = cty.NullVal(emptied.Type())
+	}
+	if model.IsNull() || value.IsHollow(model) {
+		if fitted, ok := site.fit(model); ok {
+			return fitted
+		}
+	} else if s.editor.Vanishes != nil && s.editor.Vanishes(site) {
+		return site.None()
+	}
+	return emptied
 }
 
 // Into goes on at one child of the place.
@@ -95,10 +102,11 @@ func (s Stop) edit(site Site) Change {
 }
 
 func (s Stop) grow(site Site, route router) Change {
-	if s.editor.Grow == nil || len(site.Path) == 0 || !value.IsKeyed(site.Source()) || !s.editor.Grow(site) {
+	hasShape := len(site.Path) > 0 && value.IsKeyed(site.Model())
+	if !hasShape || s.editor.Grow == nil || !s.editor.Grow(site) {
 		return Change{}
 	}
-	model, ok := site.fit(site.Source())
+	model, ok := site.fit(site.Model())
 	if !ok {
 		return Change{}
 	}
@@ -106,7 +114,8 @@ func (s Stop) grow(site Site, route router) Change {
 	change := site.editChildren(route)
 	// The strings of such a map may be documents, with the named places further down.
 	direct := model.Type().Equals(cty.Map(cty.String)) || slices.ContainsFunc(change.Paths, func(path cty.Path) bool { return len(path) == len(site.Path)+1 })
-	if change.Made() && (direct && !site.Declared.IsObjectType() || change.Value.RawEquals(model)) {
+	isMap := direct && !site.Declared.IsObjectType()
+	if change.Made() && (isMap || change.Value.RawEquals(model)) {
 		return change
 	}
 	return Change{}

@@ -22,29 +22,39 @@ type Item struct {
 	Value cty.Value
 }
 
-// Row is one thing, as each of the values at a site has it.
+// Row is one thing, as each view has it.
 type Row struct {
 	Own Item
-	// Others are in the order of the roles.
-	Others []Item
 	// Rivals are the rows that may be this same thing, where the pairing cannot tell.
 	Rivals []*Row
+
+	frame  Frame
+	others []Item
 }
 
-// Of returns the row's item in the value that has a role. It can be set.
-func (r *Row) Of(role Role) *Item {
-	if role == Own {
+// NewRow returns a row that no view has yet.
+func (s Site) NewRow() *Row { return &Row{frame: s.Frame, others: make([]Item, len(s.Others))} }
+
+// Of returns the row's item in a view. It can be set.
+func (r *Row) Of(view View) *Item {
+	if view == r.frame.Subject {
 		return &r.Own
 	}
-	return &r.Others[role]
+	if i := slices.Index(r.frame.Beside, view); i >= 0 {
+		return &r.others[i]
+	}
+	return &Item{}
 }
+
+// Model returns the row's item in the frame's model.
+func (r *Row) Model() Item { return *r.Of(r.frame.Model) }
 
 // With returns the row as it would be if rival were the same thing.
 func (r *Row) With(rival *Row) *Row {
-	joined := &Row{Own: r.Own, Others: slices.Clone(r.Others)}
-	for role := Own; int(role) < len(r.Others); role++ {
-		if joined.Of(role).Value == cty.NilVal {
-			*joined.Of(role) = *rival.Of(role)
+	joined := &Row{Own: r.Own, frame: r.frame, others: slices.Clone(r.others)}
+	for _, view := range r.frame.all() {
+		if joined.Of(view).Value == cty.NilVal {
+			*joined.Of(view) = *rival.Of(view)
 		}
 	}
 	return joined
@@ -61,12 +71,12 @@ func (s Site) Rows() []*Row {
 // RowsByPosition takes the items at one index for the same thing.
 func (s Site) RowsByPosition() []*Row {
 	var rows []*Row
-	for role := Own; int(role) < len(s.Others); role++ {
-		for i, item := range value.Items(s.Of(role)) {
+	for _, view := range s.Frame.all() {
+		for i, item := range value.Items(s.Of(view)) {
 			if i == len(rows) {
-				rows = append(rows, &Row{Others: make([]Item, len(s.Others))})
+				rows = append(rows, s.NewRow())
 			}
-			*rows[i].Of(role) = Item{i, item}
+			*rows[i].Of(view) = Item{i, item}
 		}
 	}
 	return rows
@@ -80,7 +90,7 @@ func (s *Site) Row(row *Row) Site {
 	}
 	item := s.child(s.itemStep(index), row.Own.Value)
 	for i, other := range s.Others {
-		item.Others[i] = row.Others[i].Value
+		item.Others[i] = row.others[i].Value
 		if !other.IsKnown() {
 			item.Others[i] = cty.DynamicVal
 		}

@@ -1,4 +1,4 @@
-// Package walk names places in cty values with path patterns, and edits a value at those places, beside other values
+// Package walk names places in cty values with path patterns, and edits a value at those places, beside other views
 // of the same resource. Nothing here changes its arguments, and values are unmarked.
 package walk
 
@@ -9,31 +9,7 @@ import (
 	"github.com/tfshim/tfshim/internal/value"
 )
 
-// Role says which of the values at a site is meant.
-type Role int
-
-// The roles. Own is the value that is being edited, and Source the one that an edit takes from or compares with.
-// PriorConfig is the configuration of the last apply, where state keeps a copy.
-const (
-	Own Role = iota - 1
-	Source
-	Prior
-	Config
-	Planned
-	PriorConfig
-)
-
-// Beside holds the values that go with the one being edited. Any may be left out.
-type Beside struct {
-	Source, Prior, Config, Planned, PriorConfig cty.Value
-}
-
-// ByRole returns the values for Site.Others.
-func (b Beside) ByRole() []cty.Value {
-	return []cty.Value{Source: b.Source, Prior: b.Prior, Config: b.Config, Planned: b.Planned, PriorConfig: b.PriorConfig}
-}
-
-// Site is one place in the value being edited, beside the same place in other values.
+// Site is one place in the value being edited, beside the same place in other views.
 // cty.NilVal stands for a key or an item that is not there. What is unknown further up is unknown here.
 type Site struct {
 	// Path never holds a value: the step to an item of a set has an unknown key.
@@ -41,7 +17,8 @@ type Site struct {
 	// Declared is the type that a new value must have here. It is cty.DynamicPseudoType where any will do.
 	Declared cty.Type
 	Value    cty.Value
-	// Others are in the order of the roles. Read them through the methods of those names.
+	Frame    Frame
+	// Others are in the order of Frame.Beside. Read them through Of.
 	Others []cty.Value
 	// Pairing says which items of the lists and sets below belong together.
 	Pairing Pairing
@@ -52,33 +29,6 @@ type Site struct {
 
 	opened bool
 }
-
-// Of returns the value here that has a role.
-func (s Site) Of(role Role) cty.Value {
-	switch {
-	case role == Own:
-		return s.Value
-	case int(role) < len(s.Others):
-		return s.Others[role]
-	default:
-		return cty.NilVal
-	}
-}
-
-// Source returns the value that the edit takes from.
-func (s Site) Source() cty.Value { return s.Of(Source) }
-
-// Prior returns the prior state's value.
-func (s Site) Prior() cty.Value { return s.Of(Prior) }
-
-// Config returns the configured value.
-func (s Site) Config() cty.Value { return s.Of(Config) }
-
-// Planned returns the planned value.
-func (s Site) Planned() cty.Value { return s.Of(Planned) }
-
-// PriorConfig returns the value that was configured at the last apply.
-func (s Site) PriorConfig() cty.Value { return s.Of(PriorConfig) }
 
 // IsItem reports whether the site is an item of a list or a set.
 func (s Site) IsItem() bool { return len(s.Path) > 0 && value.IsItemStep(s.Path[len(s.Path)-1]) }
@@ -101,7 +51,7 @@ func (s Site) Set(v cty.Value) Change {
 	switch {
 	case !ok, absent && s.Value == cty.NilVal:
 		return Change{}
-	case absent && s.Value.IsNull() && s.Declared != cty.DynamicPseudoType && s.IsAttribute():
+	case absent && s.Value.IsNull() && s.isTypedAttribute():
 		return Change{}
 	case !absent && s.Value != cty.NilVal && v.RawEquals(s.Value):
 		return Change{}
@@ -114,7 +64,7 @@ func (s Site) SetItems(items []cty.Value, like cty.Type) Change {
 	if value.IsSequence(s.Value) {
 		like = s.Value.Type()
 	}
-	return s.Set(collectItems(like, items))
+	return s.Set(value.FromItems(like, items))
 }
 
 // None returns what stands for no value here. Outside a document, an object's type keeps its attributes.
@@ -133,6 +83,8 @@ func (s Site) IsAttribute() bool {
 	_, ok := s.Path[len(s.Path)-1].(cty.GetAttrStep)
 	return ok
 }
+
+func (s Site) isTypedAttribute() bool { return s.IsAttribute() && s.Declared != cty.DynamicPseudoType }
 
 func (s Site) fit(v cty.Value) (cty.Value, bool) {
 	if v == cty.NilVal || len(v.Type().TestConformance(s.Declared)) == 0 {

@@ -73,6 +73,12 @@ func (o Object) HasUnknown() bool {
 	return o.IsWhollyUnknown()
 }
 
+// HoldsUnknown reports whether an attribute has an unknown at any depth, without decoding.
+func (o Object) HoldsUnknown(name string) bool {
+	a := o.attributes[name]
+	return a != nil && a.unknown
+}
+
 // IsWhollyUnknown reports whether the object itself is unknown.
 func (o Object) IsWhollyUnknown() bool { return len(o.data) > 0 && msgpcode.IsExt(o.data[0]) }
 
