@@ -4,7 +4,7 @@ ROUNDS ?= 9
 
 .PHONY: bench bench-commands bench-go
 
-# See docs/performance.md.
+# See docs/contributing/performance.md.
 bench: bench-commands bench-go
 
 bench-commands:

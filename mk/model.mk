@@ -11,6 +11,6 @@ endif
 test-model-share:
 	go test ./internal/model
 
-# See docs/testing.md, "The model test".
+# See docs/contributing/testing.md, "The model test".
 test-model:
 	go test ./internal/model -run TestAnUpdate -count=1 -timeout=0 -v -histories=$(MODEL_HISTORIES) -first=$(MODEL_FIRST)

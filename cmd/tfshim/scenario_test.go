@@ -16,7 +16,7 @@ import (
 	"github.com/tfshim/tfshim/internal/lab"
 )
 
-// TestScenarios runs each file in testdata under each CLI that it declares. docs/testing.md lists the commands.
+// TestScenarios runs each file in testdata under each CLI that it declares. docs/contributing/testing.md lists the commands.
 func TestScenarios(t *testing.T) {
 	if testing.Short() {
 		t.Skip("scenarios run real CLIs and providers")

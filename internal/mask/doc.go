@@ -11,5 +11,5 @@
 //   - with [Options.KeepValues], every key of a map, every value that the schema does not call sensitive or write-only,
 //     and every message that quotes no secret.
 //
-// The package reads and writes no file. docs/traces.md says the same for users.
+// The package reads and writes no file. docs/reference/traces.md says the same for users.
 package mask

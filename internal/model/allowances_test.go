@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// Each function here lets something pass that a check would reject, and says why. docs/testing.md lists them.
+// Each function here lets something pass that a check would reject, and says why. docs/contributing/testing.md lists them.
 
 // driftedLate reports whether a value that is Terraform's changed after the refresh. With no shim too, an apply may
 // undo that or leave it.

@@ -1,3 +1,3 @@
 // Package model holds only a test: seeded histories of one resource, judged by what its server holds.
-// See docs/testing.md, "The model test".
+// See docs/contributing/testing.md, "The model test".
 package model

@@ -101,7 +101,7 @@ func build(environment []string) ([]byte, error) {
 func withManual(program string, binary []byte, texts map[string][]byte) (fs.FS, error) {
 	epoch := time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)
 	contents := fstest.MapFS{program: {Data: binary, Mode: 0o755, ModTime: epoch}}
-	for _, pattern := range []string{"README.md", "CHANGELOG.md", "LICENSE*", "docs/*.md"} {
+	for _, pattern := range []string{"README.md", "CHANGELOG.md", "LICENSE*", "docs/*/*.md"} {
 		pages, err := fs.Glob(os.DirFS("."), pattern)
 		if err != nil {
 			return nil, err
