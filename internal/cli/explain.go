@@ -10,6 +10,7 @@ import (
 
 	"github.com/tfshim/tfshim/internal/explain"
 	"github.com/tfshim/tfshim/internal/rules"
+	"github.com/tfshim/tfshim/internal/rulesfile"
 	"github.com/tfshim/tfshim/internal/state"
 	"github.com/tfshim/tfshim/internal/workdir"
 )
@@ -58,7 +59,7 @@ from that one plan, for the instances that differ, and never for a value that yo
 		}
 		written := ""
 		if *write && explanation.Rules != "" {
-			if err := explain.Append(site.path, explanation.Rules); err != nil {
+			if err := rulesfile.Append(site.path, explanation.Rules); err != nil {
 				return fmt.Errorf("writing the rules: %w", err)
 			}
 			written = site.path

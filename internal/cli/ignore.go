@@ -13,8 +13,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfshim/tfshim/internal/explain"
 	"github.com/tfshim/tfshim/internal/rules"
+	"github.com/tfshim/tfshim/internal/rulesfile"
 	"github.com/tfshim/tfshim/internal/run"
 	"github.com/tfshim/tfshim/internal/settings"
 	"github.com/tfshim/tfshim/internal/state"
@@ -78,7 +78,7 @@ func (e environment) ignoring(project workdir.Project, file *rules.File, core wo
 func addRules(cmd *cobra.Command, path string, applying *rules.File, ignoring state.Ignoring, blocks []string) error {
 	words := func(text string) string { return strings.Join(strings.Fields(text), " ") }
 	added := ""
-	err := explain.AppendMissing(path, func(old []byte) string {
+	err := rulesfile.AppendMissing(path, func(old []byte) string {
 		present := words(string(old))
 		missing := slices.DeleteFunc(blocks, func(block string) bool { return strings.Contains(present, words(block)) })
 		if len(missing) == 0 {

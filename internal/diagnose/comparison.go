@@ -2,9 +2,11 @@ package diagnose
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfshim/tfshim/internal/schema"
 	"github.com/tfshim/tfshim/internal/value"
 	"github.com/tfshim/tfshim/internal/walk"
 	"github.com/tfshim/tfshim/internal/wire"
@@ -48,27 +50,29 @@ func (c Comparison) Differences() []Difference {
 	return found
 }
 
-// mirrored returns the configured attribute whose keys are all in a computed attribute.
+// mirrored is MirroredBy where the values bear it out. Two dynamic attributes can be unrelated, as a request and its response are.
 func (c Comparison) mirrored(name string, before, after cty.Value) string {
-	if !c.Fields[name].Computed || !c.Config.Lacks(name) || !value.IsKeyed(before) && !value.IsKeyed(after) {
+	from, entries := MirroredBy(c.Fields, name), [2]map[string]cty.Value{value.Entries(before), value.Entries(after)}
+	if from == "" || !c.Config.Lacks(name) {
 		return ""
 	}
-	keys := map[string]bool{}
-	for _, side := range []cty.Value{before, after} {
-		for key := range value.Entries(side) {
-			keys[key] = true
+	for key := range value.Entries(attributeOf(c.Config, from)) {
+		if entries[0][key] == cty.NilVal && entries[1][key] == cty.NilVal {
+			return ""
 		}
 	}
-	for _, other := range c.Fields.Names() {
-		if ty := c.Fields[other].Type; c.Config.Lacks(other) || c.Fields[other].Block || ty != cty.DynamicPseudoType && !ty.IsMapType() {
-			continue
-		}
-		source, _ := c.Config.Get(other)
-		contained := value.IsKeyed(source) && source.LengthInt() > 0
-		for key := range value.Entries(source) {
-			contained = contained && keys[key]
-		}
-		if contained {
+	return from
+}
+
+// MirroredBy returns the configurable attribute that a computed one repeats, as tags_all does tags and object does manifest, or "".
+func MirroredBy(fields schema.Object, name string) string {
+	if fields[name] == nil || !fields[name].Computed {
+		return ""
+	}
+	for _, other := range fields.Names() {
+		source := fields[other]
+		alike := source.Type == cty.DynamicPseudoType || source.Type.IsMapType() && strings.Contains(name, other)
+		if other != name && alike && (source.Optional || source.Required) && source.Type.Equals(fields[name].Type) {
 			return other
 		}
 	}

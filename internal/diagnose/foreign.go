@@ -23,15 +23,17 @@ func (r Drafter) foreign(found Remedy, f *Failure, d Difference) Remedy {
 		live, own, added, missing = own, live, missing, added
 	}
 	path, last := r.rulePath(d.Path), d.Path[len(d.Path)-1]
-	found.AddedItems = len(added) > 0 && len(missing) == 0
+	// A block that the schema allows once is a value and not an item.
+	field, exact := r.Fields.At(d.Path)
+	found.AddedItems = len(added) > 0 && len(missing) == 0 && !(exact && field.Once)
 	isMap := value.IsKeyed(live) && live.Type().IsMapType()
-	besideOwn := d.Document.Format != "" && own != cty.NilVal || d.Written && len(value.Children(own)) > 0
 	canBeHandedOver := d.FromServer && value.IsPrimitive(live) && !d.AmongItems
 	overwritten := d.Written && (!IsEmpty(own) || !isMap)
 	switch {
 	case found.AddedItems && r.where(added, own) != "":
 		found.Drafts = []Draft{{Path: path, Where: r.where(added, own)}}
-	case found.AddedItems && (besideOwn || r.Shared[value.PathName(path)]):
+	case found.AddedItems && own != cty.NilVal:
+		// An ignore of the whole list would also hide every item that a stranger adds.
 		found.Advice = fmt.Sprintf("The server adds items to %s, and a rule must tell them from yours by a value. %s an ignore for it "+
 			"with a where, such as: where = item.name == \"sidecar\"", value.PathName(path), r.withValuesOr("write"))
 	case overwritten && canBeHandedOver && r.Theirs != nil:
@@ -68,14 +70,11 @@ func (r Drafter) foreign(found Remedy, f *Failure, d Difference) Remedy {
 
 // asIgnore gives the ignore of a live value the arguments that make it safe to commit.
 func (r Drafter) asIgnore(draft Draft, f *Failure, d Difference, live cty.Value) Draft {
-	draft.Verb, draft.From = normalize.Ignore, d.From
-	name := value.TopLevel(d.Path)
-	isMap := r.Fields[name] != nil && r.Fields[name].Type.IsMapType()
-	if isMap && strings.Contains(name, d.From) {
-		// A map such as tags_all is known by its name for a copy of tags, so one block serves both.
-		draft.From = ""
-	}
-	if (isMap || d.From == "") && (f.Failure != EndlessDiff || isStored(d)) {
+	draft.Verb = normalize.Ignore
+	// A map such as tags_all is known by its name for a copy of tags, so one block with no from serves both.
+	if d.From != "" && r.inDynamic(d.Path) {
+		draft.From = d.From
+	} else if f.Failure != EndlessDiff || isStored(d) {
 		// State holds the value, so the next plan would stop and ask whose it is. Core stores even a result that it rejects.
 		draft.Owner = normalize.Others
 	}

@@ -59,8 +59,6 @@ type Drafter struct {
 	Theirs func() (string, error)
 	// HasValues says that the user chose to keep values, which also allows a draft to hold the keys of a sensitive map.
 	HasValues bool
-	// Shared holds the lists and sets where the server puts its items beside the user's, in any resource of the type.
-	Shared map[string]bool
 }
 
 // Refusal returns why nothing at all may be drafted for a failure.

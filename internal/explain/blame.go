@@ -46,8 +46,8 @@ type blame struct {
 	laggedBy map[*history.Change][]string
 }
 
-// assignBlame goes by the values where a consumer is in the trace. One that is built in, or an output, is not,
-// so an apply that did not pass, and that shows no other failure, has all its stale values for suspects.
+// assignBlame matches stale values to the consumers that failed. A terraform_data or an output is in no trace,
+// so where an apply did not pass and shows no other failure, all its stale values are suspects.
 func (s *study) assignBlame() blame {
 	b := blame{map[*history.Change][]diagnose.Difference{}, map[*history.Change][]*history.Change{}, map[*history.Change]*diagnose.Failure{}, map[*history.Change]bool{}, map[*history.Change][]string{}}
 	producers, consumers, explained := map[int][]*history.Change{}, map[*history.Change]*diagnose.Failure{}, map[int]bool{}
@@ -67,7 +67,7 @@ func (s *study) assignBlame() blame {
 	}
 
 	for consumer, f := range consumers {
-		b.producers[consumer] = b.findProducers(f, producers[consumer.Steps[diagnose.Replanning].Process.Core])
+		b.producers[consumer] = b.findProducers(f.ConfigChanges, producers[consumer.Steps[diagnose.Replanning].Process.Core])
 	}
 	for core, changes := range producers {
 		passed, failed := s.ExitOf(changes[0].Steps[diagnose.Applying].Process)
@@ -84,15 +84,23 @@ func (s *study) assignBlame() blame {
 	return b
 }
 
-// findProducers takes the values that changed just as the consumer's configuration did or, if none did, all that changed:
-// an expression may lie between.
-func (b blame) findProducers(consumer *diagnose.Failure, candidates []*history.Change) []*history.Change {
-	var found []*history.Change
+// findProducers suspects the stale values that changed just as a consumer's configuration did. If none did, it suspects
+// them all, since an expression may lie between the producer and the consumer.
+func (b blame) findProducers(configChanges []diagnose.Difference, candidates []*history.Change) (found []*history.Change) {
+	moves := map[[2]string]bool{}
+	moveOf := func(d diagnose.Difference) [2]string {
+		if value.IsPrimitive(d.Before) && value.IsPrimitive(d.After) {
+			// Core converts a number for an argument that takes a string.
+			return [2]string{value.Text(d.Before), value.Text(d.After)}
+		}
+		return [2]string{d.Before.GoString(), d.After.GoString()}
+	}
+	for _, used := range configChanges {
+		moves[moveOf(used)] = true
+	}
 	for _, c := range candidates {
 		for _, d := range b.harmless[c].Differences {
-			if slices.ContainsFunc(consumer.ConfigChanges, func(used diagnose.Difference) bool {
-				return value.Identical(used.Before, d.Before) && value.Identical(used.After, d.After)
-			}) {
+			if moves[moveOf(d)] {
 				found, b.suspects[c] = append(found, c), append(slices.Clip(b.suspects[c]), d)
 			}
 		}

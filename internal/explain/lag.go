@@ -16,42 +16,27 @@ func (s *study) blameLag(b blame) {
 	if len(b.harmless) == 0 {
 		return
 	}
-	// The values that each consumer's configuration went from and to, and the types of the consumers.
-	moves, types := map[[2]string]bool{}, map[string]bool{}
-	since := s.LastApply
-	consumers := map[*history.Change]bool{}
+	var changes []diagnose.Difference
+	since, types, consumers := s.LastApply, map[string]bool{}, map[*history.Change]bool{}
 	for _, c := range s.Changes {
-		for _, d := range s.changedAcrossApply(c) {
-			moves[[2]string{value.Text(d.Before), value.Text(d.After)}], types[c.First().Type] = true, true
-			consumers[c], since = true, min(since, c.Earlier.Steps[diagnose.Planning].Run)
+		if changed := s.changedAcrossApply(c); len(changed) > 0 {
+			changes, since = append(changes, changed...), min(since, c.Earlier.Steps[diagnose.Planning].Run)
+			consumers[c], types[c.First().Type] = true, true
 		}
 	}
-	exact, all := map[*history.Change][]diagnose.Difference{}, map[*history.Change][]diagnose.Difference{}
-	for producer, f := range b.harmless {
-		for _, d := range f.Differences {
-			if len(consumers) == 0 || producer.Steps[diagnose.Applying].Run < since || consumers[producer.Later] {
-				break
-			}
-			all[producer] = append(all[producer], d)
-			if value.IsPrimitive(d.Before) && value.IsPrimitive(d.After) && moves[[2]string{value.Text(d.Before), value.Text(d.After)}] {
-				exact[producer] = append(exact[producer], d)
-			}
-		}
-	}
-	// An expression may lie between the two.
-	if len(exact) == 0 {
-		exact = all
-	}
-	for producer, differences := range exact {
-		b.suspects[producer], b.laggedBy[producer] = append(b.suspects[producer], differences...), slices.Sorted(maps.Keys(types))
+	candidates := slices.DeleteFunc(slices.Collect(maps.Keys(b.harmless)), func(producer *history.Change) bool {
+		return len(consumers) == 0 || producer.Steps[diagnose.Applying].Run < since || consumers[producer.Later]
+	})
+	for _, producer := range b.findProducers(changes, candidates) {
+		b.laggedBy[producer] = slices.Sorted(maps.Keys(types))
 	}
 	for c := range consumers {
-		b.lagging[c] = len(exact) > 0
+		b.lagging[c] = len(candidates) > 0
 	}
 }
 
-// changedAcrossApply returns the values of a configuration that are others in the plan after the last apply than in that
-// apply's own plan, which left the resource alone.
+// changedAcrossApply returns the configured values that differ between the last apply's own plan, which left the resource
+// alone, and the plan after that apply.
 func (s *study) changedAcrossApply(c *history.Change) []diagnose.Difference {
 	if c.Earlier == nil || c.Later != nil || c.Steps[diagnose.Planning].Run < s.LastApply || c.Earlier.Steps[diagnose.Planning].Run > s.LastApply {
 		return nil

@@ -190,7 +190,7 @@ func (r logReading) remedy(fault corelog.Fault) diagnose.Remedy {
 // unlessComputed drafts computed for a value that only the provider sets, however it differs.
 func (r logReading) unlessComputed(path cty.Path, found diagnose.Remedy) diagnose.Remedy {
 	field, _ := r.drafter.Fields.At(path)
-	mirror := mirroredBy(r.drafter.Fields, value.TopLevel(path)) != ""
+	mirror := diagnose.MirroredBy(r.drafter.Fields, value.TopLevel(path)) != ""
 	if field == nil || r.failure.Stage == diagnose.Planning || mirror && r.failure.Stage == diagnose.Applying || !mirror && !onlyComputed(field) {
 		return found
 	}
@@ -224,7 +224,7 @@ func (r logReading) blocksChanged(fault corelog.Fault) diagnose.Remedy {
 func (r logReading) changed(path cty.Path, before, after cty.Value) diagnose.Remedy {
 	fields := r.drafter.Fields
 	field, _ := fields.At(path)
-	d := diagnose.Difference{Path: path, Before: before, After: after, From: mirroredBy(fields, value.TopLevel(path))}
+	d := diagnose.Difference{Path: path, Before: before, After: after, From: diagnose.MirroredBy(fields, value.TopLevel(path))}
 	providers := field != nil && onlyComputed(field) && d.From == ""
 	switch {
 	case r.failure.Stage == diagnose.Planning:
@@ -233,8 +233,7 @@ func (r logReading) changed(path cty.Path, before, after cty.Value) diagnose.Rem
 		d.Config, d.Written = before, true
 	}
 	if len(value.Items(after)) > len(value.Items(before)) {
-		// Another resource may configure items here, so the whole list is never ignored.
-		d.OnlyAfter, r.drafter.Shared = value.Items(after), map[string]bool{value.PathName(value.WithoutItems(path)): true}
+		d.OnlyAfter = value.Items(after)
 	}
 	if !r.removesNothing && !providers {
 		d.Held = cty.DynamicVal
@@ -271,18 +270,3 @@ const changedInput = "This is an argument of yours, so the configuration changed
 	"If it reads a file, a clock or a random number, make that stay still. If it comes from another resource, the rule goes there. " + recordIt
 
 func onlyComputed(field *schema.Field) bool { return field.Computed && !field.Optional }
-
-// mirroredBy returns a configurable attribute that a computed one may repeat, as far as the schema shows.
-func mirroredBy(fields schema.Object, name string) string {
-	if fields[name] == nil || !fields[name].Computed {
-		return ""
-	}
-	for _, other := range fields.Names() {
-		source := fields[other]
-		alike := source.Type == cty.DynamicPseudoType || source.Type.IsMapType() && strings.Contains(name, other)
-		if other != name && !source.Block && (source.Optional || source.Required) && alike && source.Type.Equals(fields[name].Type) {
-			return other
-		}
-	}
-	return ""
-}

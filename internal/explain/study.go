@@ -15,7 +15,6 @@ import (
 	"github.com/tfshim/tfshim/internal/schema"
 	"github.com/tfshim/tfshim/internal/state"
 	"github.com/tfshim/tfshim/internal/trace"
-	"github.com/tfshim/tfshim/internal/value"
 	"github.com/tfshim/tfshim/normalize"
 )
 
@@ -27,8 +26,6 @@ type study struct {
 	file      *rules.File
 	directory *state.Directory
 	bound     map[boundKey]boundRules
-	// shared holds, for each type, the lists and sets where a result had the server's items beside the user's.
-	shared map[history.Owner]map[string]bool
 	// kinds holds the kind of Kubernetes object that each value from the trace stands for.
 	kinds map[string]string
 	types map[history.Owner]diagnose.Type
@@ -55,10 +52,9 @@ func newStudy(t *trace.Trace, file *rules.File, options Options) (*study, error)
 
 func studyOf(h *history.History, file *rules.File, options Options) (*study, error) {
 	s := &study{
-		History: h, file: file, bound: map[boundKey]boundRules{}, shared: map[history.Owner]map[string]bool{}, kinds: map[string]string{},
+		History: h, file: file, bound: map[boundKey]boundRules{}, kinds: map[string]string{},
 		types: map[history.Owner]diagnose.Type{}, Options: options, directory: state.NewDirectory(options.State, h.Known.Token),
 	}
-	s.findShared()
 	s.blame = s.assignBlame()
 	return s, s.checkRules()
 }
@@ -82,7 +78,7 @@ func (s *study) typeOf(c *history.Change) diagnose.Type {
 func (s *study) drafter(c *history.Change) diagnose.Drafter {
 	first := c.First()
 	r := diagnose.Drafter{
-		Type: s.typeOf(c), Shared: s.shared[first.Owner()], Quotable: func(v cty.Value) bool { return !mask.Masked(v) }, HasValues: first.Process.Values,
+		Type: s.typeOf(c), Quotable: func(v cty.Value) bool { return !mask.Masked(v) }, HasValues: first.Process.Values,
 	}
 	if attribute, kind := s.kindOf(c); kind != "" {
 		r.When = attribute + ".kind == " + rules.Quote(kind)
@@ -105,24 +101,6 @@ func (s *study) addressOf(c *history.Change) []string {
 		return []string{instance.Address}
 	}
 	return nil
-}
-
-func (s *study) findShared() {
-	for _, c := range s.Changes {
-		apply := c.Steps[diagnose.Applying]
-		if apply == nil {
-			continue
-		}
-		for _, d := range s.typeOf(c).ResultDifferences(apply.Core()) {
-			if len(d.OnlyAfter) > 0 && len(d.OnlyBefore) == 0 && len(value.Children(d.Before)) > 0 {
-				o := apply.Owner()
-				if s.shared[o] == nil {
-					s.shared[o] = map[string]bool{}
-				}
-				s.shared[o][value.PathName(value.WithoutItems(d.Path))] = true
-			}
-		}
-	}
 }
 
 // checkRules checks the rules for the types in the trace, as the plugin would. It skips globs, which may be meant for other types.

@@ -1,4 +1,5 @@
-package explain
+// Package rulesfile adds rules to a user's rules file, and changes no byte that is there.
+package rulesfile
 
 import (
 	"bytes"

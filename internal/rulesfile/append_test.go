@@ -1,4 +1,4 @@
-package explain
+package rulesfile
 
 import (
 	"os"
@@ -76,4 +76,11 @@ func TestAppendAddsToTheProvidersOwnBlock(t *testing.T) {
 			}
 		}
 	}
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
 }
