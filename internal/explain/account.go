@@ -79,8 +79,11 @@ func (e *explainer) account(c *history.Change, action contract.Action) (Account,
 			account.Action = action
 		}
 	case !applied && c.Previous == nil && slices.ContainsFunc(today.real, mayBeTheServers):
-		account.Verdict = realChange + ", if you made that edit. If not, state has held the server's value since before the recording, " +
-			"which only a recorded apply and the next plan can show"
+		next := "a recorded apply and the next plan will show whether it comes back"
+		if action == contract.Replace {
+			next = "do not apply a replacement just to find out, but write an equivalent or an ignore rule"
+		}
+		account.Verdict = realChange + ", if you made that edit. If not, state has held this value since before the recording: " + next
 	case len(today.real) > 0:
 	case len(today.unclear) > 0 && applied:
 		account.Paths, account.Verdict = e.pathsOf(c, today.unclear), "it was applied, and the next plan will show whether it comes back"

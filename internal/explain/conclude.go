@@ -48,7 +48,7 @@ func (e *explainer) conclude(c *history.Change, f *diagnose.Failure) Finding {
 		advice = []string{"The rule leaves these values to whoever wrote them. If you removed them yourself, or they should not be there, " +
 			"leave the rule out and apply the plan, " + harmOf(c) + "."}
 	}
-	if f.Stage == diagnose.Applying && f.Failure != diagnose.StaleValue && len(found.Rules) > 0 {
+	if f.Stage == diagnose.Applying && f.Failure != diagnose.StaleValue && f.Failure != diagnose.ProviderError && f.Refusal() == "" {
 		// Without state, a create that failed and was not planned again is taken to be tainted still.
 		instance, inState := e.instanceOf(c)
 		if instance.Tainted || !inState && c.Later == nil && c.Steps[diagnose.Applying].Core().Request.Prior.IsNull() {
