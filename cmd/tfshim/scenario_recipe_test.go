@@ -7,11 +7,11 @@ import (
 	"strings"
 )
 
-// CmdRecipe runs the steps of one code block of docs/guides/recipes.md in the working directory, as the recipe's system would.
+// CmdRecipe runs the steps of one code block of docs/guides/team.md in the working directory, as the recipe's system would.
 // The block is the first one under the heading that holds TEXT. Of a workflow, TEXT names the job.
 func (s *scenario) CmdRecipe(neg bool, args []string) {
 	s.usage(!neg && (len(args) == 2 || len(args) == 3 && args[2] == "failure"), "recipe HEADING TEXT [failure]")
-	page, err := os.ReadFile(filepath.Join(s.suite.lab.Root, "docs", "guides", "recipes.md"))
+	page, err := os.ReadFile(filepath.Join(s.suite.lab.Root, "docs", "guides", "team.md"))
 	s.Check(err)
 	_, section, _ := strings.Cut(string(page), "\n## "+args[0]+"\n")
 	section, _, _ = strings.Cut(section, "\n## ")
@@ -34,7 +34,7 @@ func (s *scenario) CmdRecipe(neg bool, args []string) {
 		s.Check(s.Exec("sh", "-ec", strings.ReplaceAll(script, " && ", "\n")))
 		return
 	}
-	s.Fatalf("docs/guides/recipes.md has no block with %q under %q", args[1], args[0])
+	s.Fatalf("docs/guides/team.md has no block with %q under %q", args[1], args[0])
 }
 
 // workflowSteps reads a job of GitHub Actions or a workflow of Atlantis. It leaves out the steps that use an action.

@@ -1,5 +1,5 @@
 // Package trace writes the calls between core and upstream to files, and reads them back. Package mask masks their values.
-// docs/reference/traces.md describes the format.
+// docs/reference/formats.md describes the format.
 package trace
 
 import (
