@@ -44,7 +44,7 @@ func doctorCommand(env environment) *cobra.Command {
 		Use:   "doctor",
 		Short: "Say whether a plain terraform goes through the shim, and how to mend it if not",
 		Long: `For each provider that the rules name, says whether a plain "terraform" or "tofu" would start
-the shim, by which way and with which upstream. It starts no provider and changes nothing
+the shim, by which way, and with which provider binary. It starts no provider and changes nothing
 in the project. It exits 1 if a provider would run without its rules.
 
 In any project, with rules or not, it also says whether an override would make a plain "init"
@@ -181,10 +181,10 @@ func (d diagnosis) print(cmd *cobra.Command) {
 			printf(cmd, "  shim:     in the path, by the %s at %s\n", provider.Way, provider.Via)
 		}
 		if provider.Upstream != "" {
-			printf(cmd, "  upstream: %s\n", provider.Upstream)
+			printf(cmd, "  provider: %s\n", provider.Upstream)
 		}
 		if provider.Wrap.SHA256 != "" && provider.Wrap.SHA256 != d.Build.SHA256 {
-			printf(cmd, "  wrap:     holds another build, so a plan saved here does not apply where this one wraps\n            %s\n", provider.Wrap)
+			printf(cmd, "  wrap:     holds another build of tfshim. A plan that is saved here applies only under a wrap by that build:\n            %s\n", provider.Wrap)
 			if only := slices.DeleteFunc(slices.Clone(provider.Wrap.Settings), func(s string) bool { return slices.Contains(d.Build.Settings, s) }); len(only) > 0 {
 				printf(cmd, "            built with %s\n", strings.Join(only, " "))
 			}

@@ -21,8 +21,8 @@ func reportCommand() *cobra.Command {
 each rule a verdict on the provider version that is in use:
 
   fired            it repaired a reply
-  idle             its situation arose and the provider did right, so it may go
-  not exercised    no call was one in which the bug would show
+  idle             the bug could have shown and the provider did right, so the rule may go
+  not exercised    the bug could not have shown in any call so far
   matches nothing  a plan had no resource for it`,
 		Example: "  tfshim report repairs.jsonl\n  tfshim report --markdown artifacts/*/repairs.jsonl*",
 		Args:    cobra.MinimumNArgs(1),
@@ -36,7 +36,7 @@ each rule a verdict on the provider version that is in use:
 			return err
 		}
 		if len(audit.Damaged) > 0 {
-			say(cmd.ErrOrStderr(), "left out what was cut off at %s", report.Some(audit.Damaged))
+			say(cmd.ErrOrStderr(), "skipped a line that was cut off, at %s", report.Some(audit.Damaged))
 		}
 		switch findings := audit.Findings(); {
 		case *asJSON:

@@ -51,7 +51,7 @@ func (e environment) require(cmd *cobra.Command, dir string, core workdir.Core) 
 		return err
 	}
 	if len(requirement.Guarded) == 0 {
-		return fmt.Errorf("%s uses no provider that %s names, so there is nothing to guard. If only its modules do, run `init` first",
+		return fmt.Errorf("%s uses no provider that %s names, so there is nothing to guard. If only its modules use such a provider, run `init` first",
 			site.project.OwnDir(), site.rules.Path)
 	}
 	if len(requirement.Conflicts) > 0 {

@@ -81,7 +81,7 @@ a trace, or the recording of the last plan and apply. The page holds values only
 			return err
 		}
 		if p.HasValues {
-			say(cmd.ErrOrStderr(), "the trace has kept values, so the page holds them too. For one without, make it from `tfshim trace export`.")
+			say(cmd.ErrOrStderr(), "the trace has kept values, so the page holds them too. For a page without values, run `tfshim trace export` and make the page from the export.")
 		}
 		return writeOutput(cmd, *output, p.Write)
 	}

@@ -47,7 +47,7 @@ func traceOrRecording(args []string, project workdir.Project) (*trace.Trace, err
 	recording.Providers = settings.AddressesOf(locked)
 	t, found := recording.Open()
 	if !found {
-		return nil, fmt.Errorf("%s holds no recording. Each plan and apply that goes through the shim makes one, if it can write there; "+
+		return nil, fmt.Errorf("%s holds no recording. Run a plan or an apply through the shim, with that folder writable, "+
 			"or give Terraform's output, as in: tfshim explain apply.log", recording.Dir)
 	}
 	return t, nil

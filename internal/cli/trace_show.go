@@ -166,7 +166,7 @@ func remarks(p painter, call *trace.Call) string {
 		parts = append(parts, printable(listed.Outcome))
 	}
 	if len(listed.Upstream) > 1 {
-		parts = append(parts, printable("upstream: "+strings.Join(listed.Upstream, ", ")))
+		parts = append(parts, printable("sent to the provider: "+strings.Join(listed.Upstream, ", ")))
 	}
 	for _, repair := range call.Repairs {
 		parts = append(parts, p.paint(green, fmt.Sprintf("%s (%s): %s", repair.Verb, repair.Rule, strings.Join(repair.Paths, ", "))))

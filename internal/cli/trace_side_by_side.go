@@ -28,7 +28,7 @@ func printSideBySide(cmd *cobra.Command, p painter, sides history.Table) {
 	}
 	table, repaired := [][]cell{names, calls}, false
 	for _, row := range sides.Rows {
-		shown, said := []cell{{row.Path, plain}}, []cell{{"  upstream said", green}}
+		shown, said := []cell{{row.Path, plain}}, []cell{{"  provider said", green}}
 		for _, c := range row.Cells {
 			value := cell{shortened(c.Value), plain}
 			if c.Upstream != "" {

@@ -19,8 +19,8 @@ func wrapCommand(env environment) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "wrap [BINARY --out DIR]",
 		Short: "Swap installed providers for packages that hold the shim and the provider",
-		Long: `After "init", swaps the package of each provider that the rules name for one that holds the
-shim and the provider, and adds its checksum to the lock file. Terraform then needs no
+		Long: `After "init", swaps the package of each provider that the rules name for a package that holds
+the shim and the provider, and adds the new checksum to the lock file. Terraform then needs no
 settings and prints no warning. The same tfshim and rules give the same checksum on every
 runner. Wrap again when the rules change.
 

@@ -38,7 +38,7 @@ func (u User) Install(core workdir.Core, addresses []string, shim string) (strin
 	ours := settings.overrides()
 	for _, address := range addresses {
 		if dir, taken := ours[address]; taken && !u.isInstalled(dir) {
-			return "", fmt.Errorf("%s already overrides %s with %s. Remove that entry; to keep using that build, name it as `upstream` in the rules",
+			return "", fmt.Errorf("%s already overrides %s with %s. Remove that entry. To keep using that build, set the provider's `upstream` argument in the rules to its path",
 				file.path, address, dir)
 		}
 		ours[address] = filepath.Join(u.overridesDir(), address)

@@ -51,7 +51,7 @@ func (u User) readRecord() (record, error) {
 		err = json.Unmarshal(text, &read)
 	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return record{}, fmt.Errorf("reading %s: %w. Delete it; `tfshim uninstall` can do without", u.recordPath(), err)
+		return record{}, fmt.Errorf("reading %s: %w. Delete the file; `tfshim uninstall` works without it", u.recordPath(), err)
 	}
 	if read.Format != recordFormat {
 		return record{}, fmt.Errorf("%s has format %d, and this tfshim reads format %d: use the tfshim that wrote it",

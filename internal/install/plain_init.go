@@ -97,7 +97,7 @@ func (u User) checkInit(addresses []string) error {
 
 func (u User) linkAdvice() string {
 	return fmt.Sprintf("Put %s first on PATH, as with `%s` at the end of your shell's profile, and run `tfshim install` again. "+
-		"It puts a link named terraform there, which keeps the overrides from `init`.", u.LinkDir(), LinkOnPath)
+		"That command puts a link named terraform there, which keeps the overrides from `init`.", u.LinkDir(), LinkOnPath)
 }
 
 // searchPath leaves out the links of a `tfshim run` around us, which end with it.

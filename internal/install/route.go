@@ -127,7 +127,7 @@ func (r Routes) overrideRoute(address, dir string) Route {
 	}
 	return Route{Way: None, Theirs: dir, Bypasses: []workdir.Problem{{
 		Message: fmt.Sprintf("the override at %s leads to %s, which is not the shim", where, dir),
-		Fix:     "Use `tfshim run`, which takes that build as upstream, or remove the entry.",
+		Fix:     "Use `tfshim run`, which puts the shim in front of that build, or remove the entry.",
 	}}}
 }
 

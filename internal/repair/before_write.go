@@ -58,7 +58,7 @@ func (c *call) replanForPrivateData(applying normalize.Applying, write normalize
 	}
 	if len(replanning.Differing) > 0 {
 		return write, nil, []wire.Diagnostic{notSent(fmt.Sprintf(
-			"With the values that others own put into this update, the provider plans something else than you were shown, at %s. It may keep only a digest of such a value, which cannot be sent back. Nothing was changed.\n\nIf the server keeps what a write leaves out, set resend = false in the ignore rule.",
+			"With the values that others own put into this update, the provider's plan differs from the plan that you saw, at %s. The provider may keep only a digest of such a value, and a digest cannot be sent back. Nothing was changed.\n\nIf the server keeps what a write leaves out, set resend = false in the ignore rule.",
 			c.some(replanning.Differing)))}
 	}
 	return replanning.Write, private, nil

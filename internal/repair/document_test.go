@@ -122,7 +122,7 @@ func TestADocumentThatCannotBeOpenedIsNamedAndNotWrittenOver(t *testing.T) {
 	if got := w.warnings(withBody("1", twice)); !strings.Contains(got, "The document in body has a key twice.") || strings.Contains(got, "canary") {
 		t.Error(got)
 	}
-	w.mustFail(withBody("1", twice), "would delete what others own")
+	w.mustFail(withBody("1", twice), "cannot merge them into your document")
 
 	config := w.value(withBody("2", `{"a":2}`))
 	plan := w.plan(config)
@@ -235,7 +235,7 @@ func TestAnotherShapeIsNotWrittenOverHiddenValues(t *testing.T) {
 		w := newWorld(t, texts(), jsonBody+test.verbs)
 		w.mustConverge(withBody("1", test.created))
 		w.server = w.value(withBody("1", test.onServer))
-		w.mustFail(withBody("1", test.updated), "would delete what others own")
+		w.mustFail(withBody("1", test.updated), "cannot merge them into your document")
 		w.expect("the server", w.server, withBody("1", test.onServer))
 
 		w.server = w.value(withBody("1", test.created))

@@ -58,27 +58,27 @@ func (c *call) word(note normalize.Note) wire.Diagnostic {
 	case normalize.GivenToOthers:
 		return c.givenToOthers(note.At)
 	case normalize.Unmergeable:
-		return notSent(fmt.Sprintf("The server's document in %s holds more than state does, and yours cannot take that in: it has another shape, or one of the two is no object or array, or is past a limit. The update would delete what others own in it, so nothing was changed.\n\nFor a document with nothing of yours in it, write [] or {}.", at))
+		return notSent(fmt.Sprintf("The server's document in %s holds values that others own, and tfshim cannot merge them into your document. The update would delete those values, so nothing was changed.\n\nA merge needs two objects or two arrays, each within the size limit. For a document with nothing of yours in it, write [] or {}.", at))
 	case normalize.Unsendable:
-		return notSent(fmt.Sprintf("A value that others own at %s cannot go back byte for byte: it is masked, binary data, or text that is not in Unicode's form NFC. Sending it back would damage it. Nothing was changed.\n\nMove that value to an object that Terraform does not write, or use a resource that writes only your own keys.", at))
+		return notSent(fmt.Sprintf("A value that others own at %s cannot go back byte for byte. The value is masked, is binary data, or is text that is not in Unicode's form NFC. The update would damage the value, so nothing was changed.\n\nMove that value to an object that Terraform does not write, or use a resource that writes only your own keys.", at))
 	case normalize.NoID:
-		return notSent(fmt.Sprintf("The id of the rule at %s reads a value that this resource does not set, so tfshim cannot look for values that others own before the create. Nothing was changed.", c.identifiedBy().Origin))
+		return notSent(fmt.Sprintf("The id of the rule at %s reads a value that this resource does not set. Without the id, tfshim cannot read the object before the create, to keep the values that others own. Nothing was changed.\n\nSet that value in the resource, or change the rule's id.", c.identifiedBy().Origin))
 	case normalize.StillStored:
-		return failure("tfshim could not remove a key", fmt.Sprintf("The server still has a key that this update removes, in %s, since another manager owns it too. Remove it there by hand, and apply again.", at))
+		return failure("tfshim could not remove a key", fmt.Sprintf("This update removes a key from %s, but the server has kept the key, because another manager owns it too. Remove the key on the server by hand, and apply again.", at))
 	case normalize.NotTaken:
-		return failure("tfshim found an inconsistent result after apply", fmt.Sprintf("The change was made, but the server does not hold what you configured at %s. The rule computed covers only what you leave to the server.\n\nIf the server only spells the value differently, add equivalent for it. If it never returns the value, add unreturned.", at))
+		return failure("tfshim found an inconsistent result after apply", fmt.Sprintf("The change was made, but the server does not hold what you configured at %s. The rule computed covers only what you leave to the server.\n\nIf the server only spells the value differently, add an equivalent block for that path. If the server never returns the value, add an unreturned block.", at))
 	case normalize.Forgiven:
-		return warning("tfshim left an edit out of this plan", fmt.Sprintf("At %s your configuration is another spelling of what state holds, and writing it would replace this %s. The plan leaves it out. To write it all the same, plan with -replace.", at, c.request.Type))
+		return warning("tfshim left an edit out of this plan", fmt.Sprintf("At %s, your configuration differs from state only in spelling. Writing the new spelling would replace this %s, so the plan leaves the edit out. To write the edit all the same, plan with -replace.", at, c.request.Type))
 	case normalize.Unplanned:
-		return warning("tfshim shows a value that the provider did not plan", fmt.Sprintf("The provider plans %s as null. Its apply gets what you configured there, and it may have no use for that.", at))
+		return warning("tfshim shows a value that the provider did not plan", fmt.Sprintf("The provider plans %s as null. The plan shows your configured value instead. The provider gets that value in the apply, but may not use it.", at))
 	case normalize.MustResend:
-		return warning("tfshim must apply this update", fmt.Sprintf("ignore (%s) sends the values that others own along with this update of %s. Applied without tfshim, it may delete or overwrite them.", originsOf(note.At), c.request.Type))
+		return warning("tfshim must apply this update", fmt.Sprintf("ignore (%s) sends the values that others own along with this update of %s. Without tfshim, the update may delete or overwrite those values.", originsOf(note.At), c.request.Type))
 	case normalize.Renamed:
-		return warning("tfshim takes a renamed item for a new one", fmt.Sprintf("This update removes an item of %s and adds another. Values that others own go with the old item, and the new one gets none of them. If the two are one thing, say what identifies it with an items block.", at))
+		return warning("tfshim takes a renamed item for a new one", fmt.Sprintf("This update removes an item of %s and adds another. Values that others own go with the old item, and the new item gets none of them. If you have only renamed the item, add an items block with a key that did not change.", at))
 	case normalize.UncheckedRemoval:
 		return warning("tfshim cannot check this removal", fmt.Sprintf("The API never returns %s, so what you remove there may stay on the server.", at))
 	case normalize.NotRemoved:
-		return warning("tfshim found that a removed value is still there", fmt.Sprintf(`The plan removed %s, and the server still holds it. It stays in state, so the next plan removes it again. If the server or a controller sets it, say owner = "others" in its ignore block, or put that value in your configuration.`, at))
+		return warning("tfshim found that a removed value is still there", fmt.Sprintf(`The plan removed %s, and the server still holds that value. The value stays in state, so the next plan removes it again. If the server or a controller sets the value, say owner = "others" in the ignore block, or put the value in your configuration.`, at))
 	default:
 		return c.alteredWarning(note.At, note.Kind == normalize.AlteredFallback)
 	}
@@ -112,7 +112,7 @@ func (c *call) whichItem(kind normalize.NoteKind, list string) wire.Diagnostic {
 	if kind == normalize.WhichUnknownItem {
 		cause = "Items of %s hold values that are not known until apply, and no key that is known tells them apart."
 	}
-	return failure("tfshim cannot tell which item is which", fmt.Sprintf(cause+` What an ignore rule leaves to others could be lost or land on the wrong item, so nothing was changed.
+	return failure("tfshim cannot tell which item is which", fmt.Sprintf(cause+` Values that others own could be lost or land on the wrong item, so nothing was changed.
 
 Add this to the rule for %s, with attributes that you set, that are known when you plan, and that identify an item:
 
@@ -121,7 +121,7 @@ Add this to the rule for %s, with attributes that you set, that are known when y
     key   = [...]
   }
 
-If an edited item of this list is always the one that had its position, write key = [].`, list, c.request.Type))
+If the items of this list never change their positions, write key = [].`, list, c.request.Type))
 }
 
 // aboutDocuments makes one warning of all the notes of a kind.
@@ -140,7 +140,7 @@ func (c *call) aboutDocuments(kind normalize.NoteKind, notes []normalize.Note) w
 	if kind == normalize.Unopened {
 		return warning("tfshim left a document alone", strings.Join(lines, "\n")+"\nIt is compared and written as plain text.")
 	}
-	return warning("tfshim rules: a path goes on past a string", fmt.Sprintf("To reach inside it, add this to the rule for %s:\n\n  %s", c.request.Type, strings.Join(lines, "\n  ")))
+	return warning("tfshim rules: a path goes on past a string", fmt.Sprintf("To reach inside the string, add this to the rule for %s:\n\n  %s", c.request.Type, strings.Join(lines, "\n  ")))
 }
 
 // some names the first few paths.

@@ -26,27 +26,27 @@ func (c *call) ownerQuestion(open normalize.Repairs) wire.Diagnostic {
 	return wire.Diagnostic{Severity: wire.Error, Summary: OwnerUnknown, Detail: fmt.Sprintf(
 		`At %s, state holds a value that your configuration does not set, and that ignore (%s) matches. Either you removed it, or someone else's value got into state before the rule applied. Nothing was changed.
 
-Set owner in that block, or add one of these to your rules.
+Set owner in that ignore block, or add one of the two rules below to your rules file.
 
-If you never set such a value, this keeps it on the server:
-
-%s
-
-If you set it and have now removed it, this lets the plan remove it, and any other such value that state holds:
+If you never set the value, this rule keeps it on the server:
 
 %s
 
-If you set some matching values and the rest are foreign, take the first and narrow it to the foreign ones: to an item with where, as in where = item.name == "...", or to a resource with when.`,
+If the value was yours and you have removed it, this rule lets the plan remove it. The plan then removes every value in state that the rule matches and you do not set:
+
+%s
+
+If some matching values are yours and some are not, take the first rule and narrow it to other people's values. Pick an item with where, as in where = item.name == "...", or pick a resource with when.`,
 		c.some(open.Paths()), originsOf(byVerb), c.answer(open, normalize.Others), c.answer(open, normalize.Shared))}
 }
 
 func (c *call) givenToOthers(found normalize.Repairs) wire.Diagnostic {
 	return wire.Diagnostic{Severity: wire.Error, Summary: OwnerContradicted, Detail: fmt.Sprintf(
-		`ignore (%s) says owner = "others" for %s, but your configuration sets it, or a default of the provider does. Once you removed it, it would stay on the server. Nothing was changed.
+		`ignore (%s) says owner = "others" for %s, but your configuration sets it, or a default of the provider does. Under that rule, you could never remove the value from the server. Nothing was changed.
 
 If the value is yours, narrow that block with keys, where or when, so that it names only what others set. Or give it owner = "shared", under which the plan removes each matching value that state holds and you do not set. For a preset, add a block of your own for your value, with owner = "shared".
 
-If lifecycle's ignore_changes covers the value, take it out of there: ignore_changes copies values from state into the configuration, and the rule does its job.`,
+If lifecycle's ignore_changes covers the value, take the value out of ignore_changes. That setting copies values from state into the configuration, where they look like yours. The rule already does the same job.`,
 		originsOf(c.merged(found)), c.some(found.Paths()))}
 }
 

@@ -57,7 +57,7 @@ func (c *call) deleteForPostponed(envelope wire.Envelope) (wire.Reply, normalize
 
 func (c *call) notDeleted(advice string) []wire.Diagnostic {
 	return []wire.Diagnostic{failure("tfshim did not delete this object", fmt.Sprintf(
-		"This %s is to be replaced, and the provider has not confirmed the postponed plan of the new one. The old one is as it was.\n\n%s", c.request.Type, advice))}
+		"This %s is to be replaced, and the provider has not confirmed the postponed plan of the new object. The old object is as it was.\n\n%s", c.request.Type, advice))}
 }
 
 // fittingPlan returns upstream's plan for an Apply request, or why there is none that fits the plan shown.
@@ -100,9 +100,9 @@ func withoutFallbacks(all []*rules.Rule) []*rules.Rule {
 const cannotApplyPostponed = "tfshim cannot apply a postponed plan"
 
 func (c *call) stillUnplanned(why error) wire.Diagnostic {
-	detail := fmt.Sprintf("The plan of this %s was postponed, and the provider has still made none. The new object was not written.", c.request.Type)
+	detail := fmt.Sprintf("The plan of this %s was postponed, and the provider still cannot plan it. The new object was not written.", c.request.Type)
 	if !errors.Is(why, ErrNoMoreRestarts) {
-		detail += fmt.Sprintf("\n\nIt could not be started afresh: %s", why)
+		detail += fmt.Sprintf("\n\nThe provider could not be started afresh: %s", why)
 	}
 	return failure(cannotApplyPostponed, detail)
 }

@@ -29,7 +29,7 @@ func (r Requirement) conflicts(root modules.Module) ([]workdir.Problem, error) {
 	// A module with a provider block inherits no provider, and core refuses count, for_each, depends_on and providers on its call.
 	for _, call := range callsOfRoot(r.project, r.core) {
 		problems = append(problems, workdir.Problem{
-			Message: fmt.Sprintf("%s:%d calls this folder as a module. With %s it would have its own configuration of %q, and stop taking its caller's",
+			Message: fmt.Sprintf("%s:%d calls this folder as a module. With %s, the module would have its own configuration of %q, and stop taking its caller's",
 				call.Filename, call.Start.Line, File, added[0]),
 			Fix: fmt.Sprintf("Add the empty block `provider %q {}` to a .tf file here, which still inherits, and run `tfshim require` again.", added[0].Name),
 		})
@@ -39,7 +39,7 @@ func (r Requirement) conflicts(root modules.Module) ([]workdir.Problem, error) {
 	for _, block := range queries.Blocks {
 		if (modules.Module{Blocks: added}).Has(block) {
 			problems = append(problems, workdir.Problem{
-				Message: fmt.Sprintf("%s:%d has a block for the provider %q. `terraform query` would take the one in %s for a duplicate",
+				Message: fmt.Sprintf("%s:%d has a block for the provider %q. `terraform query` would take the block in %s for a duplicate",
 					block.At.Filename, block.At.Start.Line, block, File),
 				Fix: "Move the block to a .tf file, where queries use it too, and run `tfshim require` again.",
 			})

@@ -77,7 +77,7 @@ func CheckGuarded(p workdir.Project, address string, arguments schema.Object) er
 		_, diagnostics := block.Body.Content(providerBlockSchema(arguments))
 		for _, diagnostic := range diagnostics {
 			if slices.Contains([]string{"Unsupported argument", "Unsupported block type", "Extraneous JSON object property"}, diagnostic.Summary) {
-				return fmt.Errorf("%w (tfshim checks this, because Terraform does not in a block that %s overrides.)", diagnostic, File)
+				return fmt.Errorf("%w (tfshim checks this, because Terraform skips its own check in a block that %s overrides.)", diagnostic, File)
 			}
 		}
 	}

@@ -84,7 +84,7 @@ func (s startedUnder) bindSaved(call invocation, getenv func(string) string) fun
 	return func() error {
 		for _, path := range slices.DeleteFunc(paths, func(path string) bool { return isUntouched(path, before[path]) }) {
 			if err := savedplan.Bind(path, s.Digests); err != nil {
-				return fmt.Errorf("do not apply %s, since its rules could not be noted in it: %w", path, err)
+				return fmt.Errorf("do not apply %s, since tfshim could not note in the file which rules made the plan: %w", path, err)
 			}
 		}
 		return nil

@@ -16,7 +16,7 @@ func (r runner) keepPins(call invocation, session *install.Session) func() {
 			r.say("an `init` under this command dropped providers from %s. Restore it from version control: %v", project.LockFile(), err)
 		case restored:
 			r.say("an `init` under this command dropped providers from %s, so tfshim has put the file back. If %s is a script that runs `init` first, "+
-				"run the two apart, each as `tfshim run -- PROGRAM ARGS` with the real program", project.LockFile(), call.path)
+				"run `init` and the command apart, each as `tfshim run -- PROGRAM ARGS` with the real program", project.LockFile(), call.path)
 		}
 	}
 }

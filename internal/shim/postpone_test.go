@@ -148,7 +148,7 @@ func TestAPostponedPlanIsNeverApplied(t *testing.T) {
 		{"upstream never can plan", func(s *stage) func(received) []byte { return s.from(100) }, "Not yet: in the provider's words", 2},
 		{"it then fails in another way", fresh(wire.Plan, func(s *stage) []byte { return s.failure(wire.Plan, "Forbidden") }), "Forbidden", 1},
 		{"a fresh process refuses the credentials", fresh(wire.Configure, func(s *stage) []byte { return s.failure(wire.Configure, "Expired") }), "Expired", 1},
-		{"it defers", fresh(wire.Plan, func(s *stage) []byte { return s.answer(wire.Plan, `{"deferred": {}}`) }), "has still made none", 1},
+		{"it defers", fresh(wire.Plan, func(s *stage) []byte { return s.answer(wire.Plan, `{"deferred": {}}`) }), "still cannot plan it", 1},
 		{"its plan is not the one shown", fresh(wire.Plan, func(s *stage) []byte {
 			return s.answer(wire.Plan, `{"planned_state": %s, "legacy_type_system": true}`, dynamic(made(cty.StringVal("1"), "b")))
 		}), "does not fit the one that was shown, at name", 1},

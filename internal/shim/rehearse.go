@@ -90,7 +90,7 @@ func (x *exchange) alarm(fields schema.Object, typeName string, violations []con
 	lines = brief.Lines(slices.Compact(lines), pathsInAlarm, "  ")
 	return wire.Diagnostic{
 		Severity: x.Rehearsal, Summary: "tfshim predicts an inconsistent final plan for " + typeName,
-		Detail: "The provider is asked to plan again during the apply. In a rehearsal of that, with samples for what is not known yet, its plan did not fit this one:\n\n" +
+		Detail: "The apply will probably fail. Terraform then asks the provider to plan again, and the two plans must agree. tfshim has rehearsed that second plan, with samples for the unknown values, and it differs here:\n\n" +
 			strings.Join(lines, "\n") + "\n\nTo draft a rule, run: tfshim explain --write",
 	}
 }

@@ -56,7 +56,7 @@ func trimmedAway(name string) wire.Diagnostic {
 	return wire.Diagnostic{
 		Severity: wire.Error,
 		Summary:  "tfshim trimmed a schema that this run needs",
-		Detail: fmt.Sprintf("%s was in neither the configuration nor the state when tfshim read them, so one of them has probably changed "+
+		Detail: fmt.Sprintf("%s was in neither the configuration nor the state when tfshim read them, so the configuration or the state has probably changed "+
 			"during this run. No object of that type was changed. Run the command again. If this error comes back, run it without --trim and TFSHIM_TRIM.", name),
 	}
 }

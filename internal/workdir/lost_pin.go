@@ -17,8 +17,8 @@ func (p Project) LostPin(core Core, address string) Problem {
 	if core == OpenTofu {
 		return problem
 	}
-	problem.Message += ". A plain `init` of Terraform 1.15 drops a provider that is overridden, and later versions do not add one"
-	problem.Fix = "If it had an entry, first restore the lock file from version control, as with `git restore .terraform.lock.hcl`: " +
+	problem.Message += ". A plain `init` of Terraform 1.15 drops a provider that is overridden, and later versions add no entry for such a provider"
+	problem.Fix = "If the provider had an entry, first restore the lock file from version control, as with `git restore .terraform.lock.hcl`: " +
 		"without the entry, `init` locks the newest release. "
 	if versions := p.installedVersions(address); len(versions) > 0 {
 		problem.Fix += fmt.Sprintf("With no copy to restore, set the version in required_providers; this project has had %s. ", strings.Join(versions, " and "))

@@ -101,7 +101,7 @@ func explicitUpstream(address, path string) (Upstream, error) {
 		path, err = ExecutableIn(path, address)
 	}
 	if err != nil {
-		return Upstream{}, fmt.Errorf("the upstream named for %s is missing: %w", address, err)
+		return Upstream{}, fmt.Errorf("the binary that you named for %s is missing: %w", address, err)
 	}
 	return ProviderBehind(path, address)
 }
@@ -157,7 +157,7 @@ func (u Upstream) Verify(digests cache.Dir) (string, error) {
 	}
 	if len(u.Hashes) > 0 && !slices.Contains(u.Hashes, digest) {
 		return "", fmt.Errorf("the package of %s in %s does not match any checksum in %s: it is now %s. "+
-			"If you did not mean to change it, install it again", u.Address, u.Contents, u.hashesFound, digest)
+			"If you did not mean to change the package, install it again", u.Address, u.Contents, u.hashesFound, digest)
 	}
 	return digest, nil
 }
