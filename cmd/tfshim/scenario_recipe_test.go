@@ -1,8 +1,6 @@
 package main
 
 import (
-	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 )
@@ -11,16 +9,12 @@ import (
 // The block is the first one under the heading that holds TEXT. Of a workflow, TEXT names the job.
 func (s *scenario) CmdRecipe(neg bool, args []string) {
 	s.usage(!neg && (len(args) == 2 || len(args) == 3 && args[2] == "failure"), "recipe HEADING TEXT [failure]")
-	page, err := os.ReadFile(filepath.Join(s.suite.lab.Root, "docs", "guides", "team.md"))
-	s.Check(err)
-	_, section, _ := strings.Cut(string(page), "\n## "+args[0]+"\n")
-	section, _, _ = strings.Cut(section, "\n## ")
-	for _, block := range regexp.MustCompile("(?s)```(\\w+)\n(.*?)```").FindAllStringSubmatch(section, -1) {
-		language, script := block[1], block[2]
+	for _, block := range s.section("docs/guides/team.md", args[0]).Blocks {
+		script := block.Text
 		if !strings.Contains(script, args[1]) {
 			continue
 		}
-		switch language {
+		switch block.Language {
 		case "yaml":
 			script = workflowSteps(script, args[1], len(args) == 3)
 		case "dockerfile":

@@ -23,6 +23,7 @@ func Tools() []Tool {
 		{"opentofu", "1.11.5"},
 		{"terragrunt", "1.0.6"},
 		{"etcd", "3.4.16"},
+		{"kubernetes-client", "1.34.3"},
 		{"kubernetes-server", "1.34.3"},
 		{"kubernetes-server", "1.17.5"},
 		{"golangci-lint", "2.12.2"},
@@ -62,6 +63,8 @@ func (t Tool) Command() string {
 	switch t.Name {
 	case "opentofu":
 		return "tofu"
+	case "kubernetes-client":
+		return "kubectl"
 	case "kubernetes-server":
 		return "kube-apiserver"
 	}
