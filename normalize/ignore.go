@@ -91,7 +91,8 @@ func (a Applying) hideInResult(state Object, failed bool) edited {
 		sight: sight{views: all, subject: walk.Result, model: walk.Shown, rigour: likely}, prunes: true,
 		choose: takeIf(func(p place) bool {
 			// If state lost a value whose removal has failed, that removal would never be planned again.
-			if isRemoved := p.lacks(walk.Shown) && !p.lacks(walk.Prior); isRemoved && (failed || p.isStillThere()) {
+			isRemoved := p.lacks(walk.Shown) && !p.lacks(walk.Prior)
+			if isRemoved && (failed || p.isStillThere()) {
 				return false
 			}
 			if !p.Shown().IsKnown() {

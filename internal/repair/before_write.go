@@ -15,7 +15,8 @@ func (c *call) prepare(applying normalize.Applying) (normalize.Request, []byte, 
 		return normalize.Request{}, nil, c.worded(stops)
 	}
 	live, failures := c.probe(probe)
-	if isGone := probe.IsNeeded() && live.IsNull() && !c.request.Prior.IsNull(); isGone || failures != nil {
+	isGone := probe.IsNeeded() && live.IsNull() && !c.request.Prior.IsNull()
+	if isGone || failures != nil {
 		return normalize.Request{}, nil, append(failures, notRead(probe.Verbs[0], failures))
 	}
 	write := applying.Write(live)

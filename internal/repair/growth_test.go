@@ -67,7 +67,7 @@ func (l load) refreshAndPlan(b *testing.B) func() {
 
 // BenchmarkGrowth reports the time of ten times the work over that of the work, in turns. ns/op is the larger's.
 func BenchmarkGrowth(b *testing.B) {
-	const label = "ignore {\npaths = [labels]\nkeys = [\"theirs*\"]\n}\n"
+	const label = "ignore {\npaths = [labels]\nkeys = [\"theirs*\"]\nowner = \"others\"\n}\n"
 	inDocument := func(format string) string {
 		return "document \"" + format + "\" { paths = [text] }\nignore { paths = [text.theirs] }\nequivalent \"case\" { paths = [text.protocol] }"
 	}
@@ -80,7 +80,7 @@ func BenchmarkGrowth(b *testing.B) {
 		{"rules for as many labels", 50, func(n int) load {
 			var verbs strings.Builder
 			for i := range n {
-				fmt.Fprintf(&verbs, "ignore {\npaths = [labels]\nkeys = [\"theirs%d\", \"theirs too%[1]d\"]\n}\n", i)
+				fmt.Fprintf(&verbs, "ignore {\npaths = [labels]\nkeys = [\"theirs%d\", \"theirs too%[1]d\"]\nowner = \"others\"\n}\n", i)
 			}
 			return load{verbs: verbs.String(), label: n}
 		}},

@@ -66,7 +66,8 @@ func (s Stop) below(site Site) Change {
 		return s.grow(site, route)
 	}
 	change := site.editChildren(route)
-	if isEmptied := change.Made() && value.IsHollow(change.Value); isEmptied && s.editor.Prune && len(site.Path) > 0 {
+	prunes := s.editor.Prune && len(site.Path) > 0
+	if prunes && change.Made() && value.IsHollow(change.Value) {
 		change.Value = s.pruned(site, change.Value)
 	}
 	return change
