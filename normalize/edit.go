@@ -124,9 +124,20 @@ func reaches(verbs []*Verb, holders bool) map[string]*reach {
 	return byAttribute
 }
 
+// reachesOf works out the reaches of all the ignore blocks once, since most walks of a call are theirs.
+func (r *Resource) reachesOf(verbs []*Verb, holders bool) map[string]*reach {
+	if holders || !slices.Equal(verbs, r.byName[Ignore]) {
+		return reaches(verbs, holders)
+	}
+	if r.ignoring == nil {
+		r.ignoring = reaches(verbs, false)
+	}
+	return r.ignoring
+}
+
 func (c *change) edit(e edit) edited {
 	done := unedited(e.views[e.subject])
-	byAttribute := reaches(e.verbs, e.holders)
+	byAttribute := c.reachesOf(e.verbs, e.holders)
 	for _, name := range slices.Sorted(maps.Keys(byAttribute)) {
 		if done.Object.IsNull() || e.skipsSame && done.Object.sameAttr(e.views[e.model], name) {
 			continue

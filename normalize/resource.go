@@ -24,9 +24,9 @@ type Resource struct {
 	// mirrored leads from an attribute such as object to the attribute in which the user configures it.
 	mirrored map[string]string
 
-	// These two only save work.
-	parsed      map[documentText]parsed
-	identifying map[string]*reach
+	// These only save work.
+	parsed                map[documentText]parsed
+	identifying, ignoring map[string]*reach
 }
 
 // Options are what a Resource needs beside its verbs. Each may be left out.
