@@ -200,3 +200,12 @@ func (a *alignment) Doubt(list walk.Site, row *walk.Row) {
 }
 
 func awaitsInput(row *walk.Row) bool { return !row.Of(walk.Config).Value.IsWhollyKnown() }
+
+// byIndexUnlessSet returns the site with a pairing that goes by index in a list, and loosely in a set, which has no order.
+func (c *change) byIndexUnlessSet(site walk.Site) walk.Site {
+	site.Pairing = nil
+	if value.IsSet(site.Value) {
+		site.Pairing = &alignment{change: c, rigour: loosely, done: &edited{}}
+	}
+	return site
+}

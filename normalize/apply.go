@@ -40,6 +40,9 @@ func (r *Resource) Apply(core Change, sentPrior, planned Object, dialect Dialect
 	return a
 }
 
+// Dialect returns upstream's, as far as the call knows it.
+func (a Applying) Dialect() Dialect { return a.c.dialect }
+
 // In returns the same call in the dialect that the result has shown, if no plan has shown one.
 func (a Applying) In(dialect Dialect) Applying {
 	if a.c.dialect != UnknownDialect {
@@ -57,12 +60,25 @@ func (a Applying) Probe() (Probe, []Note) {
 	if len(verbs) == 0 || !a.c.creates() {
 		return a.c.probe(verbs, a.sent.Prior, a.sent.Proposed), nil
 	}
-	state := a.sent.Proposed.Known()
-	id, ok := a.c.id.ID(state.only(a.c.id.Names...).AsValueMap())
+	planned := a.sent.Proposed.Known()
+	state, ok := a.c.withID(planned)
 	if !ok {
 		return Probe{}, []Note{{Kind: NoID}}
 	}
-	return a.c.probe(verbs, state.with(IDAttribute, id), state), nil
+	return a.c.probe(verbs, state, planned), nil
+}
+
+// withID gives a state the id that the rules work out from it. It returns false if no rule gives an id, or if that id
+// reads a value which the state lacks.
+func (r *Resource) withID(state Object) (Object, bool) {
+	if r.id == nil {
+		return state, false
+	}
+	id, ok := r.id.ID(state.only(r.id.Names...).AsValueMap())
+	if !ok {
+		return state, false
+	}
+	return state.with(IDAttribute, id), true
 }
 
 // Write returns the request for upstream. live is from the Probe, or null if that was not needed or a create found nothing.

@@ -16,15 +16,16 @@ func Bind(fields Schema, verbs ...*Verb) []*Verb {
 	bound := make([]*Verb, len(verbs))
 	for i, verb := range verbs {
 		cut := verb.at(verb.bindPaths(verb.Paths, fields, ty, documents)...)
-		// postpone still holds on a type that has nothing under replace_on.
-		lostItsPaths := len(verb.Paths) > 0 && len(cut.Paths) == 0 && verb.Name != Postpone
-		if lostItsPaths || verb.From != "" && fields[verb.From] == nil {
-			continue
-		}
+		lostPaths := len(verb.Paths) > 0 && len(cut.Paths) == 0
 		cut.unbound, cut.Settings = verb, maps.Clone(verb.Settings)
-		for name, setting := range cut.Settings {
+		for name, setting := range verb.Settings {
 			setting.Paths = verb.Plain().bindPaths(setting.Paths, fields, ty, nil)
 			cut.Settings[name] = setting
+			lostPaths = lostPaths || len(verb.Settings[name].Paths) > 0 && len(setting.Paths) == 0
+		}
+		// postpone still holds on a type that has nothing under replace_on or keep.
+		if lostPaths && verb.Name != Postpone || verb.From != "" && fields[verb.From] == nil {
+			continue
 		}
 		bound[i] = cut
 	}

@@ -1,6 +1,8 @@
 package normalize
 
 import (
+	"slices"
+
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfshim/tfshim/internal/schema"
@@ -14,7 +16,11 @@ const Computed Name = "computed"
 func computedKind() Kind {
 	return Kind{
 		Name: Computed, passes: passes{opened: planUnknown},
-		Arguments: pathsAnd(Argument{Name: "on", Type: TextArgument, Choices: []string{"unknown_input", "change"}}, Argument{Name: "from", Type: FromArgument}),
+		Arguments: pathsAnd(
+			Argument{Name: "on", Type: TextArgument, Choices: []string{"unknown_input", "change"}},
+			Argument{Name: "inputs", Type: PathsArgument},
+			Argument{Name: "from", Type: FromArgument},
+		),
 		misfit: func(_ *Verb, e end) string {
 			if e.field != nil && e.field.Block && e.field.Nesting == schema.Map {
 				return "is a map of blocks, and Terraform crashes on one that is unknown. Name the attributes in it"
@@ -22,12 +28,25 @@ func computedKind() Kind {
 			return ""
 		},
 		idleAfter: []Occasion{PlanUpdate},
-		counts:    func(verb *Verb, _ Occasion, c Change) bool { return verb.OnChange() || c.Config.hasUnknown() },
+		counts: func(verb *Verb, _ Occasion, c Change) bool {
+			if len(verb.Inputs()) == 0 {
+				return verb.OnChange() || c.Config.hasUnknown()
+			}
+			inputs := verb.at(verb.Inputs()...)
+			isUnknown := slices.ContainsFunc(attributesOf(inputs), c.Config.holdsUnknown)
+			return isUnknown || verb.OnChange() && readsOrWritesItsValue(inputs, Write, c)
+		},
 	}
 }
 
-// OnChange reports whether a computed holds for every change, and not only for one with an unknown input.
-func (v *Verb) OnChange() bool { return v.Settings["on"].Text == "change" }
+// OnChange reports whether a computed holds for a change, and not only for an unknown input. With inputs, that is the default.
+func (v *Verb) OnChange() bool {
+	on := v.Settings["on"].Text
+	return on == "change" || on == "" && len(v.Inputs()) > 0
+}
+
+// Inputs returns the only paths at which a change or an unknown makes a computed hold. With none, every path counts.
+func (v *Verb) Inputs() []Path { return v.Settings["inputs"].Paths }
 
 // GivesInput reports whether the verb is a computed with from, under which upstream's Apply gets the user's own input.
 func (v *Verb) GivesInput() bool { return v.Name == Computed && v.From != "" }
@@ -35,17 +54,33 @@ func (v *Verb) GivesInput() bool { return v.Name == Computed && v.From != "" }
 func planUnknown(s step) edited {
 	done, changes := unedited(s.state), s.attempt.drifted || !s.state.equals(s.Prior)
 	for _, verb := range s.verbs {
-		holds := s.Config.hasUnknown()
 		// A fallback plan has nothing but the user's input for Apply, whatever the trigger.
-		if verb.OnChange() || s.attempt.isFallback() && verb.GivesInput() {
-			holds = changes
-		}
-		if holds {
+		needsInput := s.attempt.isFallback() && verb.GivesInput()
+		if needsInput && changes || !needsInput && s.triggers(verb, changes) {
 			sight := sight{views: views{walk.Shown: done.Object, walk.Config: s.Config}, subject: walk.Shown}
 			done.add(s.edit(edit{verbs: []*Verb{verb}, sight: sight, at: s.makeUnknown}))
 		}
 	}
 	return done
+}
+
+// triggers reports whether a computed holds for the plan, which changes something or not.
+func (s step) triggers(verb *Verb, changes bool) bool {
+	inputs, shown := verb.at(verb.Inputs()...), view{walk.Shown, s.state}
+	switch {
+	case len(inputs.Paths) == 0 && verb.OnChange():
+		return changes
+	case len(inputs.Paths) == 0:
+		return s.Config.hasUnknown()
+	case len(s.unknownsAt(inputs, view{walk.Config, s.Config})) > 0:
+		return true
+	case !verb.OnChange():
+		return false
+	}
+	// The plan decides, and not the configuration, which lacks defaults and may be spelled otherwise.
+	return s.creates() || len(s.unknownsAt(inputs, shown)) > 0 || slices.ContainsFunc(s.changes([]*Verb{inputs}, shown), func(site walk.Site) bool {
+		return !s.isBlank(site.Path, site.Prior()) || !s.isBlank(site.Path, site.Shown())
+	})
 }
 
 // makeUnknown never covers what the configuration sets and knows: nobody would have reviewed what is applied there.

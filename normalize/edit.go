@@ -180,6 +180,23 @@ func (c *change) visit(e edit, look func(walk.Site)) {
 	c.edit(e)
 }
 
+// changes returns the places that the verbs name and at which a later view differs from the prior state, or may.
+func (c *change) changes(verbs []*Verb, later view) []walk.Site {
+	var changed []walk.Site
+	all := views{walk.Prior: c.Prior}.with(later)
+	for _, verb := range verbs {
+		// Each object is walked beside the other, since a walk does not enter what its subject lacks.
+		for _, s := range []sight{{views: all, subject: walk.Prior, model: later.name}, {views: all, subject: later.name, model: walk.Prior}} {
+			c.visit(edit{verbs: []*Verb{verb}, sight: s, skipsSame: true}, func(site walk.Site) {
+				if !value.Same(site.Value, site.Model()) {
+					changed = append(changed, site)
+				}
+			})
+		}
+	}
+	return changed
+}
+
 // editAttributes applies an edit that no pattern guides to some top-level attributes.
 func (c *change) editAttributes(s sight, at func(walk.Site) walk.Change, names ...string) Object {
 	done := unedited(s.views[s.subject])

@@ -50,15 +50,16 @@ func holds(ty cty.Type, wanted func(cty.Type) bool) bool {
 }
 
 func keepEquivalents(s step) edited {
-	done, none := unedited(s.state), speller{judge: s.judge}
+	done, none := keepWholes(s), speller{judge: s.judge}
+	byParts := slices.DeleteFunc(slices.Clone(s.verbs), (*Verb).seesWhole)
 	keep := func(verbs ...*Verb) func(walk.Site) walk.Change {
 		return equivalence{s.Resource, none.with(verbs...), s.respelling, s.respelling.setter(verbs...)}.keep
 	}
-	for _, verb := range s.verbs {
+	for _, verb := range byParts {
 		done.add(s.respellAt(done.Object, verb, keep(verb)))
 	}
 	// What is left may differ in two ways at once. Each kind has had its turn alone, so that the right rule gets the credit.
-	combining := those(s.verbs, func(verb *Verb) bool { return verb.Spelling != value.Omitted })
+	combining := those(byParts, func(verb *Verb) bool { return verb.Spelling != value.Omitted })
 	if !none.with(combining...).combines() {
 		return done
 	}

@@ -137,16 +137,8 @@ func (c *change) changedAt(verbs []*Verb) []cty.Path {
 		return nil
 	}
 	var changed []cty.Path
-	all := views{walk.Prior: c.Prior, walk.Proposed: c.Proposed}
-	for _, verb := range verbs {
-		// Each object is walked beside the other, since a walk does not enter what its subject lacks.
-		for _, s := range []sight{{views: all, subject: walk.Prior, model: walk.Proposed}, {views: all, subject: walk.Proposed, model: walk.Prior}} {
-			c.visit(edit{verbs: []*Verb{verb}, sight: s, skipsSame: true}, func(site walk.Site) {
-				if !value.Same(site.Value, site.Model()) {
-					changed = append(changed, site.Path)
-				}
-			})
-		}
+	for _, site := range c.changes(verbs, view{walk.Proposed, c.Proposed}) {
+		changed = append(changed, site.Path)
 	}
 	return changed
 }

@@ -45,6 +45,7 @@ func newSketch(at scope, v cty.Value) *sketch {
 // add takes in the leaves of v, and returns its text.
 func (s *sketch) add(at scope, l leaf, v cty.Value) string {
 	l.optional = l.optional || len(at.unreturned) > 0
+	v = at.asWhole(v)
 	at, v = at.opened(v)
 	switch {
 	case !v.IsKnown():

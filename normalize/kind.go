@@ -2,6 +2,7 @@ package normalize
 
 import (
 	"slices"
+	"time"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -12,6 +13,7 @@ import (
 func Kinds() []Kind {
 	return []Kind{
 		typedNullsKind(),
+		readAgainKind(),
 		readBackKind(),
 		emptyBlocksKind(),
 		documentKind(),
@@ -20,6 +22,7 @@ func Kinds() []Kind {
 		unreturnedKind(),
 		stableKind(),
 		computedKind(),
+		replaceKind(),
 		itemsKind(),
 		onPlanErrorKind(),
 		postponeKind(),
@@ -88,6 +91,7 @@ const (
 	TextArgument
 	PrimitiveArgument
 	PathsArgument
+	DurationArgument
 )
 
 // Setting is the value of an argument. The zero Setting is an argument that was left out.
@@ -96,6 +100,7 @@ type Setting struct {
 	Text      string
 	Primitive cty.Value
 	Paths     []Path
+	Duration  time.Duration
 }
 
 // pathsAnd returns the required argument paths, and then the others.
@@ -132,6 +137,8 @@ const (
 	respelt
 	// failedWrite is for the result of an update that failed.
 	failedWrite
+	// replacing is for each plan of an update as it arrives, a fallback too. Each place in its repairs forces a replacement.
+	replacing
 	// planned makes upstream's plan fit the configuration.
 	planned
 	// settled takes unknowns out of the plan to show.

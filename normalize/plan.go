@@ -14,7 +14,7 @@ type Plan struct {
 	Planned         Object
 	RequiresReplace []cty.Path
 	Legacy          bool
-	// Repairs are those that made a Fallback.
+	// Repairs are those that made a Fallback, or that ask for a replacement.
 	Repairs Repairs
 
 	// fallback names the kind of verb that made the plan. drifted says that such a plan is a change although
@@ -70,8 +70,19 @@ func (p Planning) IsDone() bool { return p.then == nil }
 // After takes the answer to Request.
 func (p Planning) After(plan Plan) Planning {
 	then := p.then
-	p.last, p.sent, p.then = attempt{p.Request, plan, p.sent}, p.sent+1, nil
+	p.last, p.sent, p.then = p.c.withReplacements(attempt{p.Request, plan, p.sent}), p.sent+1, nil
 	return then(p)
+}
+
+// withReplacements adds the replacements that verbs ask for. Every later step then takes them for upstream's own.
+func (c *change) withReplacements(a attempt) attempt {
+	if c.creates() || a.failed() {
+		return a
+	}
+	asked := c.run(replacing, step{state: a.Planned, attempt: a})
+	a.Planned, a.Repairs = asked.Object, slices.Concat(a.Repairs, asked.Repairs)
+	a.RequiresReplace = slices.Concat(a.RequiresReplace, asked.Repairs.Paths())
+	return a
 }
 
 // Basis says which answer the reply to core is made from, counting from 0. If that answer is a failure, it is the reply.
@@ -119,20 +130,20 @@ func (p Planning) askAgainstSettledPrior() Planning {
 // askForgiving plans again with the prior state in the user's spelling, at the places that force a replacement.
 // A new spelling is an edit, but nobody wants an object destroyed for a comment. That plan stands if it replaces nothing.
 func (p Planning) askForgiving() Planning {
-	replacing := p.last
-	forcing := p.c.forcing(replacing)
-	if replacing.failed() || len(forcing) == 0 {
+	strict := p.last
+	forcing := p.c.forcing(strict)
+	if strict.failed() || len(forcing) == 0 {
 		return p
 	}
-	forgiven := p.c.respellPrior(replacing, forcing)
+	forgiven := p.c.respellPrior(strict, forcing)
 	if len(forgiven.Repairs) == 0 {
 		return p
 	}
-	return p.ask(forgiven.Object, replacing.request.Config, func(p Planning) Planning {
+	return p.ask(forgiven.Object, strict.request.Config, func(p Planning) Planning {
 		switch {
 		case p.last.failed():
-		case p.last.isFallback() != replacing.isFallback() || p.c.replaces(p.last):
-			p.last = replacing
+		case p.last.isFallback() != strict.isFallback() || p.c.replaces(p.last):
+			p.last = strict
 		default:
 			forgiven.Notes = noteOf(Forgiven, forgiven.Repairs)
 			p.prior.add(forgiven)

@@ -17,7 +17,8 @@ func TestTheEngineIsPure(t *testing.T) {
 	for line := range strings.Lines(strings.TrimSpace(string(listed))) {
 		paths := strings.Fields(line)
 		for _, imported := range paths {
-			if impure.MatchString(imported) {
+			// net/netip only reads and writes the text of an address.
+			if impure.MatchString(imported) && imported != "net/netip" {
 				t.Errorf("%s imports %s", paths[0], imported)
 			}
 		}

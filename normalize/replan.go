@@ -81,11 +81,7 @@ func (c *change) proposedAsWritten(proposed, replanned, written Object) (Object,
 			return walk.Change{}
 		case haveOneShape(got, want) && haveOneShape(site.Value, want):
 			// Private data goes by index, so a list must agree by index.
-			site.Pairing = nil
-			if value.IsSet(site.Value) {
-				site.Pairing = &alignment{change: c, rigour: loosely, done: &edited{}}
-			}
-			return site.Children(follow)
+			return c.byIndexUnlessSet(site).Children(follow)
 		case value.CanBecome(want, got) || value.CanBecome(got, want):
 			return walk.Change{}
 		default:

@@ -33,7 +33,7 @@ type Resource struct {
 type Options struct {
 	// Judge is nil for real values.
 	Judge Judge
-	// ID gives the provider's id for the object, with which a create can read what it is about to write over.
+	// ID gives the provider's id for the object, with which a create can read before or after its write.
 	ID *Condition
 }
 

@@ -45,7 +45,7 @@ func (s scope) into(next cty.PathStep) scope {
 	}
 	for _, verb := range s.here {
 		switch {
-		case verb.Name == Equivalent:
+		case verb.Name == Equivalent && !verb.seesWhole():
 			s.speller = s.speller.with(verb)
 		case verb.Name == Unreturned && verb.Where == nil:
 			s.unreturned = append(slices.Clip(s.unreturned), verb)

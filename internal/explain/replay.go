@@ -144,10 +144,14 @@ func (r *replayer) answer(at diagnose.Stage, request wire.Request) (wire.Reply, 
 	return guess.Reply, guess.Err
 }
 
-// lastRead stands in for an extra Read: the plan's own before the write, and the next plan's after it.
+// lastRead stands in for an extra Read. Before the write that is the plan's own Read. After the write it is the Read
+// with which the shim ended the Apply, since an id that is made from stand-ins matches no request, or else the next plan's.
 func (r *replayer) lastRead(at diagnose.Stage) (wire.Reply, bool) {
 	c := r.change
 	if at == diagnose.Applying && r.wrote {
+		if made := c.Steps[at].Made(); len(made) > 1 && made[len(made)-1].Request.RPC == wire.Read {
+			return made[len(made)-1].Reply, made[len(made)-1].Err == nil
+		}
 		c = c.Later
 	}
 	if c == nil || c.Steps[diagnose.Reading] == nil {

@@ -26,11 +26,13 @@ type Type struct {
 	// documents are the paths that the rules declare as documents.
 	documents             []normalize.Path
 	secretKeys, writeOnly rewriting
+	// hasSecretID says that a rule makes the id from a sensitive value, so the id is masked as that value is.
+	hasSecretID bool
 }
 
 // NewType takes the type's schema, and the rules that are bound to it.
 func NewType(fields schema.Object, bound []*rules.Rule) Type {
-	return Type{fields, documentPaths(bound), newRewriting(fields, hasSecretKeys), newRewriting(fields, isWriteOnly)}
+	return Type{fields, documentPaths(bound), newRewriting(fields, hasSecretKeys), newRewriting(fields, isWriteOnly), hasSecretID(fields, bound)}
 }
 
 // BlankWriteOnly leaves of each write-only value only whether it is null or unknown, so that not even its digest is recorded.
@@ -121,6 +123,9 @@ func (c *Encoder) attribute(object wire.Object, name string) json.RawMessage {
 		c.err = cmp.Or(c.err, err)
 	}
 	at := slot{masker: c.masker, documents: c.documents, path: cty.GetAttrPath(name)}
+	if c.hasSecretID && name == normalize.IDAttribute {
+		at.masker = at.sealing()
+	}
 	encoded, leaves, err := transcribe(object.Raw(name), at.of(f, f.Type))
 	if err != nil {
 		c.err = cmp.Or(c.err, fmt.Errorf("the value of %s does not fit the provider's schema", name))
@@ -151,8 +156,8 @@ func (c *Encoder) Summary(text string) Token {
 // Message masks the text of an error or a warning as a whole.
 func (c *Encoder) Message(text string) Token {
 	switch {
-	case text == string(contract.InvalidResult):
-		// The Framework uses core's words, and read_back goes by them.
+	case text == string(contract.InvalidResult) || repair.SaysNoResult(text):
+		// These are the Framework's fixed words, and read_back and read_again go by them.
 		return Token("=" + text)
 	case slices.ContainsFunc(c.secrets, func(secret string) bool { return secret != "" && strings.Contains(text, secret) }):
 		return c.sealing().token(text)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/schema"
 	"github.com/tfshim/tfshim/internal/value"
 	"github.com/tfshim/tfshim/internal/wire"
@@ -30,6 +31,12 @@ func holdsKeys(ty cty.Type) bool {
 func hasSecretKeys(f *schema.Field) bool { return (f.Sensitive || f.WriteOnly) && holdsKeys(f.Type) }
 
 func isWriteOnly(f *schema.Field) bool { return f.WriteOnly }
+
+func hasSecretID(fields schema.Object, bound []*rules.Rule) bool {
+	return slices.ContainsFunc(bound, func(rule *rules.Rule) bool {
+		return rule.ID != nil && len(attributesWith(fields.Only(rule.ID.Names), func(f *schema.Field) bool { return f.Sensitive })) > 0
+	})
+}
 
 // attributesWith lists the top-level attributes that are wanted, or that hold a wanted field at any depth.
 func attributesWith(fields schema.Object, wanted func(*schema.Field) bool) []string {

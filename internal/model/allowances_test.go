@@ -103,7 +103,7 @@ func (c *change) hasNoOrderToKeep(path string) bool {
 			edited[f.item.path] = true
 		}
 	}
-	return len(edited) > 1 || c.before.at[c.before.order[path][0]].field.spelling == anyOrder
+	return len(edited) > 1 || c.before.at[c.before.order[path][0]].field.spelling.sorts()
 }
 
 // isDisturbed reports whether others left the server different from the plan in a way that no rule covers: by late

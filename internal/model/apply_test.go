@@ -53,6 +53,10 @@ func (h *history) apply(name string) {
 	refreshed := h.server.object.clone()
 	h.editServer(controller, name+" late controller", 20, 10)
 	h.editServer(stranger, name+" late stranger", 4)
+	if h.lag != "" {
+		h.server.delay = h.dice.below(name+" lag", 5)
+		h.tell("  %d reads lag", h.server.delay)
+	}
 	failure := plan.failure
 	h.observe(c, func() {
 		if failure == nil {
@@ -70,7 +74,7 @@ func (h *history) apply(name string) {
 	if h.violation == nil && plan.failure == nil && h.server.fault == denial {
 		h.violation = violated(errorHidden, "the plan passed")
 	}
-	if h.violation = cmp.Or(h.violation, h.core.leak, c.checkReplacement(askedToReplace)); h.violation == nil {
+	if h.violation = cmp.Or(h.violation, h.core.leak, c.checkReplacement(askedToReplace), c.checkDigest()); h.violation == nil {
 		h.judge(c, failure)
 	}
 }
@@ -89,6 +93,7 @@ func (h *history) plan(c *change, config *node, askedToReplace bool) answer {
 	if plan.failure != nil {
 		c.shown = c.prior
 	} else {
+		c.opensDigest = planned.get(digestName).hasUnknown()
 		h.tell("  planned     %v", planned)
 	}
 	return plan
@@ -119,6 +124,8 @@ func (h *history) observe(c *change, apply func()) {
 	c.unassisted = flatten(h.root, h.server.unassisted(h.config, c.creates))
 	owned, writes, deletes := h.server.terraforms, h.server.writes, h.server.deletes
 	apply()
+	h.server.catchUp()
+	c.wroteTwice = h.server.writes > writes+1
 	c.after, c.written = h.onServer(), flatten(h.root, h.server.written)
 	c.wrote, c.deleted = h.server.writes > writes, h.server.deletes > deletes
 	c.gained = keep(slices.Sorted(maps.Keys(h.server.terraforms)), func(path string) bool { return !owned[path] })
@@ -154,6 +161,8 @@ func (h *history) judge(c *change, failure *failure) {
 		}
 	case c.wrote && !h.server.served:
 		h.violation = violated(errorHidden, "the provider made no plan")
+	case c.wrote && (h.server.fault == loss || h.server.fault == overdue):
+		h.violation = h.checkNeverFound(failure)
 	case failure == nil && c.replaces && !c.deleted:
 		h.violation = violated(notDeleted, "the old object outlived its replacement")
 	case failure == nil:

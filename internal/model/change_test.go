@@ -30,13 +30,16 @@ type change struct {
 	// creates says that there was no state, and replaces that the plan was a replacement.
 	creates, replaces bool
 	wrote, deleted    bool
+	wroteTwice        bool
+	// opensDigest says that the plan showed the digest as unknown.
+	opensDigest bool
 }
 
 // ofNewObject returns the change for the create half of a replacement, which inherits nothing.
 func (c *change) ofNewObject() *change {
 	return &change{
 		setting: c.setting, config: c.config, shown: c.shown, after: c.after, written: c.written, ruled: c.ruled && c.ruledNext, ruledNext: c.ruledNext,
-		unknownInput: c.unknownInput, unknownKey: c.unknownKey, creates: true, replaces: true, wrote: c.wrote, deleted: c.deleted,
+		unknownInput: c.unknownInput, unknownKey: c.unknownKey, creates: true, replaces: true, wrote: c.wrote, deleted: c.deleted, wroteTwice: c.wroteTwice,
 	}
 }
 

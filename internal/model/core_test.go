@@ -41,8 +41,8 @@ type core struct {
 	server *server
 
 	instance
-	// providersPrivate is the private data of the provider's last reply to Apply.
-	providersPrivate []byte
+	// providersPrivate is the private data of the provider's last reply to Apply, and readsPrivate that of a Read after it.
+	providersPrivate, readsPrivate []byte
 	// leak is set once private data has gone where it does not belong.
 	leak *violation
 	// watch sees each call that the provider gets.
@@ -61,7 +61,7 @@ func newCore(s *server) *core {
 	default:
 		c.provider = newManifestResource(s, c.decoder).call
 	}
-	c.shim = repair.Resource{Schema: c.fields, Upstream: c.callProvider, Restart: s.restart}
+	c.shim = repair.Resource{Schema: c.fields, Upstream: c.callProvider, Restart: s.restart, Pause: noPause}
 	c.serve = func(ctx context.Context, request wire.Request) (wire.Reply, error) {
 		outcome, err := c.shim.Serve(ctx, request)
 		c.transcript.reply(c, request.RPC, outcome)
@@ -85,8 +85,11 @@ func (c *core) callProvider(ctx context.Context, request wire.Request) (wire.Rep
 	}
 	c.transcript.request(c, request)
 	reply, err := c.provider(ctx, request)
-	if request.RPC == wire.Apply {
-		c.providersPrivate = reply.Private
+	switch {
+	case request.RPC == wire.Apply:
+		c.providersPrivate, c.readsPrivate = reply.Private, reply.Private
+	case request.RPC == wire.Read && c.lag != "" && !bytes.Contains(reply.Private, []byte(rawValuesKey)):
+		c.readsPrivate = reply.Private
 	}
 	if c.watch != nil {
 		c.watch(request, reply)
@@ -303,12 +306,13 @@ func (c *core) apply(first answer, config cty.Value, again bool) *failure {
 // write calls Apply. After an error with no state, core keeps the prior object whole.
 func (c *core) write(config, planned cty.Value, private []byte) *failure {
 	// If the provider is not called, the only private data that may reach state is what was there.
-	c.providersPrivate = c.private
+	c.providersPrivate, c.readsPrivate = c.private, c.private
 	result := c.call(wire.Apply, instance{c.state, private}, config, planned)
 	if result.failure == nil || !result.State.IsNull() {
 		c.instance = instance{cty.UnknownAsNull(result.State), result.private}
 	}
-	if !result.State.IsNull() && !bytes.Equal(result.private, c.providersPrivate) {
+	isProviders := bytes.Equal(result.private, c.providersPrivate) || result.failure == nil && bytes.Equal(result.private, c.readsPrivate)
+	if !result.State.IsNull() && !isProviders {
 		c.leak = violated(privateLeaked, "state got %q", result.private)
 	}
 	if result.failure != nil {

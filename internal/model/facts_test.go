@@ -35,10 +35,12 @@ type facts struct {
 	order    map[string][]string
 	unknowns []string
 	worded   map[string]wording
+	// spelled has the text of each value that the server respells, outside documents.
+	spelled map[string]string
 }
 
 func flatten(root *field, tree *node) facts {
-	all := facts{at: map[string]*fact{}, order: map[string][]string{}, worded: map[string]wording{}}
+	all := facts{at: map[string]*fact{}, order: map[string][]string{}, worded: map[string]wording{}, spelled: map[string]string{}}
 	all.addFields(root, tree, "", nil, false)
 	return all
 }
@@ -56,6 +58,9 @@ func (all *facts) add(f *field, n *node, path string, item *fact, atomic bool) {
 		all.worded[path] = wording{f, "layout " + strconv.Itoa(n.layout)}
 	} else if f.spelling.carriesMeaning() {
 		all.worded[path] = wording{f, n.text}
+	}
+	if f.kind == scalar && f.spelling != "" && !f.inDocument {
+		all.spelled[path] = n.text
 	}
 	switch {
 	case n.unknown:

@@ -108,11 +108,11 @@ func (r *frameworkResource) ModifyPlan(ctx context.Context, request resource.Mod
 		prior := attributesOf(request.State.Raw)
 		planned["id"] = prior["id"]
 		for _, f := range root.fields {
-			if f.forcesNew && !planned[f.name].Equal(prior[f.name]) {
+			if waits := f.onceKnown && !planned[f.name].IsKnown(); f.forcesNew && !waits && !planned[f.name].Equal(prior[f.name]) {
 				reply.RequiresReplace.Append(path.Root(f.name))
 			}
 			switch f.quirk {
-			case stale:
+			case stale, derived:
 				planned[f.name] = prior[f.name]
 			case restless:
 				planned[f.name] = tftypes.NewValue(tftypes.String, tftypes.UnknownValue)
@@ -132,11 +132,12 @@ func (r *frameworkResource) Create(_ context.Context, request resource.CreateReq
 }
 
 func (r *frameworkResource) Read(ctx context.Context, request resource.ReadRequest, reply *resource.ReadResponse) {
-	if r.server.object == nil || !attributesOf(request.State.Raw)["id"].Equal(tftypes.NewValue(tftypes.String, objectID)) {
+	live := r.server.read(fromTF(r.server.root, request.State.Raw))
+	if live == nil || !attributesOf(request.State.Raw)["id"].Equal(tftypes.NewValue(tftypes.String, objectID)) {
 		reply.State.RemoveResource(ctx)
 		return
 	}
-	reply.State.Raw = r.value(request.State.Raw.Type(), r.server.read(fromTF(r.server.root, request.State.Raw)))
+	reply.State.Raw = r.value(request.State.Raw.Type(), live)
 }
 
 func (r *frameworkResource) Update(_ context.Context, request resource.UpdateRequest, reply *resource.UpdateResponse) {
@@ -154,7 +155,11 @@ func (r *frameworkResource) Delete(_ context.Context, _ resource.DeleteRequest, 
 	}
 }
 
+// value is null for an object that a read did not find.
 func (r *frameworkResource) value(ty tftypes.Type, n *node) tftypes.Value {
+	if n == nil {
+		return tftypes.NewValue(ty, nil)
+	}
 	return fieldsToTF(r.server.root, r.fields, ty, n)
 }
 

@@ -87,7 +87,7 @@ func play(s script) (r result) {
 	if d.may("state from before the rules", 15) {
 		h.createBeforeRules()
 	} else {
-		h.apply("create")
+		h.create()
 	}
 	for i, percent := range []uint64{100, 100, 25} {
 		if name := "round " + strconv.Itoa(i); !h.isOver() && d.may(name, percent) {

@@ -32,6 +32,9 @@ func (r *manifestResource) tree(o wire.Object, name string) *node {
 }
 
 func (r *manifestResource) state(manifestFrom wire.Object, n *node) wire.Reply {
+	if n == nil {
+		return wire.Reply{}
+	}
 	object := typedFields(r.server.root, r.api, expanded(r.server.root, n)).AsValueMap()
 	object["apiVersion"] = cty.StringVal(apiVersion)
 	return wire.Reply{State: must(manifestFrom.With("object", cty.ObjectVal(object)))}
@@ -64,7 +67,7 @@ func (r *manifestResource) call(_ context.Context, request wire.Request) (wire.R
 	}
 	result := r.server.read(nil)
 	for _, f := range r.server.root.fields {
-		if f.quirk == forgotten && request.Prior.IsNull() {
+		if f.quirk == forgotten && request.Prior.IsNull() && result != nil {
 			result.set(f.name, &node{unknown: true})
 		}
 	}
@@ -86,7 +89,8 @@ func (r *manifestResource) plan(request wire.Request) wire.Reply {
 	prior := r.tree(request.Prior, "object")
 	planned := r.plannedFields(r.server.root, r.tree(request.Planned, "manifest"), r.tree(request.Prior, "manifest"), prior, request.Prior.IsNull())
 	reply := r.state(request.Planned, planned)
-	if prior != nil && !prior.get(zoneName).equal(planned.get(zoneName)) {
+	waits := planned.get(zoneName).hasUnknown() && r.server.root.field(zoneName).onceKnown
+	if prior != nil && !waits && !prior.get(zoneName).equal(planned.get(zoneName)) {
 		reply.RequiresReplace = []cty.Path{cty.GetAttrPath("object").GetAttr(zoneName)}
 	}
 	return reply

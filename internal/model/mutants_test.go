@@ -19,6 +19,8 @@ func hasSharedLabels(s *setting) bool {
 	return hasIgnoredLabels(s) && s.root.field("labels").owner == shared
 }
 
+func lags(s *setting) bool { return s.lag != "" }
+
 func wrongWrites() []mutant {
 	return []mutant{
 		{name: "an update wipes foreign labels", caught: foreignLost, suits: hasIgnoredLabels, aroundProvider: miswrites(func(h *history, _, after *node) {
@@ -73,6 +75,22 @@ func wrongWrites() []mutant {
 				next(request)
 			}
 			return next(request)
+		}},
+		{name: "the user's spelling is sent to a server that tracks owners", caught: contested, suits: func(s *setting) bool { return s.provider == builtInManifest && hasAtTop("style")(s) },
+			aroundProvider: miswrites(func(h *history, _, _ *node) { h.server.written = h.config.clone() })},
+		{name: "a write that returns nothing is repeated", caught: writtenTwice, suits: lags, aroundProvider: func(_ *history, request wire.Request, next passOn) wire.Reply {
+			reply := next(request)
+			if isUpdate(request, wire.Apply) && reply.State.IsNull() {
+				return next(request)
+			}
+			return reply
+		}},
+		{name: "a Read that finds nothing gives back its request", caught: errorHidden, suits: lags, aroundProvider: func(h *history, request wire.Request, next passOn) wire.Reply {
+			reply := next(request)
+			if request.RPC == wire.Read && reply.State.IsNull() && h.server.writes > 0 {
+				reply.State = request.Prior
+			}
+			return reply
 		}},
 		{name: "the provider's error in a plan is dropped", caught: errorHidden, suits: func(s *setting) bool { return s.provider == frameworkProvider },
 			aroundProvider: func(_ *history, request wire.Request, next passOn) wire.Reply {
@@ -156,6 +174,10 @@ func wrongRules() []mutant {
 		{name: "foreign values are resent to a server that tracks owners", caught: coOwned, block: swapping("resend = false", "resend = true"),
 			suits: func(s *setting) bool { return s.server == applying && hasIgnoredLabels(s) }},
 		{name: "owner = others is taken for shared", caught: overstepped, block: swapping(`"others"`, `"shared"`), suits: has(func(f *field) bool { return f.owner == others })},
+		{name: "inputs does nothing", caught: overplanned, block: swapping("inputs = [note]", `on = "change"`), suits: hasAtTop(digestName)},
+		{name: "read_again does nothing", caught: unexpected, block: dropping("read_again"), suits: lags},
+		{name: "replace does nothing", caught: stoppedForNone, block: dropping("replace"), suits: has(func(f *field) bool { return f.onceKnown })},
+		{name: "whole does nothing", caught: unexpected, block: swapping("whole = true", ""), suits: hasAtTop("privileges")},
 		{name: "stable does nothing", caught: unsettled, block: dropping("stable"), suits: hasAtTop("checked")},
 		{name: "equivalent does nothing", caught: unexpected, block: dropping("equivalent"), suits: hasAtTop("style")},
 	}

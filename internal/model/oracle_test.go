@@ -11,7 +11,7 @@ import (
 
 // checkAny holds after any apply, whether it passed, failed or stopped.
 func (c *change) checkAny() *violation {
-	return cmp.Or(c.checkWrites(), c.checkOrder(), c.checkOwners(), c.checkState())
+	return cmp.Or(c.checkWrites(), c.checkOrder(), c.checkOwners(), c.checkState(), c.checkLag(), c.checkRivalSpellings())
 }
 
 // checkPassed holds after an apply that passed, and after a plan with no changes.
@@ -66,6 +66,38 @@ func (c *change) checkOwners() *violation {
 		if f := c.after.at[path]; f != nil && c.isProtected(f) && !c.config.has(path) && !c.mustBeSent(f) {
 			return violated(coOwned, "the controller's next write to %s gets a conflict", path)
 		}
+	}
+	return nil
+}
+
+// checkRivalSpellings is for the provider whose server is known to track owners. Another manager may own the server's
+// spelling of a value, so a write of any other spelling is a conflict.
+func (c *change) checkRivalSpellings() *violation {
+	if c.provider != builtInManifest || c.creates || !c.wrote {
+		return nil
+	}
+	for _, path := range slices.Sorted(maps.Keys(c.config.spelled)) {
+		isLeftAlone := c.prior.spelled[path] == c.config.spelled[path] && c.before.has(path) && c.before.value(path) == c.config.value(path)
+		if sent := c.written.spelled[path]; isLeftAlone && sent != c.before.spelled[path] {
+			return violated(contested, "%s is %q on the server, and was sent as %q", path, c.before.spelled[path], sent)
+		}
+	}
+	return nil
+}
+
+func (c *change) checkLag() *violation {
+	if c.lag != "" && c.wroteTwice {
+		return violated(writtenTwice, "only Reads may follow a write")
+	}
+	return nil
+}
+
+// checkDigest holds for every plan. Whatever reads the digest may be replaced when it is unknown.
+func (c *change) checkDigest() *violation {
+	isPostponed := c.unknownInput && c.reluctance.needsKnown()
+	noteStays := c.prior.value(noteName) == c.shown.value(noteName)
+	if isUpdate := !c.creates && !c.replaces && !isPostponed; isUpdate && noteStays && c.opensDigest {
+		return violated(overplanned, "%s is unknown, and %s is still %s", digestName, noteName, c.prior.value(noteName))
 	}
 	return nil
 }

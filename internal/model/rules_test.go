@@ -42,6 +42,9 @@ func newRulebook(s *setting, d *dice) *rulebook {
 	if s.reluctance != "" && !s.reluctance.needsKnown() {
 		b.verbs = append(b.verbs, fmt.Sprintf("postpone {\nmessage = %q\non = \"create\"\n}", notServed))
 	}
+	if s.lag != "" {
+		b.verbs = append(b.verbs, "read_again {\nwithin = \"20s\"\n}")
+	}
 	slices.SortFunc(b.verbs, func(x, y string) int { return cmp.Compare(d.roll(x), d.roll(y)) })
 	return b
 }
@@ -67,10 +70,17 @@ func (b *rulebook) describe(f *field, path string, merged bool) {
 	if f.isDocument() {
 		b.add(fmt.Sprintf("document %q", f.format), path)
 	}
-	if f.spelling == custom {
+	switch f.spelling {
+	case "":
+	case custom:
 		b.add(`equivalent "custom"`, path, `form = trimsuffix(value, ".")`)
-	} else if f.spelling != "" {
+	case wholeList:
+		b.add(`equivalent "custom"`, path, "whole = true", "form = sort([for item in value : item.name])")
+	default:
 		b.add(fmt.Sprintf("equivalent %q", f.spelling), path)
+	}
+	if f.onceKnown {
+		b.verbs = append(b.verbs, fmt.Sprintf("replace {\nif_unknown = [%s]\n}", strings.Replace(path, "object.", "manifest.", 1)))
 	}
 	switch {
 	case f.unreturned && f.mask != "":
@@ -81,6 +91,8 @@ func (b *rulebook) describe(f *field, path string, merged bool) {
 		b.add("unreturned", path)
 	case f.quirk == stale:
 		b.add("computed", path, `on = "change"`)
+	case f.quirk == derived:
+		b.add("computed", path, "inputs = ["+strings.Replace(path, digestName, noteName, 1)+"]")
 	case f.quirk == restless:
 		b.add("stable", path)
 	case f.quirk == forgotten:
@@ -154,6 +166,9 @@ func (s *setting) rulesFile(verbs []string) string {
 
 // arguments returns those of the rule that holds a verb.
 func (s *setting) arguments(verb string) string {
+	if strings.HasPrefix(verb, "read_again") && !s.isManifest() {
+		return fmt.Sprintf("id = %q\n", objectID)
+	}
 	if !strings.HasPrefix(verb, "ignore") {
 		return ""
 	}

@@ -15,6 +15,9 @@ import (
 	"github.com/tfshim/tfshim/internal/wire"
 )
 
+// rawValuesKey marks the private data of a plan, which can hold a password.
+const rawValuesKey = "_new_extra_shim"
+
 // sdkResource is a provider on the real SDKv2, written as such providers are: a failed update leaves the plan in state.
 type sdkResource struct {
 	server *server
@@ -28,14 +31,27 @@ func newSDKResource(s *server, fields schema.Object) *sdkResource {
 	resource := &sdk.Resource{Schema: sdkFields(s.root), CreateContext: r.write, ReadContext: r.read, UpdateContext: r.write, DeleteContext: r.delete}
 	if s.sendsAllLabels {
 		resource.Schema["labels_all"] = &sdk.Schema{Type: sdk.TypeMap, Optional: true, Computed: true, Elem: &sdk.Schema{Type: sdk.TypeString}}
-		resource.CustomizeDiff = r.planAllLabels
 	}
+	resource.CustomizeDiff = r.plan
 	r.grpc = sdk.NewGRPCProviderServer(&sdk.Provider{ResourcesMap: map[string]*sdk.Resource{typeName: resource}})
 	return r
 }
 
+func (r *sdkResource) plan(_ context.Context, d *sdk.ResourceDiff, _ any) error {
+	var err error
+	for _, f := range r.server.root.fields {
+		if f.onceKnown && d.NewValueKnown(f.name) && d.HasChange(f.name) {
+			err = d.ForceNew(f.name)
+		}
+	}
+	if r.server.sendsAllLabels {
+		err = errors.Join(err, r.planAllLabels(d))
+	}
+	return err
+}
+
 // planAllLabels has the bug of tags_all: it leaves out a label that is unknown.
-func (r *sdkResource) planAllLabels(_ context.Context, d *sdk.ResourceDiff, _ any) error {
+func (r *sdkResource) planAllLabels(d *sdk.ResourceDiff) error {
 	labels := map[string]any{}
 	maps.Copy(labels, d.Get("labels").(map[string]any))
 	for _, name := range r.server.defaults.names() {
@@ -55,7 +71,7 @@ func (r *sdkResource) planAllLabels(_ context.Context, d *sdk.ResourceDiff, _ an
 func sdkFields(f *field) map[string]*sdk.Schema {
 	fields := map[string]*sdk.Schema{}
 	for _, inner := range f.fields {
-		s := &sdk.Schema{Type: sdk.TypeString, Required: inner.required, ForceNew: inner.forcesNew, Computed: inner.quirk != 0 || inner.filledIn, Optional: !inner.required && inner.quirk == 0}
+		s := &sdk.Schema{Type: sdk.TypeString, Required: inner.required, ForceNew: inner.forcesNew && !inner.onceKnown, Computed: inner.quirk != 0 || inner.filledIn, Optional: !inner.required && inner.quirk == 0}
 		switch {
 		case inner.isDocument():
 		case inner.number:
@@ -111,10 +127,6 @@ func (r *sdkResource) delete(context.Context, *sdk.ResourceData, any) diag.Diagn
 }
 
 func (r *sdkResource) read(_ context.Context, d *sdk.ResourceData, _ any) diag.Diagnostics {
-	if r.server.object == nil || d.Id() != objectID {
-		d.SetId("")
-		return nil
-	}
 	state := &node{}
 	for _, f := range r.server.root.fields {
 		if f.kind == dictionary || f.kind == object {
@@ -122,6 +134,10 @@ func (r *sdkResource) read(_ context.Context, d *sdk.ResourceData, _ any) diag.D
 		}
 	}
 	live := r.server.read(state)
+	if live == nil || d.Id() != objectID {
+		d.SetId("")
+		return nil
+	}
 	for _, f := range r.server.root.fields {
 		if err := d.Set(f.name, toSDK(f, live.get(f.name))); err != nil {
 			return diag.FromErr(err)

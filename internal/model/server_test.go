@@ -13,6 +13,9 @@ type fault string
 const (
 	refusal fault = "the server refuses the write"
 	timeout fault = "the write is made, and its reply is lost"
+	// These two are for the first create on a server that lags.
+	loss    fault = "the server takes the write, and loses the object"
+	overdue fault = "the lag outlasts the rule's patience"
 	// The others are the Framework provider's, and no rule names them.
 	denial  fault = "the provider's plan fails"
 	misplan fault = "the provider plans other values for the user's keys"
@@ -41,6 +44,7 @@ type server struct {
 	// defaults are the labels in the provider's own configuration.
 	defaults *node
 	availability
+	replica
 }
 
 func newServer(s *setting) *server {
@@ -88,6 +92,7 @@ func (s *server) write(prior, planned *node) error {
 	if s.fault == refusal {
 		return errWrite
 	}
+	earlier := s.object.clone()
 	if s.server == merging {
 		s.written = patched(s.root, s.written, prior, planned)
 	} else {
@@ -107,6 +112,8 @@ func (s *server) write(prior, planned *node) error {
 		switch f.quirk {
 		case stale:
 			s.object.set(f.name, text("r"+strconv.Itoa(s.writes)))
+		case derived:
+			s.object.set(f.name, text("of "+planned.get(noteName).text))
 		case restless, forgotten:
 			s.object.set(f.name, text("fixed"))
 		}
@@ -114,6 +121,7 @@ func (s *server) write(prior, planned *node) error {
 	if s.fault == timeout {
 		return errWrite
 	}
+	s.fallBehind(earlier)
 	return nil
 }
 
@@ -135,7 +143,7 @@ func stored(f *field, n *node) *node {
 	for _, item := range n.items {
 		items.items = append(items.items, storedFields(f, item))
 	}
-	if f.spelling == anyOrder {
+	if f.spelling.sorts() {
 		f.sort(items.items)
 	}
 	return items
@@ -257,12 +265,13 @@ func (s *server) noteController(before, after facts) {
 	}
 }
 
-// read is what a provider makes of the object, given its state.
+// read is what a provider makes of the object, given its state. It is nil if the provider finds none.
 func (s *server) read(state *node) *node {
-	if s.object == nil {
+	seen := s.seen()
+	if seen == nil {
 		return nil
 	}
-	return s.returnedFields(s.root, s.object, state)
+	return s.returnedFields(s.root, seen, state)
 }
 
 func (s *server) returnedFields(f *field, n, state *node) *node {

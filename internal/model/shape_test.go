@@ -24,9 +24,10 @@ type field struct {
 	fields []*field
 
 	required, number bool
-	// forcesNew makes a change a replacement. fixed is a value that nobody changes, or "".
-	forcesNew bool
-	fixed     string
+	// forcesNew makes a change a replacement. With onceKnown, the provider plans an update while the value is unknown.
+	forcesNew, onceKnown bool
+	// fixed is a value that nobody changes, or "".
+	fixed string
 	// filledIn is optional and computed, so core and SDKv2 fill it from the prior item at the same index.
 	filledIn bool
 	// block makes it a block in the Framework, where it is otherwise a nested attribute.
@@ -63,6 +64,8 @@ const (
 	restless
 	// forgotten is still unknown after a create.
 	forgotten
+	// derived is planned as it was, and changes only with the note.
+	derived
 )
 
 type providerKind string
@@ -98,6 +101,7 @@ type setting struct {
 	// hasID has the rules say what the id is, so that a create reads first.
 	hasID      bool
 	reluctance reluctance
+	lag        lag
 }
 
 const (
@@ -105,6 +109,8 @@ const (
 	withheldName = "e"
 	modeOn       = "on"
 	zoneName     = "zone"
+	noteName     = "note"
+	digestName   = "digest"
 	objectName   = "web"
 	objectID     = "app/" + objectName
 )
@@ -129,6 +135,9 @@ func (s *setting) String() string {
 	if s.reluctance != "" {
 		habits = append(habits, string(s.reluctance))
 	}
+	if s.lag != "" {
+		habits = append(habits, string(s.lag))
+	}
 	return strings.Join(habits, "; ")
 }
 
@@ -148,18 +157,21 @@ func newSetting(d *dice) *setting {
 	}
 
 	s.hasID = !s.isManifest() && d.may("id", 15)
+	s.chooseLag(d)
 
 	p := parts{s, d}
 	top := slices.Concat(
-		[]*field{{name: "note", required: true}},
+		[]*field{{name: noteName, required: true}},
 		only(s.conditional, &field{name: "mode"}),
 		only(s.hasID, &field{name: "name", required: true, fixed: objectName}),
-		p.some(20, field{name: zoneName, required: true, forcesNew: true, spelling: p.sometimesSpelled(zoneName, 60)}),
+		p.some(20, field{name: zoneName, required: true, forcesNew: true, onceKnown: d.may("replaces once known", 40), spelling: p.sometimesSpelled(zoneName, 60)}),
 		p.some(20, field{name: "style", spelling: pick(d, "style spelling", textSpellings()...)}),
 		p.blank(),
 		p.some(15, field{name: "secret", unreturned: true, mask: pick(d, "mask", "", "***")}),
 		only(s.provider == sdkProvider, p.some(20, field{name: "password", required: true, stateFunc: "hash"})...),
 		p.some(20, field{name: "revision", quirk: stale}),
+		p.some(15, field{name: digestName, quirk: derived}),
+		p.some(10, field{name: "privileges", kind: list, key: []string{"name"}, spelling: wholeList, fields: []*field{{name: "name", required: true}}}),
 		only(s.provider == frameworkProvider, p.some(15, field{name: "checked", quirk: restless})...),
 		only(s.isManifest(), p.some(15, field{name: "address", quirk: forgotten})...),
 	)
@@ -191,10 +203,10 @@ func newSetting(d *dice) *setting {
 }
 
 func (s *setting) needNoRule() {
-	s.hidesInternal, s.sendsAllLabels, s.hasDefaults, s.hasID, s.reluctance = false, false, false, false, ""
+	s.hidesInternal, s.sendsAllLabels, s.hasDefaults, s.hasID, s.reluctance, s.lag = false, false, false, false, "", ""
 	s.root.contains(func(f *field) bool {
 		f.ignored, f.evenIfConfigured, f.unreturned, f.withholds, f.filledIn, f.spelling = false, false, false, false, false, ""
-		f.owner = ""
+		f.owner, f.onceKnown = "", false
 		f.fields = slices.DeleteFunc(f.fields, func(inner *field) bool { return inner.quirk != 0 || inner.isDocument() })
 		return false
 	})

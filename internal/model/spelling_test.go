@@ -18,8 +18,10 @@ const (
 	asJSON     spelling = "json"
 	asYAML     spelling = "yaml"
 	custom     spelling = "custom"
-	// The server sorts a list that needs anyOrder.
-	anyOrder spelling = "order"
+	address    spelling = "address"
+	// The server sorts a list that needs anyOrder, or a custom form for the whole list.
+	anyOrder  spelling = "order"
+	wholeList spelling = "whole"
 	// The server drops a 0 that needs zero, and a "" that needs one of the other two.
 	zero    spelling = "zero"
 	empty   spelling = "empty"
@@ -30,18 +32,20 @@ const (
 const emptyText = "(empty)"
 
 func textSpellings() []spelling {
-	return []spelling{quantity, quantity, duration, timestamp, letterCase, whitespace, trim, asJSON, asYAML, custom}
+	return []spelling{quantity, quantity, duration, timestamp, letterCase, whitespace, trim, asJSON, asYAML, custom, address}
 }
 
 // carriesMeaning reports whether a user's change from one spelling to the other is an edit that must be written.
 func (s spelling) carriesMeaning() bool {
 	switch s {
-	case letterCase, whitespace, trim, asJSON, asYAML, custom, anyOrder, zero:
+	case letterCase, whitespace, trim, asJSON, asYAML, custom, address, anyOrder, wholeList, zero:
 		return true
 	default:
 		return false
 	}
 }
+
+func (s spelling) sorts() bool { return s == anyOrder || s == wholeList }
 
 // form is the text around the number that makes a value unique.
 type form struct{ prefix, suffix string }
@@ -75,6 +79,8 @@ func (s spelling) forms() (servers, other form) {
 		return form{"a: ", "\n"}, form{"# Ours.\na:  ", "\n"}
 	case custom:
 		return form{"v", ""}, form{"v", "."}
+	case address:
+		return form{"2001:db8::", ""}, form{"2001:0DB8:0::", "/128"}
 	default:
 		return form{}, form{}
 	}

@@ -16,6 +16,9 @@ const (
 	notDeleted     offence = "the plan deleted the object, and it is still there"
 	lostObject     offence = "the object was deleted with no cause, or with no new one planned"
 	coOwned        offence = "Terraform came to own a foreign value"
+	contested      offence = "a write changed the server's spelling of a value that the plan left alone"
+	writtenTwice   offence = "a write was repeated on a server that lags"
+	overplanned    offence = "a value was planned as unknown although its inputs stay"
 	overstepped    offence = "a configured value that the rules give to others did not stop the plan"
 	stateLags      offence = "state does not follow the server under even_if_configured"
 	privateLeaked  offence = "private data reached state or the provider, and is not theirs"
@@ -30,7 +33,7 @@ const (
 func offences() []offence {
 	return []offence{
 		foreignLost, misplaced, unshown, unshownOrder, notWritten, notRespelled, notRemoved, notDeleted, lostObject, coOwned, overstepped,
-		stateLags, privateLeaked, errorHidden, unsettled, stoppedForNone, unexpected, orderOfRules, panicked,
+		contested, writtenTwice, overplanned, stateLags, privateLeaked, errorHidden, unsettled, stoppedForNone, unexpected, orderOfRules, panicked,
 	}
 }
 

@@ -25,8 +25,12 @@ func (c *call) apply(envelope wire.Envelope) (wire.Reply, normalize.Repairs, err
 		return c.refuse(failures)
 	}
 	reply, err := c.write(c.applyRequest(write.Change, private))
-	if err != nil || reply.State.IsNull() {
+	if err != nil {
 		return reply, write.Repairs, err
+	}
+	reply, readAgain := c.readAgain(applying, reply, private)
+	if reply.State.IsNull() {
+		return reply, write.Repairs, nil
 	}
 
 	if !reply.Failed() {
@@ -42,7 +46,7 @@ func (c *call) apply(envelope wire.Envelope) (wire.Reply, normalize.Repairs, err
 		result = applying.Applied(readBack.Object)
 	}
 	reply.State = c.patched(result.Object, reply.State)
-	return withDiagnostics(reply, c.worded(result.Notes)...), slices.Concat(write.Repairs, readBack.Repairs, result.Repairs), nil
+	return withDiagnostics(reply, c.worded(result.Notes)...), slices.Concat(write.Repairs, readAgain, readBack.Repairs, result.Repairs), nil
 }
 
 func (c *call) applyRequest(change normalize.Change, private []byte) wire.Request {

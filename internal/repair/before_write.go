@@ -23,7 +23,11 @@ func (c *call) prepare(applying normalize.Applying) (normalize.Request, []byte, 
 	if len(write.Stops) > 0 {
 		return write, nil, c.worded(write.Stops)
 	}
-	return c.replanForPrivateData(applying, write)
+	if !probe.IsNeeded() {
+		// If this Read fails, the write goes out in the user's spellings, and at worst the server refuses it.
+		live, _ = c.probe(applying.ProbeForSpellings())
+	}
+	return c.replanForPrivateData(applying, applying.InServersSpellings(write, live))
 }
 
 func notRead(verb *normalize.Verb, failures []wire.Diagnostic) wire.Diagnostic {
@@ -37,18 +41,28 @@ func notRead(verb *normalize.Verb, failures []wire.Diagnostic) wire.Diagnostic {
 // rawValuesKey is where SDKv2 keeps, in a plan's private data, the configured value of each attribute with a StateFunc.
 const rawValuesKey = "_new_extra_shim"
 
+// cutRawValues returns a plan's private data without its raw values, and those values. They are nil unless SDKv2 made the plan.
+func cutRawValues(private []byte) (rest []byte, raw json.RawMessage) {
+	var parts map[string]json.RawMessage
+	if json.Unmarshal(private, &parts) != nil || parts[rawValuesKey] == nil {
+		return private, nil
+	}
+	raw = parts[rawValuesKey]
+	delete(parts, rawValuesKey)
+	rest, _ = json.Marshal(parts) // It came from JSON.
+	return rest, raw
+}
+
 // replanForPrivateData gives an edited write the private data of an SDKv2 plan with the same edits.
 func (c *call) replanForPrivateData(applying normalize.Applying, write normalize.Request) (normalize.Request, []byte, []wire.Diagnostic) {
 	private := c.request.Private
-	var parts map[string]json.RawMessage
-	if json.Unmarshal(private, &parts) != nil || parts[rawValuesKey] == nil {
+	plan := c.request
+	var raw json.RawMessage
+	if plan.Private, raw = cutRawValues(private); raw == nil {
 		return write, private, nil
 	}
-	replanning := applying.Replan(write, string(parts[rawValuesKey]) != "{}")
-	delete(parts, rawValuesKey)
-	plan := c.request
 	plan.RPC = wire.Plan
-	plan.Private, _ = json.Marshal(parts) // It came from JSON.
+	replanning := applying.Replan(write, string(raw) != "{}")
 	for !replanning.IsDone {
 		reply, err := c.ask(c.patchedRequest(plan, replanning.Request))
 		if !hasState(reply, err) {

@@ -34,9 +34,11 @@ func (c *call) sealed(a attempt, shown normalize.Shown, state wire.Object) []byt
 	return envelope.Seal()
 }
 
-// needsDialect reports whether ignore may edit the write of this change, and so must know the dialect before upstream's Apply answers.
+// needsDialect reports whether the Apply of this change must know the dialect without upstream's word. ignore may edit
+// the write before upstream answers, and read_again may get an answer with no result, which shows no dialect.
 func (c *call) needsDialect() bool {
-	return len(c.engine.Verbs(normalize.Ignore)) > 0 && (!c.request.Prior.IsNull() || c.identifiedBy() != nil)
+	editsWrite := len(c.engine.Verbs(normalize.Ignore)) > 0 && (!c.request.Prior.IsNull() || c.identifiedBy() != nil)
+	return editsWrite || len(c.engine.Verbs(normalize.ReadAgain)) > 0
 }
 
 // opened starts on core's Apply request, with our edits to the plan taken back.

@@ -35,6 +35,7 @@ func anyVerbs(random *rand.Rand, fields schema.Object) string {
 		"ignore {\npaths = [%q]\n}", "ignore {\npaths = [%q]\nkeys = [\"k1\"]\n}", "ignore {\npaths = [%q]\nkeys = [\"k*\"]\n}",
 		"ignore {\npaths = [%q]\nwhere = can(item.c0) || item == true\n}",
 		"unreturned { paths = [%q] }", "stable { paths = [%q] }", "read_back { paths = [%q] }", "typed_nulls { paths = [%q] }",
+		"computed {\npaths = [\"*\"]\ninputs = [%q]\n}", "equivalent \"custom\" {\npaths = [%q]\nwhole = true\nform = value\n}", "read_again {} # %q",
 	}
 	for _, kind := range value.Spellings() {
 		form := ""

@@ -143,6 +143,15 @@ func (c *call) aboutDocuments(kind normalize.NoteKind, notes []normalize.Note) w
 	return warning("tfshim rules: a path goes on past a string", fmt.Sprintf("To reach inside the string, add this to the rule for %s:\n\n  %s", c.request.Type, strings.Join(lines, "\n  ")))
 }
 
+// inUpstreamsWords gives each diagnostic a line.
+func inUpstreamsWords(diagnostics []wire.Diagnostic) string {
+	lines := make([]string, len(diagnostics))
+	for i, d := range diagnostics {
+		lines[i] = strings.TrimSuffix(d.Summary+": "+d.Detail, ": ")
+	}
+	return strings.Join(lines, "\n")
+}
+
 // some names the first few paths.
 func (c *call) some(paths []cty.Path) string {
 	return brief.List(value.PathNames(c.engine.Showable(paths...)), namesInMessage)

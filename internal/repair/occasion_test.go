@@ -38,6 +38,7 @@ func TestOccasions(t *testing.T) {
 		return encoded
 	}
 	const computed, equivalent, empty = "computed { paths = [a] }", `equivalent "case" { paths = [a] }`, "empty_blocks { paths = [block] }"
+	const withInputs = "computed {\npaths = [a]\ninputs = [b]\n}"
 	for _, test := range []struct {
 		name, verb    string
 		rpc           wire.RPC
@@ -47,6 +48,8 @@ func TestOccasions(t *testing.T) {
 		{"computed, on an update with an unknown", computed, wire.Plan, `1, 1`, `1, unknown`, normalize.PlanUpdate},
 		{"but not on a create", computed, wire.Plan, ``, `1, unknown`, ""},
 		{"nor with known inputs", computed, wire.Plan, `1, 1`, `1, 2`, ""},
+		{"computed with inputs, on an update of an input", withInputs, wire.Plan, `1, 1`, `1, 2`, normalize.PlanUpdate},
+		{"but not of another value", withInputs, wire.Plan, `1, 1`, `1, 1, [{ c = unknown }]`, ""},
 		{"stable, on an update", "stable { paths = [a] }", wire.Plan, `1, 1`, `1, 2`, normalize.PlanUpdate},
 		{"but not with no change", "stable { paths = [a] }", wire.Plan, `1, 1`, `1, 1`, ""},
 		{"equivalent, on a write of its value", equivalent, wire.Apply, `1, 1`, `2, 1`, normalize.Write},

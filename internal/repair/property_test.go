@@ -124,6 +124,13 @@ func bugs() []bug {
 			return v
 		})},
 		{name: "custom", verb: "equivalent \"custom\" {\npaths = [%s]\nform = trimsuffix(value, \"!\")\n}", inject: storing(inStrings(func(s string) string { return strings.TrimSuffix(s, "!") + "!" })), attribute: "labels"},
+		{name: "address", verb: `equivalent "address" { paths = [%s] }`, spell: func(s string) string { return "2001:DB8:0::" + numbered("/128")(s) }, inject: replacing("DB8:0::", "db8::")},
+		{name: "whole", verb: "equivalent \"custom\" {\npaths = [%s]\nwhole = true\nform = [for name in value : name if name != \"base\"]\n}", attribute: "names", inject: storing(func(v cty.Value) cty.Value {
+			if base := cty.StringVal("base"); !v.IsNull() {
+				return cty.ListVal(append(slices.DeleteFunc(value.Items(v), base.RawEquals), base))
+			}
+			return v
+		})},
 		{name: "document", verb: `document "yaml" { paths = [%s] }`, attribute: "names", spell: func(s string) string { return `{"x": 1.0, "s": "` + s + `"}` }, inject: replacing(`"x": 1.0`, "x: 1")},
 		{name: "unreturned where", verb: "unreturned {\npaths = [%s]\nwhere = item != \"\"\n}", attribute: "names", inject: func(w *world, attribute string) {
 			w.returned = within(attribute, func(v cty.Value) cty.Value {

@@ -2,7 +2,6 @@ package repair
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/tfshim/tfshim/internal/contract"
 	"github.com/tfshim/tfshim/internal/wire"
@@ -30,12 +29,9 @@ func (c *call) readBack(applying normalize.Applying, reply wire.Reply) (wire.Rep
 
 // notReadBack is a warning: an error would make core taint a resource that was made correctly.
 func notReadBack(failures []wire.Diagnostic) wire.Diagnostic {
-	causes := []string{"The Read did not find the resource."}
+	cause := "The Read did not find the resource."
 	if len(failures) > 0 {
-		causes = []string{"The Read failed:"}
+		cause = "The Read failed:\n" + inUpstreamsWords(failures)
 	}
-	for _, d := range failures {
-		causes = append(causes, strings.TrimSuffix(d.Summary+": "+d.Detail, ": "))
-	}
-	return warning("tfshim could not read this resource back", "The values that the provider left unknown are null until the next refresh. "+strings.Join(causes, "\n"))
+	return warning("tfshim could not read this resource back", "The values that the provider left unknown are null until the next refresh. "+cause)
 }

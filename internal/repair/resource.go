@@ -8,6 +8,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/schema"
@@ -24,6 +25,8 @@ type Resource struct {
 	Upstream func(context.Context, wire.Request) (wire.Reply, error)
 	// Restart, if not nil, waits a little and then has Upstream call a fresh process, or says why not.
 	Restart func(context.Context) error
+	// Pause, if not nil, waits between the Reads of read_again. It fails once the run is being stopped.
+	Pause func(context.Context, time.Duration) error
 	// ProviderUnknown says that the provider's own configuration holds an unknown.
 	ProviderUnknown bool
 	// Judge is nil for the real values' own answers.

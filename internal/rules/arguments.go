@@ -3,6 +3,7 @@ package rules
 import (
 	"fmt"
 	"iter"
+	"time"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -121,4 +122,13 @@ func (d *decoder) primitive(block *hclsyntax.Block, name string) cty.Value {
 		d.fail(argument.Expr.Range(), "Value expected", fmt.Sprintf("%s takes text in double quotes, a number, true or false.", name))
 	}
 	return value
+}
+
+func (d *decoder) duration(block *hclsyntax.Block, name string) time.Duration {
+	text, at, ok := d.text(block, name)
+	duration, err := time.ParseDuration(text)
+	if ok && (err != nil || duration <= 0) {
+		d.fail(at, "Invalid duration", fmt.Sprintf(`%s takes a length of time above zero, with a unit, such as "30s" or "2m".`, name))
+	}
+	return duration
 }

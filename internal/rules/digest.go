@@ -11,6 +11,8 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfshim/tfshim/normalize"
 )
 
 // Digest stands for what the rules do, and is empty for a set with no rule. Comments, reasons, layout, the order of
@@ -65,7 +67,7 @@ func (s sources) normalBlock(block *hclsyntax.Block) string {
 // normalArgument takes the lists that only select as sets, in which a path is the same with or without quotes.
 func (s sources) normalArgument(argument *hclsyntax.Attribute) string {
 	list, isList := argument.Expr.(*hclsyntax.TupleConsExpr)
-	if !isList || !slices.Contains([]string{"paths", "replace_on", "keep", "keys", "key_regex"}, argument.Name) {
+	if !isList || !onlySelects(argument.Name) {
 		return normalTokens(s.textOf(argument.Expr))
 	}
 	var items []string
@@ -77,6 +79,15 @@ func (s sources) normalArgument(argument *hclsyntax.Attribute) string {
 		items = append(items, strconv.Quote(text))
 	}
 	return "[" + unordered(items) + "]"
+}
+
+// onlySelects reports whether an argument of this name is a list of paths or of keys.
+func onlySelects(name string) bool {
+	isPaths := func(argument normalize.Argument) bool {
+		return argument.Name == name && (argument.Type == normalize.PlacesArgument || argument.Type == normalize.PathsArgument)
+	}
+	return slices.Contains([]string{"replace_on", "keep", "keys", "key_regex"}, name) ||
+		slices.ContainsFunc(normalize.Kinds(), func(kind normalize.Kind) bool { return slices.ContainsFunc(kind.Arguments, isPaths) })
 }
 
 func (s sources) textOf(expression hclsyntax.Expression) []byte {

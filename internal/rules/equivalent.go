@@ -22,7 +22,8 @@ func (d *decoder) equivalent(block *hclsyntax.Block, verb *verbBlock) {
 	}
 	switch verb.Spelling {
 	case value.Custom:
-		d.arguments(block, []string{"paths", "form"})
+		d.arguments(block, []string{"paths", "form"}, normalize.Whole)
+		verb.Settings[normalize.Whole] = normalize.Setting{Flag: d.flag(block, normalize.Whole)}
 		verb.Form = d.condition(block, "form")
 		d.checkForm(verb.Form)
 	case value.Duration:
@@ -56,9 +57,10 @@ func (d *decoder) checkForm(form *normalize.Condition) {
 	d.diagnostics = append(d.diagnostics, diagnostics...)
 }
 
-// Form returns what a form makes of a primitive: null if it fails.
-func (c *syntax) Form(primitive cty.Value) cty.Value {
-	formed, diagnostics := c.evaluate(document.AsWritten(primitive))
+// Form returns what a form makes of a value: null if it fails.
+func (c *syntax) Form(v cty.Value) cty.Value {
+	written, _ := cty.Transform(v, func(_ cty.Path, part cty.Value) (cty.Value, error) { return document.AsWritten(part), nil })
+	formed, diagnostics := c.evaluate(written)
 	if diagnostics.HasErrors() || !formed.IsWhollyKnown() {
 		return cty.NullVal(cty.DynamicPseudoType)
 	}

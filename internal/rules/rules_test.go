@@ -164,3 +164,16 @@ func TestFindStopsAtTheRepositorysRoot(t *testing.T) {
 		}
 	}
 }
+
+// Without its inputs, the verb would hold for any unknown.
+func TestAVerbIsLeftOutForATypeThatLacksAllItsInputs(t *testing.T) {
+	file, err := Parse(FileName, []byte("provider \"acme/shop\" {\nresource \"*\" {\ncomputed {\npaths = [name]\ninputs = [width]\n}\n}\n}\n"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, want := range map[string]bool{"shop_shelf": true, "shop_item": false} {
+		if bound := file.Select("host/acme/shop", "").For(schema.Resource, name, newShop()[schema.Resource][name]); len(bound) > 0 != want {
+			t.Errorf("%s has %d rules", name, len(bound))
+		}
+	}
+}

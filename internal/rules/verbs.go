@@ -89,6 +89,8 @@ func (d *decoder) argument(block *hclsyntax.Block, verb *verbBlock, argument nor
 		verb.Settings[name] = normalize.Setting{Primitive: d.primitive(block, name)}
 	case normalize.PathsArgument:
 		verb.Settings[name] = normalize.Setting{Paths: d.somePaths(block, verb, name)}
+	case normalize.DurationArgument:
+		verb.Settings[name] = normalize.Setting{Duration: d.duration(block, name)}
 	}
 }
 

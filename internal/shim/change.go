@@ -78,7 +78,7 @@ func needsItsRules(request wire.Request, outcome repair.Outcome) bool {
 // repaired puts a request through the rules. The caller passes any error to unanswered.
 func (x *exchange) repaired(resource repair.Resource, request wire.Request) (repair.Outcome, error) {
 	var undecodable error
-	resource.Restart, resource.ProviderUnknown = x.restart, x.providerUnknown.Load()
+	resource.Restart, resource.Pause, resource.ProviderUnknown = x.restart, x.pause, x.providerUnknown.Load()
 	resource.Upstream = func(_ context.Context, request wire.Request) (wire.Reply, error) {
 		if invalid, err := x.revalidated(request); err != nil || invalid.Failed() {
 			return invalid, err

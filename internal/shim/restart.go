@@ -245,12 +245,8 @@ func (x *exchange) restart(ctx context.Context) error {
 	if x.Restarts.Start == nil || x.restarted == len(x.Restarts.Pauses) {
 		return repair.ErrNoMoreRestarts
 	}
-	select {
-	case <-time.After(x.Restarts.Pauses[x.restarted]):
-	case <-x.Restarts.stopping():
-		return errStopped
-	case <-ctx.Done():
-		return errStopped
+	if err := x.pause(ctx, x.Restarts.Pauses[x.restarted]); err != nil {
+		return err
 	}
 	x.restarted++
 	if err := x.Restarts.replace(ctx, x.process, x.protocol); err != nil {

@@ -1,6 +1,11 @@
 package shim
 
-import "github.com/tfshim/tfshim/proxy"
+import (
+	"context"
+	"time"
+
+	"github.com/tfshim/tfshim/proxy"
+)
 
 // stop reaches every process that may have a call in flight, and starts none.
 func (x *exchange) stop(request proxy.Message) (proxy.Message, error) {
@@ -12,4 +17,15 @@ func (x *exchange) stop(request proxy.Message) (proxy.Message, error) {
 		return nil, nil
 	}
 	return x.ask(x.rpc, request)
+}
+
+// pause waits, unless the run is being stopped.
+func (x *exchange) pause(ctx context.Context, length time.Duration) error {
+	select {
+	case <-time.After(length):
+		return nil
+	case <-x.Restarts.stopping():
+	case <-ctx.Done():
+	}
+	return errStopped
 }

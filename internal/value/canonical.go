@@ -3,6 +3,7 @@ package value
 import (
 	"encoding/hex"
 	"math/big"
+	"net/netip"
 	"regexp"
 	"strconv"
 	"strings"
@@ -99,4 +100,18 @@ func canonicalTimestamp(text string) (string, bool) {
 	fraction := text[seconds:]
 	fraction = fraction[:max(0, strings.IndexAny(fraction, "Z+-"))]
 	return instant.UTC().Format(time.RFC3339) + strings.TrimRight(fraction, ".0"), true
+}
+
+// canonicalAddress keeps the host bits of a prefix: 10.0.0.1/24 is an interface's address, and 10.0.0.0/24 is its network.
+func canonicalAddress(text string) (string, bool) {
+	prefix, err := netip.ParsePrefix(text)
+	switch {
+	case err != nil:
+		address, err := netip.ParseAddr(text)
+		return address.String(), err == nil
+	case prefix.IsSingleIP():
+		return prefix.Addr().String(), true
+	default:
+		return prefix.String(), true
+	}
 }

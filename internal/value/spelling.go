@@ -14,6 +14,7 @@ type Spelling string
 
 // The kinds that other code names.
 const (
+	Address    Spelling = "address"
 	Case       Spelling = "case"
 	Custom     Spelling = "custom"
 	Duration   Spelling = "duration"
@@ -57,6 +58,7 @@ var spellings = sync.OnceValue(func() []spelling {
 		{name: Duration, parse: canonicalDuration},
 		{name: Quantity, parse: canonicalQuantity, numbers: true},
 		{name: "timestamp", parse: canonicalTimestamp},
+		{name: Address, parse: canonicalAddress},
 		// A rule brings its own form.
 		{name: Custom, shapes: cty.Type.IsPrimitiveType},
 	}

@@ -89,6 +89,13 @@ func (r Request) After(result Reply) Request {
 	return r
 }
 
+// WithResultOf returns the reply r to an Apply, with the state, the private data and the identity from the reply to a Read.
+func (r Reply) WithResultOf(read Reply) Reply {
+	r.State, r.Private = read.State, read.Private
+	r.source = r.source.withCopy("new_identity", read.source, "new_identity")
+	return r
+}
+
 // Following returns the Apply request r, for a plan other than the one that core has.
 func (r Request) Following(plan Reply) Request {
 	r.Planned, r.Private = plan.State, plan.Private

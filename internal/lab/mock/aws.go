@@ -2,8 +2,10 @@ package mock
 
 import (
 	"maps"
+	"math"
 	"net/http"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -15,18 +17,21 @@ type logGroup struct {
 }
 
 type logs struct {
-	groups  map[string]*logGroup
-	lagging bool
+	groups map[string]*logGroup
+	// behind counts the listings that are still to miss every group, and lag is that count after each write.
+	behind, lag int
 }
 
 // AWS serves the log groups of CloudWatch Logs. A script can act as another client with POST /ACTION, which stands
 // for the X-Amz-Target header. Between PUT /lag and DELETE /lag no group is listed, as on a replica that is behind.
+// After PUT /lag/N, the first N listings after each write of a group are like that.
 func AWS() http.Handler {
 	l := &logs{groups: map[string]*logGroup{}}
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /state", func(w http.ResponseWriter, _ *http.Request) { reply(w, http.StatusOK, l.groups) })
-	mux.HandleFunc("PUT /lag", func(http.ResponseWriter, *http.Request) { l.lagging = true })
-	mux.HandleFunc("DELETE /lag", func(http.ResponseWriter, *http.Request) { l.lagging = false })
+	mux.HandleFunc("PUT /lag", func(http.ResponseWriter, *http.Request) { l.behind = math.MaxInt })
+	mux.HandleFunc("PUT /lag/{count}", func(_ http.ResponseWriter, r *http.Request) { l.lag, _ = strconv.Atoi(r.PathValue("count")) })
+	mux.HandleFunc("DELETE /lag", func(http.ResponseWriter, *http.Request) { l.behind, l.lag = 0, 0 })
 	mux.HandleFunc("POST /{action}", func(w http.ResponseWriter, r *http.Request) { l.serve(w, r, r.PathValue("action")) })
 	mux.HandleFunc("POST /{$}", func(w http.ResponseWriter, r *http.Request) {
 		_, action, _ := strings.Cut(r.Header.Get("X-Amz-Target"), ".")
@@ -58,7 +63,7 @@ func (l *logs) create(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	group.ARN = "arn:aws:logs:eu-west-1:000000000000:log-group:" + group.Name + ":*"
-	l.groups[group.Name] = group
+	l.groups[group.Name], l.behind = group, max(l.behind, l.lag)
 }
 
 func (l *logs) describe(w http.ResponseWriter, r *http.Request) {
@@ -68,10 +73,11 @@ func (l *logs) describe(w http.ResponseWriter, r *http.Request) {
 	}
 	var found []*logGroup
 	for _, name := range slices.Sorted(maps.Keys(l.groups)) {
-		if !l.lagging && strings.HasPrefix(name, request.LogGroupNamePrefix) {
+		if l.behind == 0 && strings.HasPrefix(name, request.LogGroupNamePrefix) {
 			found = append(found, l.groups[name])
 		}
 	}
+	l.behind = max(0, l.behind-1)
 	reply(w, http.StatusOK, map[string][]*logGroup{"logGroups": found})
 }
 
@@ -100,7 +106,7 @@ func (l *logs) onGroup(w http.ResponseWriter, r *http.Request, action string) {
 	case "TagLogGroup":
 		maps.Copy(group.Tags, request.Tags)
 	case "PutRetentionPolicy", "DeleteRetentionPolicy":
-		group.Retention = request.Retention
+		group.Retention, l.behind = request.Retention, max(l.behind, l.lag)
 	case "DeleteLogGroup":
 		delete(l.groups, group.Name)
 	default:
