@@ -31,12 +31,12 @@ func DialectOf(legacy bool) Dialect {
 
 // isSDKv2 guesses only where no reply tells.
 func (c *change) isSDKv2() bool {
-	return c.dialect == SDKv2 || c.dialect != Exact && c.guessSDKv2()
+	return c.dialect == SDKv2 || c.dialect != Exact && LooksLikeSDKv2(c.schema)
 }
 
-// guessSDKv2 goes by the optional, computed id that SDKv2 adds to a type which declares none.
-func (r *Resource) guessSDKv2() bool {
-	id := r.schema[IDAttribute]
+// LooksLikeSDKv2 goes by the optional, computed id that SDKv2 adds to a type which declares none.
+func LooksLikeSDKv2(fields Schema) bool {
+	id := fields[IDAttribute]
 	return id != nil && id.Optional && id.Computed
 }
 

@@ -55,7 +55,7 @@ func (p Planning) Fallback(excuses []Excuse, legacy bool) Plan {
 	}
 	var plan Plan
 	if verbs[0].Name == Postpone {
-		plan = c.postponed(verbs, legacy || c.guessSDKv2())
+		plan = c.postponed(verbs, legacy || LooksLikeSDKv2(c.schema))
 	} else {
 		plan = c.recovered(excuses)
 	}

@@ -74,7 +74,7 @@ func (e environment) newService(self string, output *launch.Output) (*shim.Servi
 	}
 	service := &shim.Service{Provider: address, Upstream: opened.upstream, Advises: !e.Disabled}
 	if !e.Disabled {
-		service.Rules, service.Mistakes = file.Select(address, found.Version), mistakes
+		service.Rules, service.Mistakes = e.RulesFor(file, address, found.Version), mistakes
 	}
 	service.Mistakes = cmp.Or(service.Mistakes, objection)
 	service.Rehearsal = map[string]wire.Severity{"warn": wire.Warning, "fail": wire.Error}[e.Rehearse]

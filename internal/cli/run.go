@@ -16,9 +16,11 @@ func runCommand(env environment) *cobra.Command {
 		Use:   "run [flags] -- terraform|tofu ARGS",
 		Short: "Run Terraform or OpenTofu with the shim in front of the providers that the rules name",
 		Long: `Runs one command of Terraform or OpenTofu with the shim in front of the providers that the
-rules name. Your CLI config stays as it is, and its mirrors and credentials still apply.
+rules name, or with --auto in front of all. Your CLI config stays as it is, and its mirrors
+and credentials still apply.
 Input, output, signals and the exit code are Terraform's; tfshim's own lines go to stderr.`,
-		Example: `  tfshim run -- terraform apply
+		Example: `  tfshim run --auto -- terraform apply
+  tfshim run -- terraform apply
   tfshim run --report repairs.jsonl -- tofu -chdir=prod plan -out=plan
   tfshim run --trace trace -- terraform apply`,
 		DisableFlagsInUseLine: true,
@@ -38,6 +40,7 @@ Input, output, signals and the exit code are Terraform's; tfshim's own lines go 
 	}
 	cmd.Flags().SetInterspersed(false)
 	rulesFlag(cmd, &env)
+	cmd.Flags().BoolVar(&env.Auto.On, "auto", env.Auto.On, "in every provider, make the repairs that need no rule (also "+settings.VarAuto+")")
 	cmd.Flags().Var(pathValue{&env.TraceDir}, "trace", "record every provider's calls in `DIR`; needs no rules (also "+settings.VarTrace+")")
 	cmd.Flags().BoolVar(&env.TraceValues, "trace-values", env.TraceValues, "keep values in the trace (also "+settings.VarTraceValues+")")
 	cmd.Flags().Var(pathValue{&env.ReportFile}, "report", "add a JSON line to `FILE` for each repair (also "+settings.VarReport+")")

@@ -41,6 +41,6 @@ func (e environment) survey(dir string, core workdir.Core) (site, error) {
 	if err != nil {
 		return site{}, err
 	}
-	found.Coverage, err = settings.Cover(found.rules, locked, found.core)
+	found.Coverage, err = e.Cover(project, found.rules, locked, found.core)
 	return found, err
 }

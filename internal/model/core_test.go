@@ -37,6 +37,9 @@ type core struct {
 	serve, provider upstream
 	shim            repair.Resource
 	rules           rules.Set
+	// auto turns auto on, and byAuto names each repair that it has made.
+	auto   bool
+	byAuto []string
 
 	server *server
 
@@ -63,7 +66,7 @@ func newCore(s *server) *core {
 	}
 	c.shim = repair.Resource{Schema: c.fields, Upstream: c.callProvider, Restart: s.restart, Pause: noPause}
 	c.serve = func(ctx context.Context, request wire.Request) (wire.Reply, error) {
-		outcome, err := c.shim.Serve(ctx, request)
+		outcome, err := c.served(ctx, request)
 		c.transcript.reply(c, request.RPC, outcome)
 		return outcome.Reply, err
 	}

@@ -18,6 +18,8 @@ type script struct {
 	reversed, bare bool
 	// flawless takes out of the setting all that would need a rule.
 	flawless bool
+	// auto turns auto on. needsOnlyAuto takes out of the setting all that auto leaves to a rule.
+	auto, needsOnlyAuto bool
 	// mutant is a fault that the oracle should catch, or zero.
 	mutant mutant
 	// told keeps the story, and calls adds each call that the provider gets.
@@ -36,6 +38,7 @@ type result struct {
 	keyed bool
 	// servers is the server's object after each apply.
 	servers    []string
+	byAuto     []string
 	taken      []string
 	story      []string
 	transcript *transcript
@@ -81,6 +84,9 @@ func play(s script) (r result) {
 			h.violation = violated(panicked, "%v\n%s", cause, innermostCalls())
 		}
 		h.taken = d.taken
+		if h.core != nil {
+			h.byAuto = h.core.byAuto
+		}
 		r = h.result
 	}()
 	h.begin()
@@ -128,6 +134,9 @@ func (h *history) begin() {
 	if h.flawless {
 		h.needNoRule()
 	}
+	if h.needsOnlyAuto {
+		h.needOnlyAuto()
+	}
 	h.rulebook = newRulebook(h.setting, h.dice)
 	h.verbs = slices.Clone(h.rulebook.verbs)
 	if h.reversed {
@@ -139,6 +148,7 @@ func (h *history) begin() {
 	}
 	h.server = newServer(h.setting)
 	h.core = newCore(h.server)
+	h.core.auto = h.auto
 	h.core.serve, h.core.provider = h.mutant.aroundShim.around(h, h.core.serve), h.mutant.aroundProvider.around(h, h.core.provider)
 	if h.transcribed {
 		h.transcript = &transcript{readable: h.told, texts: map[string]string{}}

@@ -77,7 +77,11 @@ func story(s script) (string, *violation) {
 	if r.violation != nil {
 		r.story = append(r.story, "=> "+string(r.violation.kind)+": "+r.violation.detail)
 	}
-	return fmt.Sprintf("go test ./internal/model -run Update -v -replay %d\n%s", s.seed, strings.Join(r.story, "\n")), r.violation
+	test := "Update"
+	if s.auto {
+		test = map[bool]string{true: "AutoWithNoRules", false: "AutoBesideRules"}[s.bare]
+	}
+	return fmt.Sprintf("go test ./internal/model -run %s -v -replay %d\n%s", test, s.seed, strings.Join(r.story, "\n")), r.violation
 }
 
 // tally sums up many histories.
@@ -88,12 +92,13 @@ type tally struct {
 	played, stopped                map[bool]int
 	applies, answers, refusedPlans int
 	transcripts                    map[uint64]string
+	byAuto                         map[string]int
 }
 
 func newTally() tally {
 	return tally{
 		failed: map[offence][]uint64{}, stops: map[bool]map[stop][]uint64{true: {}, false: {}}, played: map[bool]int{}, stopped: map[bool]int{},
-		transcripts: map[uint64]string{},
+		transcripts: map[uint64]string{}, byAuto: map[string]int{},
 	}
 }
 
@@ -128,6 +133,9 @@ func (t *tally) add(seed uint64, r result) {
 	t.applies += r.applies
 	t.refusedPlans += r.refusedPlans
 	t.answers += r.answers
+	for _, repair := range r.byAuto {
+		t.byAuto[repair]++
+	}
 	if r.transcript != nil {
 		t.transcripts[seed] = r.transcript.summary()
 	}

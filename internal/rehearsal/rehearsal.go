@@ -3,6 +3,7 @@
 package rehearsal
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
@@ -28,35 +29,62 @@ type change struct {
 	first         contract.Reply
 }
 
+// Misfit is a re-plan that core would reject, and why.
+type Misfit struct {
+	Planned    cty.Value
+	Violations []contract.Violation
+}
+
 // Rehearse returns what core would hold against the re-plan. It returns nothing where it cannot tell.
 // What it returns is about the last re-plan that it made.
 //
 // Core plans a replacement once more, as a create, but shows no warning from that second plan.
 // So with createHalf, that is rehearsed here already.
 func (r Resource) Rehearse(request wire.Request, reply wire.Reply, createHalf bool) []contract.Violation {
-	c, ok := decode(request, reply)
-	if !ok {
-		return nil
+	if c, ok := decode(request, reply); ok && createHalf && r.action(c) == contract.Replace {
+		if request, reply, ok = r.plan(request, cty.NullVal(c.prior.Type()), c.config); !ok {
+			return nil
+		}
 	}
-	switch contract.PlanAction(r.Schema, c.prior, c.first.State, c.first.RequiresReplace) {
-	case contract.Create:
-		return r.replan(c)
-	case contract.Update:
-		upgraded, ok := r.Upgrade(c.prior)
-		if !ok {
-			return nil
-		}
-		c.prior = contract.Prior(r.Schema, upgraded)
-		return r.replan(c)
-	case contract.Replace:
-		if !createHalf {
-			return nil
-		}
-		if create, reply, ok := r.plan(request, cty.NullVal(c.prior.Type()), c.config); ok {
-			return r.Rehearse(create, reply, false)
-		}
+	for misfit := range r.Misfits(request, reply) {
+		return misfit.Violations
 	}
 	return nil
+}
+
+// Misfits re-plans a create or an update with one sample after another, and yields each misfit before it makes the next re-plan.
+func (r Resource) Misfits(request wire.Request, reply wire.Reply) iter.Seq[Misfit] {
+	return func(yield func(Misfit) bool) {
+		c, ok := r.asApplied(request, reply)
+		if !ok {
+			return
+		}
+		for _, config := range samples(r.Schema, c.config, c.prior) {
+			if misfit, found := r.judge(c, config); found && !yield(misfit) {
+				return
+			}
+		}
+	}
+}
+
+func (r Resource) action(c change) contract.Action {
+	return contract.PlanAction(r.Schema, c.prior, c.first.State, c.first.RequiresReplace)
+}
+
+// asApplied returns a change with the prior state that its re-plan will have, or false if core will make no such re-plan.
+func (r Resource) asApplied(request wire.Request, reply wire.Reply) (change, bool) {
+	c, ok := decode(request, reply)
+	if !ok {
+		return c, false
+	}
+	if action := r.action(c); action != contract.Update {
+		return c, action == contract.Create
+	}
+	upgraded, ok := r.Upgrade(c.prior)
+	if ok {
+		c.prior = contract.Prior(r.Schema, upgraded)
+	}
+	return c, ok
 }
 
 func decode(request wire.Request, reply wire.Reply) (change, bool) {
@@ -86,33 +114,18 @@ func (r Resource) plan(request wire.Request, prior, config cty.Value) (wire.Requ
 	return request, reply, ok
 }
 
-func (r Resource) replan(c change) []contract.Violation {
-	if !c.request.Config.HasUnknown() {
-		return r.judge(c, c.config)
-	}
-	// The changed values come first: a rule that is drafted from them also serves where nothing changes.
-	for _, changed := range []bool{true, false} {
-		if config, ok := fill(r.Schema, c.config, c.prior, changed); ok {
-			if violations := r.judge(c, config); len(violations) > 0 {
-				return violations
-			}
-		}
-	}
-	return nil
-}
-
-func (r Resource) judge(c change, config cty.Value) []contract.Violation {
+func (r Resource) judge(c change, config cty.Value) (Misfit, bool) {
 	_, reply, ok := r.plan(c.request, c.prior, config)
 	final, usable := planOf(reply)
 	if !ok || !usable {
-		return nil
+		return Misfit{}, false
 	}
 	// An invalid plan or another action may be the sample's fault.
 	verdict := contract.JudgeReplan(r.Schema, c.prior, config, c.first, final)
 	sampled := c.request.Config.HasUnknown()
 	changesAction := slices.ContainsFunc(verdict.Violations, func(v contract.Violation) bool { return v.Kind == contract.ActionChanged })
 	if verdict.Failure != contract.InconsistentPlan || sampled && changesAction {
-		return nil
+		return Misfit{}, false
 	}
-	return verdict.Violations
+	return Misfit{final.State, verdict.Violations}, true
 }

@@ -99,10 +99,10 @@ func TestAnotherKeepsTheShape(t *testing.T) {
 func TestSamplesKeepWhatAnUnknownPromises(t *testing.T) {
 	fields, absent := schema.Object{"in": {Type: cty.DynamicPseudoType, Optional: true}}, cty.NullVal(cty.DynamicPseudoType)
 	with := func(in cty.Value) cty.Value { return cty.ObjectVal(map[string]cty.Value{"in": in}) }
-	if got, kept := fill(fields, with(cty.UnknownVal(cty.String).Refine().StringPrefixFull("arn:").NewValue()), absent, false); !kept || !got.RawEquals(with(cty.StringVal("arn:sample1"))) {
+	if got, kept := fill(fields, with(cty.UnknownVal(cty.String).Refine().StringPrefixFull("arn:").NewValue()), absent, same); !kept || !got.RawEquals(with(cty.StringVal("arn:sample1"))) {
 		t.Errorf("a prefix gave %#v, %t", got, kept)
 	}
-	if got, kept := fill(fields, with(cty.UnknownVal(cty.Number).Refine().NumberRangeLowerBound(cty.NumberIntVal(100), true).NewValue()), absent, false); kept {
+	if got, kept := fill(fields, with(cty.UnknownVal(cty.Number).Refine().NumberRangeLowerBound(cty.NumberIntVal(100), true).NewValue()), absent, same); kept {
 		t.Errorf("a bound gave %#v", got)
 	}
 }

@@ -14,11 +14,39 @@ import (
 	"github.com/tfshim/tfshim/internal/value"
 )
 
-// fill puts a sample in place of each unknown: the prior value there, or with changed another of its shape.
-// Where there is no prior value it makes one up, and changed picks one of two. It returns false if a sample
-// breaks what an unknown has promised, since the first plan may rest on that.
-func fill(fields schema.Object, config, prior cty.Value, changed bool) (cty.Value, bool) {
-	s, kept := &sampler{fields: fields, changed: changed}, true
+// distance says how far a sample is from the prior value.
+type distance int
+
+// A near sample is the likeliest to be accepted, but one day more moves no year. A far number is a year's days, and
+// a farthest one a year's seconds, each with some of every smaller unit.
+const (
+	near distance = iota
+	far
+	farthest
+	same
+)
+
+const (
+	farStep      = 403
+	farthestStep = (farStep*24+5)*3600 + 7*60 + 11
+)
+
+// samples returns the configuration with its unknowns filled in, in each way that differs from those before it.
+// The changed values come first: a rule that is drafted from them also serves where nothing changes.
+func samples(fields schema.Object, config, prior cty.Value) []cty.Value {
+	var distinct []cty.Value
+	for _, at := range []distance{near, far, farthest, same} {
+		if filled, ok := fill(fields, config, prior, at); ok && !slices.ContainsFunc(distinct, filled.RawEquals) {
+			distinct = append(distinct, filled)
+		}
+	}
+	return distinct
+}
+
+// fill puts a sample in place of each unknown: the prior value there, or another of its shape. Where there is no prior
+// value it makes one up. It returns false if a sample breaks what an unknown has promised, since the first plan may rest on that.
+func fill(fields schema.Object, config, prior cty.Value, at distance) (cty.Value, bool) {
+	s, kept := &sampler{fields: fields, distance: at}, true
 	filled, err := cty.Transform(config, func(path cty.Path, v cty.Value) (cty.Value, error) {
 		if v.IsKnown() {
 			return v, nil
@@ -47,8 +75,8 @@ func priorAt(prior cty.Value, path cty.Path, ty cty.Type) cty.Value {
 }
 
 type sampler struct {
-	fields  schema.Object
-	changed bool
+	fields   schema.Object
+	distance distance
 	// count keeps made-up values apart, so that two items of a set do not become one.
 	count int64
 }
@@ -75,10 +103,8 @@ func (s *sampler) sample(path cty.Path, ty cty.Type, like cty.Value) cty.Value {
 		return s.collection(path, ty, like)
 	case like.IsNull():
 		return s.madeUp(ty)
-	case s.changed:
-		return another(like)
 	default:
-		return like
+		return s.distance.from(like)
 	}
 }
 
@@ -114,7 +140,7 @@ func (s *sampler) collection(path cty.Path, ty cty.Type, like cty.Value) cty.Val
 			}
 			add(key, item)
 		}
-	case like.IsNull() || s.changed:
+	case like.IsNull() || s.distance != same:
 		key := cty.StringVal("sample")
 		add(key, s.sample(path.Index(key), ty.ElementType(), cty.NullVal(ty.ElementType())))
 	default:
@@ -130,20 +156,36 @@ func (s *sampler) collection(path cty.Path, ty cty.Type, like cty.Value) cty.Val
 	}
 }
 
+// madeUp gives one text at every distance, since no text is nearer to none than another.
 func (s *sampler) madeUp(ty cty.Type) cty.Value {
 	s.count++
-	number := 2*s.count - 1
-	if s.changed {
-		number++
-	}
 	switch ty {
 	case cty.Bool:
-		return cty.BoolVal(s.changed)
+		return s.distance.from(cty.False)
 	case cty.Number:
-		return cty.NumberIntVal(number)
+		return s.distance.from(cty.NumberIntVal(2*s.count - 1))
 	default:
-		return cty.StringVal(fmt.Sprint("sample", number))
+		return cty.StringVal(fmt.Sprint("sample", s.count))
 	}
+}
+
+// from returns the sample at this distance from a known primitive.
+func (d distance) from(v cty.Value) cty.Value {
+	switch {
+	case d == same:
+		return v
+	case d == near || v.Type() == cty.Bool:
+		return another(v)
+	case v.Type() == cty.Number && d == far:
+		return v.Add(cty.NumberIntVal(farStep))
+	case v.Type() == cty.Number:
+		return v.Add(cty.NumberIntVal(farthestStep))
+	}
+	if instant, err := time.Parse(time.RFC3339, v.AsString()); err == nil {
+		return cty.StringVal(instant.Add(farthestStep * time.Second).Format(time.RFC3339))
+	}
+	// A near text keeps its length, and this one does not.
+	return cty.StringVal(another(v).AsString() + "1")
 }
 
 // another returns a value close to a known primitive, so that what accepted the one is likely to accept the other.

@@ -18,7 +18,7 @@ func (c *call) read() (wire.Reply, normalize.Repairs, error) {
 		return reply, nil, err
 	}
 	judged := c.request.Prior
-	if c.looksImported(judged) {
+	if c.LooksImported(judged) {
 		judged = reply.State
 	}
 	holding := c.match(judged)
@@ -46,11 +46,11 @@ func (c *call) refreshed(reply wire.Reply) (wire.Reply, normalize.Repairs) {
 	return reply, result.Repairs
 }
 
-// looksImported recognises the stub that an import leaves for Read to fill in: it lacks a required attribute,
+// LooksImported recognises the stub that an import leaves for Read to fill in: it lacks a required attribute,
 // or has an identifier and nothing else. Going by the state itself needs no memory of the import.
-func (c *call) looksImported(state wire.Object) bool {
+func (r Resource) LooksImported(state wire.Object) bool {
 	set := 0
-	for name, field := range c.Schema {
+	for name, field := range r.Schema {
 		raw := state.Raw(name)
 		switch {
 		case state.Lacks(name) && field.Required && !field.WriteOnly:

@@ -168,7 +168,7 @@ func (l *Log) appendSeen(lines []Line) error {
 
 func isSame(a, b *normalize.Verb) bool { return a.Origin == b.Origin && a.Name == b.Name }
 
-// claims are the verbs of a rule that can fire.
+// claims are the verbs that the user asked for and that can fire. What auto brings is reported only where it fires.
 func claims(rule *rules.Rule) []*normalize.Verb {
-	return slices.DeleteFunc(slices.Clone(rule.Verbs), func(verb *normalize.Verb) bool { return rule.BuiltIn || verb.Name.Declares() })
+	return slices.DeleteFunc(slices.Clone(rule.Verbs), func(verb *normalize.Verb) bool { return rule.BuiltIn || rule.Auto || verb.Name.Declares() })
 }

@@ -15,7 +15,7 @@ import (
 	"github.com/tfshim/tfshim/normalize"
 )
 
-// Digest stands for what the rules do, and is empty for a set with no rule. Comments, reasons, layout, the order of
+// Digest stands for what the rules do, and is empty for a set with no rule and no auto. Comments, reasons, layout, the order of
 // blocks and the file or preset that a rule is in make no difference.
 //
 // It goes by the blocks' syntax, so a new argument or verb counts without being listed here. Inert rules count too,
@@ -25,6 +25,9 @@ func (s Set) Digest() string {
 	var texts []string
 	for _, rule := range slices.Concat(s.Rules, s.Inert) {
 		texts = append(texts, s.sources.normalBlock(blocks[rule.label]))
+	}
+	if s.Auto != nil {
+		texts = append(texts, AutoOrigin+"{"+s.Auto.Digest()+"}")
 	}
 	if len(texts) == 0 {
 		return ""

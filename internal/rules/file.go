@@ -18,6 +18,8 @@ type File struct {
 
 	sources sources
 	parts   []part
+	// auto is that of the nearest file that has it at the top.
+	auto *bool
 }
 
 // Upstream returns the binary that the file names for the provider at address, if any. A nil File names none.

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -37,7 +38,8 @@ func (f *File) read(d *decoder, path string, text []byte) {
 	include := body.Attributes["include"]
 	index := len(f.parts)
 	f.parts = append(f.parts, part{path: path, info: info, alone: include != nil && isEmptyList(include.Expr), open: true})
-	for _, provider := range d.providers(body, "include") {
+	f.auto = cmp.Or(f.auto, d.auto(&hclsyntax.Block{Body: body}))
+	for _, provider := range d.providers(body, "include", "auto") {
 		f.add(provider, path)
 	}
 	for name, at := range d.texts(&hclsyntax.Block{Body: body}, "include") {

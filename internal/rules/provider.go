@@ -25,6 +25,8 @@ type Provider struct {
 	// Presets are the names in use. Their rules come first in Rules.
 	Presets []string
 	Rules   []*Rule
+
+	auto *bool
 }
 
 // Matches reports whether the block is for the provider at address, given as HOST/NAMESPACE/TYPE.
@@ -41,7 +43,8 @@ func (d *decoder) provider(block *hclsyntax.Block) *Provider {
 	if forAny := provider.Source == AnyProvider && isPreset(block.TypeRange.Filename); !forAny && !d.address(block, provider) {
 		return provider
 	}
-	blocks := d.contents(block.Body, "in a provider block", []string{"use", "upstream"}, []string{string(schema.Resource), string(schema.Data), string(normalize.Postpone)})
+	blocks := d.contents(block.Body, "in a provider block", []string{"use", "upstream", "auto"}, []string{string(schema.Resource), string(schema.Data), string(normalize.Postpone)})
+	provider.auto = d.auto(block)
 	if upstream, at, ok := d.text(block, "upstream"); ok {
 		if !filepath.IsAbs(upstream) {
 			upstream = filepath.Join(filepath.Dir(at.Filename), upstream)

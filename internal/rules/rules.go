@@ -25,6 +25,8 @@ type Rule struct {
 	Source string
 	// BuiltIn marks one of the Facts, which nobody wrote in their rules.
 	BuiltIn bool
+	// Auto marks a rule that auto derived, or took from a preset. Nobody wrote that either.
+	Auto bool
 
 	versions version.Constraints
 	label    hcl.Range

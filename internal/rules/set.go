@@ -14,6 +14,8 @@ type Set struct {
 	Rules []*Rule
 	// Inert are the rules whose versions leave this version out.
 	Inert []*Rule
+	// Auto is nil where auto is off. It holds the presets that auto uses, in which a misfit is no mistake of the user's.
+	Auto *Set
 
 	sources sources
 }
@@ -38,7 +40,7 @@ func (f *File) Select(address, providerVersion string) Set {
 
 // Names reports whether any rule is for the type.
 func (s Set) Names(kind schema.Kind, typeName string) bool {
-	return slices.ContainsFunc(s.Rules, func(r *Rule) bool { return r.names(kind, typeName) })
+	return slices.ContainsFunc(s.inForce(), func(r *Rule) bool { return r.names(kind, typeName) })
 }
 
 func (r *Rule) names(kind schema.Kind, typeName string) bool {
@@ -47,7 +49,7 @@ func (r *Rule) names(kind schema.Kind, typeName string) bool {
 
 // For returns the rules for a type, cut down to the paths that its schema can hold. If there are any, the Facts follow.
 func (s Set) For(kind schema.Kind, typeName string, fields schema.Object) []*Rule {
-	bound := bindAll(s.Rules, kind, typeName, fields)
+	bound := bindAll(s.inForce(), kind, typeName, fields)
 	if len(bound) == 0 {
 		return nil
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/savedplan"
 	"github.com/tfshim/tfshim/internal/settings"
+	"github.com/tfshim/tfshim/internal/wire"
 	"github.com/tfshim/tfshim/internal/workdir"
 )
 
@@ -26,7 +27,7 @@ func checkSavedPlan(env settings.Settings, call invocation, project workdir.Proj
 		for _, binding := range bindings {
 			if err := binding.Check(env.DigestOf(file, binding.Provider)); err != nil {
 				return true, fmt.Errorf("%s was not applied: %w. %s. Make the plan again, or apply it under the rules that made it",
-					path, err, whichRules(env, project, file))
+					path, err, whichRules(env, project, file, binding))
 			}
 		}
 		applies = applies || isPlan
@@ -34,10 +35,16 @@ func checkSavedPlan(env settings.Settings, call invocation, project workdir.Proj
 	return applies, nil
 }
 
-func whichRules(env settings.Settings, project workdir.Project, file *rules.File) string {
-	switch {
+func whichRules(env settings.Settings, project workdir.Project, file *rules.File, saved wire.Binding) string {
+	switched := env
+	switched.Auto.On = !env.Auto.On
+	switch isAutoAlone := switched.DigestOf(file, saved.Provider) == saved.Rules; {
 	case env.Disabled:
 		return settings.VarDisable + " is set"
+	case isAutoAlone && env.Auto.On:
+		return "It was made without --auto or " + settings.VarAuto
+	case isAutoAlone:
+		return "It was made with --auto or " + settings.VarAuto
 	case file == nil:
 		return fmt.Sprintf("There is no %s in %s or above it", rules.FileName, project.OwnDir())
 	}

@@ -176,7 +176,7 @@ func (r runner) addresses(call invocation, project workdir.Project, locked []wor
 		file = nil
 	}
 	r.warn(r.env.UnreadRules(project, file))
-	covered, err := settings.Cover(file, locked, core)
+	covered, err := r.env.Cover(project, file, locked, core)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -206,11 +206,13 @@ func (r runner) addresses(call invocation, project workdir.Project, locked []wor
 	case !call.isCore():
 		r.say("%s has no provider with rules, so %s goes through the shim only where it finds terraform or tofu on PATH",
 			project.OwnDir(), filepath.Base(call.path))
-	case file == nil && r.env.TraceDir == "":
+	case file == nil && r.env.TraceDir == "" && !r.env.Auto.On:
 		r.say("there is no .tfshim.hcl in %s or above it, so %s runs without the shim", project.OwnDir(), core)
 	case len(locked) == 0:
 		r.say("%s names no provider, so %s runs without the shim. %s; before Terraform 0.14, use `tfshim wrap --out`",
 			project.LockFile(), core, r.env.FirstStep(project))
+	case file == nil:
+		r.say("no provider in %s is installed, so %s runs without the shim. Run `init` first", project.LockFile(), core)
 	default:
 		r.say("no provider that %s names is in %s, so %s runs without the shim", file.Path, project.LockFile(), core)
 	}
@@ -241,7 +243,7 @@ func (r runner) variables() []string {
 			variables = append(variables, setting[0]+"="+setting[1])
 		}
 	}
-	variables = append(variables, fmt.Sprintf("%s=%t", settings.VarTrim, r.env.Trim))
+	variables = append(variables, fmt.Sprintf("%s=%t", settings.VarTrim, r.env.Trim), fmt.Sprintf("%s=%t", settings.VarAuto, r.env.Auto.On))
 	if r.env.TraceDir != "" {
 		variables = append(variables, fmt.Sprintf("%s=%t", settings.VarTraceValues, r.env.TraceValues))
 	}

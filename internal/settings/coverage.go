@@ -13,7 +13,7 @@ import (
 
 // Coverage is how the providers that the rules name meet those of a project.
 type Coverage struct {
-	// Present are the addresses that are in the lock file, or whose upstream the rules give.
+	// Present are the addresses that are in the lock file, or whose upstream the rules give. Under auto, the rules need not name them.
 	Present []string
 	// Absent are the addresses that the others would have. One rules file may serve many root modules.
 	Absent []string
@@ -22,8 +22,16 @@ type Coverage struct {
 }
 
 // Cover accepts nil rules, which name nothing.
-func Cover(file *rules.File, locked []workdir.Locked, core workdir.Core) (Coverage, error) {
+func (s Settings) Cover(project workdir.Project, file *rules.File, locked []workdir.Locked, core workdir.Core) (Coverage, error) {
 	covered := Coverage{WrongHost: map[string]string{}}
+	// A provider that is not installed is left to core, which reports it or finds it through the user's own override.
+	covered.Present = slices.DeleteFunc(AddressesOf(locked), func(address string) bool {
+		if !file.HasAuto(address, s.Auto) {
+			return true
+		}
+		_, err := project.Installed(address, "")
+		return err != nil
+	})
 	if file == nil {
 		return covered, nil
 	}

@@ -22,13 +22,16 @@ func (s Settings) LoadRules(project workdir.Project) (*rules.File, error) {
 	return nil, nil
 }
 
-// RequireRules is LoadRules for a command that has nothing to do without them.
+// RequireRules is LoadRules for a command that has nothing to do without them. Under auto, no file is as an empty one.
 func (s Settings) RequireRules(project workdir.Project) (*rules.File, error) {
 	file, err := s.LoadRules(project)
-	if err == nil && file == nil {
-		err = fmt.Errorf("there is no .tfshim.hcl in %s or above it; write one, or name it with --rules", project.OwnDir())
+	switch {
+	case err != nil || file != nil:
+		return file, err
+	case s.Auto.On:
+		return rules.Parse(filepath.Join(project.OwnDir(), rules.FileName), nil)
 	}
-	return file, err
+	return nil, fmt.Errorf("there is no .tfshim.hcl in %s or above it; write one, or name it with --rules", project.OwnDir())
 }
 
 // UnreadRules names the rules files that a user may take to apply, and that LoadRules passed over. file may be nil.
@@ -83,10 +86,15 @@ func sameText(a, b string) bool {
 	return errA == nil && errB == nil && bytes.Equal(textA, textB)
 }
 
+// RulesFor returns the rules that apply to one version of a provider, with auto. file may be nil.
+func (s Settings) RulesFor(file *rules.File, address, version string) rules.Set {
+	if s.Disabled {
+		return rules.Set{}
+	}
+	return file.SelectWithAuto(address, version, s.Auto)
+}
+
 // DigestOf returns the digest of the rules that apply to a provider. file may be nil.
 func (s Settings) DigestOf(file *rules.File, address string) string {
-	if s.Disabled {
-		return ""
-	}
-	return file.Select(address, "").Digest()
+	return s.RulesFor(file, address, "").Digest()
 }

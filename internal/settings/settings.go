@@ -11,6 +11,7 @@ import (
 
 	"github.com/tfshim/tfshim/internal/cache"
 	"github.com/tfshim/tfshim/internal/install"
+	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/workdir"
 )
 
@@ -24,6 +25,8 @@ const (
 	VarCache       = "TFSHIM_CACHE"
 	VarRehearse    = "TFSHIM_REHEARSE"
 	VarTrim        = "TFSHIM_TRIM"
+	VarAuto        = "TFSHIM_AUTO"
+	VarAutoPresets = "TFSHIM_AUTO_PRESETS"
 	// VarTally is set by `run` for its plugins, not by users.
 	VarTally      = "TFSHIM_TALLY"
 	VarConfigFile = "TF_CLI_CONFIG_FILE"
@@ -43,6 +46,7 @@ type Settings struct {
 	Rehearse string
 	// Trim gives core empty schemas for the types that a command does not use.
 	Trim bool
+	Auto rules.AutoSwitches
 
 	// dataDir is TF_DATA_DIR as given: a relative one is relative to the root module.
 	dataDir    string
@@ -66,6 +70,7 @@ func Read() Settings {
 		Cache:       cacheDir(os.Getenv(VarCache)),
 		Rehearse:    rehearsalOf(os.Getenv(VarRehearse)),
 		Trim:        IsOn(os.Getenv(VarTrim)),
+		Auto:        rules.AutoSwitches{On: IsOn(os.Getenv(VarAuto)), NoPresets: !IsOn(cmp.Or(os.Getenv(VarAutoPresets), "on"))},
 		reattached:  os.Getenv(varReattach),
 		dataDir:     os.Getenv("TF_DATA_DIR"),
 		User: install.User{

@@ -34,14 +34,15 @@ func (x *exchange) change(encoded proxy.Message) (proxy.Message, error) {
 		}
 		encoded = proxy.Message{opened}
 	}
-	if !head.Enveloped && !x.Rules.Names(schema.Resource, head.Type) {
+	mayForward := !head.Enveloped && x.Rules.Auto == nil
+	if mayForward && !x.Rules.Names(schema.Resource, head.Type) {
 		return x.forwardChange(head.Type, encoded)
 	}
 	resource, err := x.resource(x.call.Context(), head.Type)
 	if err != nil {
 		return x.failedWith(err)
 	}
-	if !head.Enveloped && len(resource.Rules) == 0 {
+	if mayForward && len(resource.Rules) == 0 {
 		return x.forwardChange(head.Type, encoded)
 	}
 	request, err := x.protocol.DecodeRequest(x.rpc, encoded.Bytes(), resource.Schema)
@@ -93,7 +94,7 @@ func (x *exchange) repaired(resource repair.Resource, request wire.Request) (rep
 		}
 		return reply, err
 	}
-	outcome, err := resource.Serve(x.call.Context(), request)
+	outcome, err := x.served(resource, request)
 	if undecodable != nil {
 		// A reply that could not be decoded fails the call, even if a verb went on without that reply.
 		return repair.Outcome{}, undecodable

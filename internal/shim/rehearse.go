@@ -13,6 +13,7 @@ import (
 	"github.com/tfshim/tfshim/internal/brief"
 	"github.com/tfshim/tfshim/internal/contract"
 	"github.com/tfshim/tfshim/internal/rehearsal"
+	"github.com/tfshim/tfshim/internal/repair"
 	"github.com/tfshim/tfshim/internal/schema"
 	"github.com/tfshim/tfshim/internal/trace"
 	"github.com/tfshim/tfshim/internal/value"
@@ -35,22 +36,7 @@ func (x *exchange) rehearse(encoded, answer proxy.Message) (alarm []wire.Diagnos
 			return
 		}
 		var last trace.Rehearsed
-		violations := rehearsal.Resource{
-			Schema: resource.Schema,
-			Upgrade: func(state cty.Value) (cty.Value, bool) {
-				return x.besides().upgraded(resource.Schema, request.Type, state)
-			},
-			Plan: func(replan wire.Request) (wire.Reply, bool) {
-				own := x.besides()
-				outcome, err := own.repaired(resource, replan)
-				// The create half of a replacement is recorded when core asks for it.
-				if x.Trace != nil && err == nil && replan.Prior.IsNull() == request.Prior.IsNull() {
-					own.record.Reply, own.record.Matched, own.record.Repairs = x.protocol.EncodeReply(replan, outcome.Reply), outcome.Matched, outcome.Repairs
-					last = trace.Rehearsed{Request: x.protocol.EncodeRequest(replan), Record: own.record}
-				}
-				return outcome.Reply, err == nil
-			},
-		}.Rehearse(request, reply, x.Rehearsal == wire.Warning)
+		violations := x.rehearsal(resource, request, &last).Rehearse(request, reply, x.Rehearsal == wire.Warning)
 		if len(violations) == 0 {
 			return
 		}
@@ -60,6 +46,26 @@ func (x *exchange) rehearse(encoded, answer proxy.Message) (alarm []wire.Diagnos
 		}
 	})
 	return alarm
+}
+
+// rehearsal makes its calls beside x. If calls are recorded, last gets each re-plan of request as it is made.
+func (x *exchange) rehearsal(resource repair.Resource, request wire.Request, last *trace.Rehearsed) rehearsal.Resource {
+	return rehearsal.Resource{
+		Schema: resource.Schema,
+		Upgrade: func(state cty.Value) (cty.Value, bool) {
+			return x.besides().upgraded(resource.Schema, request.Type, state)
+		},
+		Plan: func(replan wire.Request) (wire.Reply, bool) {
+			own := x.besides()
+			outcome, err := own.repaired(resource, replan)
+			// The create half of a replacement is recorded when core asks for it.
+			if x.Trace != nil && err == nil && replan.Prior.IsNull() == request.Prior.IsNull() {
+				own.record.Reply, own.record.Matched, own.record.Repairs = x.protocol.EncodeReply(replan, outcome.Reply), outcome.Matched, outcome.Repairs
+				*last = trace.Rehearsed{Request: x.protocol.EncodeRequest(replan), Record: own.record}
+			}
+			return outcome.Reply, err == nil
+		},
+	}
 }
 
 // besides returns a second exchange, whose calls to upstream are not recorded as part of x.

@@ -68,5 +68,5 @@ func (p Project) CheckWrap(executable, address, digest string) error {
 		return err
 	}
 	return fmt.Errorf("%s was wrapped under other rules than those that apply now. Run `tfshim wrap` again, "+
-		"with the same TFSHIM_RULES and TFSHIM_DISABLE as this command. A plan that was saved under the old rules must be made again", address)
+		"with the same TFSHIM_RULES, TFSHIM_AUTO and TFSHIM_DISABLE as this command. A plan that was saved under the old rules must be made again", address)
 }
