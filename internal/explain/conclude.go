@@ -17,6 +17,9 @@ func (e *explainer) conclude(c *history.Change, f *diagnose.Failure) Finding {
 	p, final := e.proposals[c], e.final[c]
 	found := e.finding(c, f, Proven)
 	found.Rules = namesIn(p.Addition, e.presets)
+	if found.MendedByAuto, found.AutoWouldMend = e.wasMendedByAuto(c), e.autoWouldMend(c); found.MendedByAuto {
+		found.Advice = append(found.Advice, mendedByAuto)
+	}
 	var advice []string
 	pending := ""
 	switch {
@@ -51,7 +54,8 @@ func (e *explainer) conclude(c *history.Change, f *diagnose.Failure) Finding {
 	if f.Stage == diagnose.Applying && f.Failure != diagnose.StaleValue && f.Failure != diagnose.ProviderError && f.Refusal() == "" {
 		// Without state, a create that failed and was not planned again is taken to be tainted still.
 		instance, inState := e.instanceOf(c)
-		if instance.Tainted || !inState && c.Later == nil && c.Steps[diagnose.Applying].Core().Request.Prior.IsNull() {
+		createFailed := !found.MendedByAuto && c.Steps[diagnose.Applying].Core().Request.Prior.IsNull()
+		if instance.Tainted || !inState && c.Later == nil && createFailed {
 			advice, found.Commands = append(advice, tainted), []string{command(found.Provider, "untaint", cmp.Or(instance.Address, "ADDRESS"))}
 		}
 	}

@@ -41,6 +41,9 @@ type Finding struct {
 	// Rules names the verbs and presets that are drafted for it.
 	Rules  []string `json:"rules,omitempty"`
 	Advice []string `json:"advice,omitempty"`
+	// MendedByAuto says that core showed no error, thanks to auto. AutoWouldMend is for an error that core did show.
+	MendedByAuto  bool `json:"mended_by_auto,omitempty"`
+	AutoWouldMend bool `json:"-"`
 	// Quoted is core's error with its values masked, for a bug report.
 	Quoted []string `json:"-"`
 	Whence

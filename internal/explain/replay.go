@@ -35,13 +35,22 @@ type replayer struct {
 	rules  []*rules.Rule
 	known  *answer.Known
 	spells func(word string) bool
+	// through serves a call under the rules.
+	through func(repair.Resource, context.Context, wire.Request) (repair.Outcome, error)
 	// wrote says that the Apply has gone to upstream.
 	wrote bool
 }
 
 func (s *study) replay(c *history.Change, bound []*rules.Rule) replayed {
-	r := &replayer{change: c, fields: c.First().Schema, rules: bound, known: &s.Known, spells: s.Spells}
-	for i, step := range c.Steps {
+	return s.replayer(c, bound).replay()
+}
+
+func (s *study) replayer(c *history.Change, bound []*rules.Rule) *replayer {
+	return &replayer{change: c, fields: c.First().Schema, rules: bound, known: &s.Known, spells: s.Spells, through: repair.Resource.Serve}
+}
+
+func (r *replayer) replay() replayed {
+	for i, step := range r.change.Steps {
 		if step == nil {
 			continue
 		}
@@ -106,7 +115,7 @@ func (r *replayer) serve(at diagnose.Stage, request wire.Request) wire.Messages 
 	}
 	var outcome repair.Outcome
 	var err error
-	if fault := panics.Catch(func() { outcome, err = resource.Serve(context.Background(), request) }); fault != nil {
+	if fault := panics.Catch(func() { outcome, err = r.through(resource, context.Background(), request) }); fault != nil {
 		r.doubt(at, "a replay that ends: there was "+fault.Error())
 	}
 	for _, rule := range outcome.Matched {

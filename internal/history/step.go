@@ -1,10 +1,12 @@
 package history
 
 import (
+	"slices"
 	"unique"
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/schema"
 	"github.com/tfshim/tfshim/internal/trace"
 	"github.com/tfshim/tfshim/internal/wire"
@@ -22,6 +24,8 @@ type Step struct {
 	Schema  schema.Object
 	// Enveloped says that the request held a note from the shim's plan.
 	Enveloped bool
+	// Auto says that auto made a repair in the call.
+	Auto bool
 	// Rehearses is the number of the Plan that the shim made this re-plan up for.
 	Rehearses int
 	// Run counts core's plan and apply walks. The provider's aliases in one walk share it.
@@ -55,6 +59,7 @@ func (h *History) NewStep(call *trace.Call, core wire.Messages, made []wire.Mess
 		Process: call.Process, Number: call.Number, RPC: call.RPC, Type: call.Type, Schema: call.Schema,
 		Enveloped: call.Request.Enveloped, Rehearses: call.Rehearses, recent: &h.unpacked,
 	}
+	s.Auto = slices.ContainsFunc(call.Repairs, func(repair trace.Repair) bool { return rules.IsAuto(repair.Rule) })
 	s.core = s.pack(core)
 	for i, m := range made {
 		if i < len(call.Upstream) && call.Upstream[i].Same {

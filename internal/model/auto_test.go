@@ -3,11 +3,13 @@ package model
 import (
 	"context"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfshim/tfshim/internal/auto"
+	"github.com/tfshim/tfshim/internal/contract"
 	"github.com/tfshim/tfshim/internal/rehearsal"
 	"github.com/tfshim/tfshim/internal/repair"
 	"github.com/tfshim/tfshim/internal/rules"
@@ -38,7 +40,7 @@ func (c *core) served(ctx context.Context, request wire.Request) (repair.Outcome
 	}}.Serve(ctx, request)
 	for _, made := range outcome.Repairs {
 		if rules.IsAuto(made.Verb.Origin) {
-			c.byAuto = append(c.byAuto, string(request.RPC)+" "+string(made.Verb.Name)+" "+string(made.Verb.Spelling))
+			c.byAuto = append(c.byAuto, strings.TrimSpace(string(request.RPC)+" "+string(made.Verb.Name)+" "+string(made.Verb.Spelling)))
 		}
 	}
 	return outcome, err
@@ -46,7 +48,7 @@ func (c *core) served(ctx context.Context, request wire.Request) (repair.Outcome
 
 // needOnlyAuto takes out of the setting all that would need a claim.
 func (s *setting) needOnlyAuto() {
-	mendable := keep(s.root.fields, func(f *field) bool { return f.quirk == stale || f.quirk == forgotten })
+	mendable := slices.DeleteFunc(slices.Clone(s.root.fields), func(f *field) bool { return f.quirk != stale && f.quirk != forgotten })
 	s.needNoRule()
 	s.root.fields = append(s.root.fields, mendable...)
 }
@@ -57,12 +59,14 @@ func withBugsForAuto(h *history, request wire.Request, next passOn) wire.Reply {
 	if reply.Failed() || reply.State.IsNull() {
 		return reply
 	}
-	isFramework := h.provider == frameworkProvider
-	if isUpdate(request, wire.Plan) && !request.Config.HasUnknown() && h.dice.may("revision is unknown in the re-plan", 50) {
+	isFramework, hasUnknown := h.provider == frameworkProvider, request.Config.HasUnknown()
+	// A provider that plans an unknown when nothing changes cannot tell a no-op, in which the revision must stay.
+	tellsNoOps := !hasAtTop("checked")(h.setting)
+	if isUpdate(request, wire.Plan) && tellsNoOps && !hasUnknown && h.dice.may("revision is unknown in the re-plan", 50) {
 		reply = withUnknownRevision(h, request, reply)
 	}
-	if isUpdate(request, wire.Plan) && isFramework && h.dice.may("an unknown input is planned as before", 50) && request.Config.IsUnknown("note") {
-		reply.State = must(reply.State.With("note", must(request.Prior.Get("note"))))
+	if request.RPC == wire.Plan && isFramework && request.Config.IsUnknown("note") && h.dice.may("an unknown input is guessed", 50) {
+		reply.State = must(reply.State.With("note", cty.StringVal("guess")))
 	}
 	if request.RPC != wire.Plan && isFramework && h.dice.may("null comes back blank", 50) {
 		reply.State = withBlanks(h, request, reply.State)
@@ -131,16 +135,25 @@ func mustPassWithAuto(t *testing.T, s script, count uint64, mechanisms ...string
 
 func TestAutoWithNoRules(t *testing.T) {
 	mustPassWithAuto(t, script{seed: *firstSeed, bare: true, needsOnlyAuto: true}, *histories/2,
-		"Plan computed ", "Apply accept ", "Apply read_back ", "Apply equivalent omitted", "Read equivalent omitted", "Apply equivalent zero", "Read equivalent zero")
+		"PlanResourceChange computed", "ApplyResourceChange accept", "ApplyResourceChange read_back", "ApplyResourceChange equivalent omitted",
+		"ReadResource equivalent omitted", "ApplyResourceChange equivalent zero", "ReadResource equivalent zero")
 }
 
 func TestAutoBesideRules(t *testing.T) {
-	mustPassWithAuto(t, script{seed: *firstSeed}, *histories/2, "Plan computed ", "Apply equivalent omitted")
+	mustPassWithAuto(t, script{seed: *firstSeed}, *histories/2, "PlanResourceChange computed", "ApplyResourceChange accept")
 }
 
+// With a provider that has no bug, all that can go wrong is a stranger's edit between the plan and the write.
 func TestAutoDoesNothingWhereNothingIsWrong(t *testing.T) {
-	if sum := mustPass(t, script{seed: *firstSeed, bare: true, flawless: true, auto: true}, *histories/10); len(sum.byAuto) > 0 {
-		t.Errorf("auto made repairs: %v", sum.byAuto)
+	for seed := *firstSeed; seed < *firstSeed+*histories/10; seed++ {
+		s := script{seed: seed, bare: true, flawless: true, auto: true}
+		r := play(s)
+		if r.violation != nil {
+			t.Errorf("seed %d: %v", seed, r.violation)
+		}
+		if s.auto, s.told = false, true; len(r.byAuto) > 0 && !strings.Contains(strings.Join(play(s).story, "\n"), string(contract.InconsistentResult)) {
+			t.Errorf("seed %d: auto made %v where core finds no fault", seed, r.byAuto)
+		}
 	}
 }
 
@@ -153,7 +166,7 @@ func losesPartOfEachUpdate(h *history, request wire.Request, next passOn) wire.R
 	}
 	holder, was, f := h.server.object, before, h.root
 	for {
-		f = pick(h.dice, "lost field in "+f.name, keep(f.fields, func(inner *field) bool { return inner.quirk == 0 })...)
+		f = pick(h.dice, "lost field in "+f.name, slices.DeleteFunc(slices.Clone(f.fields), func(inner *field) bool { return inner.quirk != 0 })...)
 		if f.kind != object || holder.get(f.name) == nil {
 			break
 		}

@@ -123,11 +123,17 @@ func (r runner) tellFindings(recording runRecording, call invocation, start time
 		return
 	}
 	findings := slices.DeleteFunc(explanation.Findings, func(f explain.Finding) bool { return f.Last.Before(start) || !f.IsNews() })
+	// The rule for what auto mended may be the cure for a resource that used the value.
+	drafted := slices.ContainsFunc(findings, func(f explain.Finding) bool { return len(f.Rules) > 0 })
+	findings = slices.DeleteFunc(findings, func(f explain.Finding) bool { return f.MendedByAuto })
+	if len(findings) == 0 {
+		return
+	}
 	for _, f := range findings[:min(len(findings), maxToldFindings)] {
 		r.say("%s", escape.Printable(f.Summary()))
 	}
+	r.offerAuto(findings, file)
 	command := "tfshim explain"
-	drafted := slices.ContainsFunc(findings, func(f explain.Finding) bool { return len(f.Rules) > 0 })
 	if drafted {
 		command += " --write"
 	}
@@ -141,7 +147,7 @@ func (r runner) tellFindings(recording runRecording, call invocation, start time
 	switch {
 	case drafted:
 		r.say("to add the rule that repairs this, run: %s", command)
-	case len(findings) > 0:
+	default:
 		r.say("for the cause and what to do, run: %s", command)
 	}
 }

@@ -37,6 +37,11 @@ type side struct {
 	applied, fails bool
 }
 
+func (s side) onApplied() side {
+	s.applied = true
+	return s
+}
+
 // trimmed returns the rows of a provider's `validate` and `plan` with trimmed schemas.
 func trimmed(provider string) []row {
 	var rows []row
@@ -55,6 +60,7 @@ func projects(googleURL, backendURL string) []project {
 	cold := side{shim: true, variables: []string{"TFSHIM_CACHE=cold"}, remove: []string{"cold"}}
 	bareInCI, shimInCI := side{job: ciJob, checkout: true}, side{shim: true, job: ciJob, checkout: true}
 	rehearsing := side{shim: true, variables: []string{"TFSHIM_REHEARSE=fail"}}
+	withAuto := side{shim: true, variables: []string{"TFSHIM_AUTO=1"}}
 	quiet := []string{"TF_LOG_SDK=off"}
 	state := []string{"terraform.tfstate"}
 	unrecorded := []string{"TFSHIM_RECORD=off"}
@@ -87,6 +93,15 @@ func projects(googleURL, backendURL string) []project {
 			{"1,000 unknown inputs, rehearsed", plan, bare, rehearsing},
 			{"1,000 unknown inputs, rehearsed, against the shim without", plan, shim, rehearsing},
 		}},
+		{"random", withNoRules(pets(1000, 0)), []row{
+			{"auto, 1,000 creates, against the shim without", plan, shim, withAuto},
+			{"auto, 1,000 resources in state, against the shim without", plan, shim.onApplied(), withAuto.onApplied()},
+		}},
+		{"random", withNoRules(petsWithUnknowns(1000)), []row{{"auto, 1,000 creates with an unknown input, against the shim without", plan, shim, withAuto}}},
+		{"time", offsets(1000), []row{{
+			"auto, 1,000 updates with an unknown input, each mended, against the shim without", append(plan, "-var=days=2"),
+			shim.onApplied(), side{shim: true, applied: true, variables: []string{"TFSHIM_AUTO=1", "TFSHIM_AUTO_PRESETS=off"}},
+		}}},
 		{kubernetes, customResources(200), []row{{
 			"200 custom resources and their CRD, `apply`, against two bare ones", apply,
 			side{remove: state, job: newGroup, before: append(apply, "-target=kubernetes_manifest.definition")},
@@ -184,6 +199,23 @@ resource "random_pet" "many" {
   prefix = terraform_data.prefix.output
 }`, resources)
 	return files
+}
+
+func withNoRules(files map[string]string) map[string]string {
+	delete(files, ".tfshim.hcl")
+	return files
+}
+
+// offsets costs auto the most: an unknown number has four samples, and each plan needs unknowns.
+func offsets(resources int) map[string]string {
+	return map[string]string{"main.tf": fmt.Sprintf(`
+variable "days" { default = 1 }
+resource "terraform_data" "days" { input = var.days }
+resource "time_offset" "many" {
+  count        = %d
+  base_rfc3339 = "2041-06-01T00:00:00Z"
+  offset_days  = terraform_data.days.output
+}`, resources)}
 }
 
 // largeValue has a rule for another type, so the value passes through.

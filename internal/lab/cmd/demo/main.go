@@ -1,5 +1,5 @@
-// Command demo shows the released time provider failing an apply, the rule that explain writes from its log,
-// and the same apply passing through tfshim. It exits 1 if any step ends otherwise.
+// Command demo shows the released time provider failing an apply, the same apply passing with auto, and the rule that
+// explain writes from that run. It exits 1 if any step ends otherwise.
 package main
 
 import (
@@ -18,8 +18,6 @@ import (
 
 //go:embed main.tf
 var configuration []byte
-
-const logFile = "apply.log"
 
 func main() {
 	log.SetFlags(0)
@@ -71,12 +69,12 @@ func (d *demo) play() {
 	d.heading("2. Changing it fails, because of a bug in the provider")
 	d.fails(change, "Provider produced inconsistent final plan")
 
-	d.heading("3. From the log to a rule")
-	d.passes(os.Stdout, "tfshim explain "+logFile+" --write", "time/unknown-inputs")
-
-	d.heading("4. The same apply, from the state before the failure, through tfshim")
+	d.heading("3. The same apply, from the state before the failure, through tfshim and with no rule")
 	d.rollBack()
-	d.passes(os.Stdout, "tfshim run -- "+change, "2040-05-30")
+	d.passes(os.Stdout, "tfshim run --auto -- "+change, "2040-05-30")
+
+	d.heading("4. explain turns what auto did into a rule, and drafts rules for what auto leaves")
+	d.passes(os.Stdout, "tfshim explain --write", "time/unknown-inputs")
 
 	d.heading("5. Nothing is left to change, even without tfshim")
 	d.passes(os.Stdout, "terraform plan -detailed-exitcode -var days=90", "No changes")
@@ -113,24 +111,22 @@ func (d *demo) passes(screen io.Writer, command, want string) {
 	}
 }
 
-// fails saves the output, and shows only its first error, since core repeats that for each attribute.
+// fails shows only its first error, since core repeats that for each attribute.
 func (d *demo) fails(command, want string) {
 	if d.err != nil {
 		return
 	}
-	output, err := d.command(io.Discard, command, ">", logFile, "2>&1")
+	output, err := d.command(io.Discard, command)
 	if err == nil || !strings.Contains(output, want) {
 		d.err = fmt.Errorf("%s should fail and say %q:\n%s", command, want, output)
 		return
 	}
 	errs := strings.Split(output, "\nError: ")[1:]
 	fmt.Printf("...\nError: %s\n(%d errors in all)\n", errs[0], len(errs))
-	d.err = os.WriteFile(filepath.Join(d.sandbox.Dir, logFile), []byte(output), 0o644)
 }
 
-// command shows a redirection that its caller carries out.
-func (d *demo) command(screen io.Writer, command string, redirection ...string) (string, error) {
-	fmt.Println("$", strings.Join(append([]string{command}, redirection...), " "))
+func (d *demo) command(screen io.Writer, command string) (string, error) {
+	fmt.Println("$", command)
 	words := strings.Fields(command)
 	cmd := d.sandbox.Command(words[0], words[1:]...)
 	var output bytes.Buffer

@@ -1,0 +1,199 @@
+package main
+
+import (
+	"encoding/json"
+	"flag"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"github.com/tfshim/tfshim/internal/lab"
+)
+
+var everyScenario = flag.Bool("every-scenario", false, "check auto on the healthy steps of all scenarios, not only of those with a breaks step")
+
+// What auto alone makes of a hard error.
+const (
+	settles     = "settles"
+	leavesADiff = "leaves-a-diff"
+	stillFails  = "fails"
+)
+
+// autoShortfalls holds the scenarios that do not end in an empty plan with auto alone, and why.
+func autoShortfalls() map[string][2]string {
+	return map[string][2]string{}
+}
+
+// TestAutoScore takes each scenario that shows a hard error up to that step, and makes the step with auto and no rules.
+// The scenario's own rules serve only the steps that prepare the bug.
+func TestAutoScore(t *testing.T) {
+	if testing.Short() {
+		t.Skip("the score runs real CLIs and providers")
+	}
+	suite, unseen, score := newSuite(t), autoShortfalls(), map[string]int{}
+	failing := regexp.MustCompile(`(?m)^breaks (?:'[^']*'|\S+) (.*)\n`)
+	for _, file := range suite.files(t) {
+		name := strings.TrimSuffix(filepath.Base(file), ".txtar")
+		archive, err := txtar.ParseFile(file)
+		lab.Check(t, err)
+		step := failing.FindStringSubmatch(string(archive.Comment))
+		if step == nil || strings.Contains(step[1], "-detailed-exitcode") {
+			continue
+		}
+		want := settles
+		if shortfall, listed := unseen[name]; listed {
+			want = shortfall[0]
+			t.Logf("%s %s: %s", name, want, shortfall[1])
+		}
+		delete(unseen, name)
+		score[want]++
+
+		before, after, _ := strings.Cut(string(archive.Comment), step[0])
+		before = strings.ReplaceAll(before, "exec tfshim run -- ", "exec tfshim run --rules setup.hcl -- ")
+		// Where the CLI has no dev_overrides, the scenario's way of wrapping the provider comes forward.
+		wrap := regexp.MustCompile(`(?m)^exec tfshim wrap(?s:.*?)^exec terraform init.*\n`).FindString(after)
+		// A saved plan is made again, under auto.
+		saving := regexp.MustCompile(`(?m)^exec terraform (plan .*-out=plan.*)\n`).FindAllStringSubmatch(before, -1)
+		arguments := step[1]
+		if strings.HasSuffix(arguments, "apply plan") {
+			arguments = strings.Replace(saving[len(saving)-1][1], " -out=plan", "", 1)
+		}
+		arguments = regexp.MustCompile(`^(plan|apply)| -auto-approve`).ReplaceAllString(arguments, "")
+		archive.Comment = []byte(before + wrap + "with-auto " + want + arguments + "\n")
+		suite.runWithoutRules(t, name, archive)
+	}
+	for name := range unseen {
+		t.Errorf("%s is listed as a shortfall, and is no scenario with a hard error", name)
+	}
+	t.Logf("with auto alone: %v", score)
+}
+
+func (s *suite) runWithoutRules(t *testing.T, name string, archive *txtar.Archive) {
+	for i := range archive.Files {
+		if archive.Files[i].Name == ".tfshim.hcl" {
+			archive.Files[i].Name = "setup.hcl"
+		}
+	}
+	s.runUnderFirstCLI(t, name, archive)
+}
+
+func (s *suite) runUnderFirstCLI(t *testing.T, name string, archive *txtar.Archive) {
+	t.Run(name, func(t *testing.T) {
+		t.Parallel()
+		cli, err := lab.Pinned(declaredCLIs(string(archive.Comment), os.Getenv("TFSHIM_TEST_CLI"))[0])
+		lab.Check(t, err)
+		s.run(t, archive, cli)
+	})
+}
+
+// CmdWithAuto applies with auto, and checks how that ends. What uses an accepted value may take a second apply.
+func (s *scenario) CmdWithAuto(neg bool, args []string) {
+	s.usage(!neg && len(args) > 0, "with-auto settles|leaves-a-diff|fails ARGS...")
+	again := slices.DeleteFunc(slices.Clone(args[1:]), func(argument string) bool { return strings.HasPrefix(argument, "-replace=") })
+	passes := func(command []string, args []string) bool {
+		return s.Exec("tfshim", slices.Concat([]string{"run", "--auto", "--", s.cli.Command()}, command, args)...) == nil
+	}
+	apply, plan := []string{"apply", "-auto-approve"}, []string{"plan", "-detailed-exitcode"}
+	got := stillFails
+	switch {
+	case !passes(apply, args[1:]):
+		if strings.Contains(s.ReadFile("stdout"), "tfshim accepted") && passes(apply, again) && passes(plan, again) {
+			got = "lags"
+		}
+	case passes(plan, again):
+		got = settles
+	case passes(apply, again) && passes(plan, again):
+		got = "lags"
+	default:
+		got = leavesADiff
+	}
+	if got != args[0] {
+		s.Fatalf("with auto alone it %s", got)
+	}
+}
+
+// TestAutoLeavesHealthyPlans puts same-plan-with-auto before each plan or apply that passes with the bare provider.
+func TestAutoLeavesHealthyPlans(t *testing.T) {
+	if testing.Short() {
+		t.Skip("the comparison runs real CLIs and providers")
+	}
+	suite, steps := newSuite(t), 0
+	for _, file := range suite.files(t) {
+		archive, err := txtar.ParseFile(file)
+		lab.Check(t, err)
+		script, count := withHealthyStepsCompared(string(archive.Comment))
+		if count > 0 && (*everyScenario || strings.Contains(string(archive.Comment), "\nbreaks ")) {
+			archive.Comment, steps = []byte(script), steps+count
+			suite.runUnderFirstCLI(t, strings.TrimSuffix(filepath.Base(file), ".txtar"), archive)
+		}
+	}
+	if t.Logf("%d healthy steps", steps); steps == 0 {
+		t.Error("no scenario has a healthy step")
+	}
+}
+
+// withHealthyStepsCompared ends a script with its last comparison. Once the shim is in the path of a plain command, none is bare.
+func withHealthyStepsCompared(script string) (string, int) {
+	var (
+		bare     = regexp.MustCompile(`^exec terraform (?:plan|apply)\b(.*)`)
+		noPlan   = regexp.MustCompile(`apply \S*plan$|-json|-generate-config-out|-help|&`)
+		forApply = regexp.MustCompile(` -(auto-approve|detailed-exitcode|out=\S+)`)
+		inPath   = regexp.MustCompile(`tfshim (wrap|install|require)|^symlink .*tfshim|^cli |clis: terraform=0\.1[23]`)
+	)
+	lines := strings.Split(script, "\n")
+	var out []string
+	end, count := 0, 0
+	for i, line := range lines {
+		if inPath.MatchString(line) {
+			break
+		}
+		// A plan that passes is not healthy if its apply is the step that breaks.
+		breaksNext := strings.Contains(line, "-out=") && slices.ContainsFunc(lines[i+1:min(i+4, len(lines))], func(next string) bool {
+			return strings.HasPrefix(next, "breaks ") || strings.HasPrefix(next, "! exec terraform apply")
+		})
+		if step := bare.FindStringSubmatch(line); step != nil && !noPlan.MatchString(line) && !breaksNext {
+			out = append(out, "same-plan-with-auto"+forApply.ReplaceAllString(step[1], ""))
+			end, count = len(out), count+1
+		}
+		out = append(out, line)
+	}
+	return strings.Join(out[:end], "\n") + "\n", count
+}
+
+// CmdSamePlanWithAuto plans with no shim, and with auto and no rules. `show -json` must say the same of both plans, and
+// tfshim must give no warning. It leaves nothing behind, not even in the log of a fixture's calls.
+func (s *scenario) CmdSamePlanWithAuto(neg bool, args []string) {
+	s.usage(!neg, "same-plan-with-auto ARGS...")
+	dir, err := os.MkdirTemp(s.Getenv("TMPDIR"), "auto")
+	s.Check(err)
+	defer func() { _ = os.RemoveAll(dir) }()
+	if calls, err := os.ReadFile(s.MkAbs("server/calls.log")); err == nil {
+		defer func() { _ = os.WriteFile(s.MkAbs("server/calls.log"), calls, 0o600) }()
+	} else {
+		defer func() { _ = os.Remove(s.MkAbs("server/calls.log")) }()
+	}
+	noRules, saved, core := filepath.Join(dir, "none.hcl"), filepath.Join(dir, "plan"), s.cli.Command()
+	s.Check(os.WriteFile(noRules, nil, 0o600))
+
+	planned := func(command ...string) (plan map[string]any) {
+		s.Check(s.Exec("env", slices.Concat(command, []string{core, "plan", "-out=" + saved}, args)...))
+		s.CmdSays(true, []string{"Warning: tfshim", "(auto"})
+		s.Check(s.Exec(core, "show", "-json", saved))
+		s.Check(json.Unmarshal([]byte(s.ReadFile("stdout")), &plan))
+		// Core lists the relevant attributes in no fixed order.
+		delete(plan, "timestamp")
+		delete(plan, "relevant_attributes")
+		return plan
+	}
+	bare := planned()
+	withAuto := planned("TFSHIM_RECORD=off", "TFSHIM_TRACE=", "TFSHIM_REPORT=", "tfshim", "run", "--auto", "--rules", noRules, "--")
+	if diff := cmp.Diff(bare, withAuto); diff != "" {
+		s.Fatalf("the plans differ (-bare +auto):\n%s", diff)
+	}
+}
