@@ -59,16 +59,17 @@ func withBugsForAuto(h *history, request wire.Request, next passOn) wire.Reply {
 	if reply.Failed() || reply.State.IsNull() {
 		return reply
 	}
-	isFramework, hasUnknown := h.provider == frameworkProvider, request.Config.HasUnknown()
-	// A provider that plans an unknown when nothing changes cannot tell a no-op, in which the revision must stay.
-	tellsNoOps := !hasAtTop("checked")(h.setting)
-	if isUpdate(request, wire.Plan) && tellsNoOps && !hasUnknown && h.dice.may("revision is unknown in the re-plan", 50) {
+	isFramework := h.provider == frameworkProvider
+	noteIn := func(o wire.Object) *node { return h.core.tree(h.core.decoder.object(o)).get("note") }
+	isKnownUpdate := isUpdate(request, wire.Plan) && !request.Config.HasUnknown()
+	if isKnownUpdate && h.dice.may("revision is unknown for a new note, once all is known", 50) && !noteIn(reply.State).equal(noteIn(request.Prior)) {
 		reply = withUnknownRevision(h, request, reply)
 	}
 	if request.RPC == wire.Plan && isFramework && request.Config.IsUnknown("note") && h.dice.may("an unknown input is guessed", 50) {
 		reply.State = must(reply.State.With("note", cty.StringVal("guess")))
 	}
-	if request.RPC != wire.Plan && isFramework && h.dice.may("null comes back blank", 50) {
+	// read_again judges each Read by the rules alone, so beside it a blank needs a rule of its own.
+	if request.RPC != wire.Plan && isFramework && h.lag == "" && h.dice.may("null comes back blank", 50) {
 		reply.State = withBlanks(h, request, reply.State)
 	}
 	return reply
