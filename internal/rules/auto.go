@@ -91,7 +91,7 @@ func needsClaim(verb *normalize.Verb) bool {
 	case normalize.Equivalent, normalize.EmptyBlocks:
 		return false
 	case normalize.Computed:
-		return verb.OnChange() || verb.GivesInput() || len(verb.Settings["inputs"].Paths) > 0
+		return verb.OnChange() || verb.GivesInput() || len(verb.Inputs()) > 0
 	case normalize.Ignore:
 		resends := verb.Resend == nil || *verb.Resend
 		return resends || verb.EvenIfConfigured
