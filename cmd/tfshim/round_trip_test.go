@@ -27,10 +27,10 @@ func noRoundTrip() map[string]string {
 		"kubernetes-sidecar":     onlyDrift,
 		"kubernetes-shared-data": "which is sensitive, so they are not named here",
 		"edit-documents":         "it must name a key there, and those are masked",
-		"read-again":             "own error",
-		"read-again-sdk":         "lost the resource",
-		"replace":                "changed the planned action",
-		"equivalent-whole":       lostWrite,
+		"read-again":             "read_again {}",
+		"read-again-sdk":         "read_again {}",
+		"replace":                "replace { if_unknown = [content] }",
+		"equivalent-whole":       "with paths = [privileges], whole = true",
 		"on-plan-error":          "own error",
 	}
 }

@@ -28,6 +28,8 @@ type Difference struct {
 	Written bool
 	// Held is what the user may once have configured here, and so may have asked the server to remove.
 	Held cty.Value
+	// Edited names, for the result of an update, the attributes that the user's side of that update changed.
+	Edited []string
 	// AmongItems says that the place is inside one of several items. A rule's path would reach all of them.
 	AmongItems bool
 	// FromServer says that a Read or a result brought a plan's difference in, and not an edit of the configuration.

@@ -20,8 +20,10 @@ type Draft struct {
 	Spelling value.Spelling
 	Format   document.Format
 	OnChange bool
-	Key      *string
-	Owner    normalize.Owner
+	// Inputs narrow OnChange to a change of these attributes.
+	Inputs []string
+	Key    *string
+	Owner  normalize.Owner
 	// Resend is the argument of an ignore as HCL, or "" for the default.
 	Resend           string
 	EvenIfConfigured bool
@@ -59,7 +61,9 @@ func (d Draft) kind() schema.Kind {
 // covers reports whether d makes other needless.
 func (d Draft) covers(other Draft) bool {
 	sameVerb := d.When == other.When && d.Verb == other.Verb && d.Spelling == other.Spelling
-	claimsLess := []bool{other.OnChange && !d.OnChange, other.Owner != "" && d.Owner == "", other.EvenIfConfigured && !d.EvenIfConfigured}
+	lacksInput := func(name string) bool { return !slices.Contains(d.Inputs, name) }
+	isNarrower := len(d.Inputs) > 0 && (len(other.Inputs) == 0 || slices.ContainsFunc(other.Inputs, lacksInput))
+	claimsLess := []bool{isNarrower, other.OnChange && !d.OnChange, other.Owner != "" && d.Owner == "", other.EvenIfConfigured && !d.EvenIfConfigured}
 	switch reachesBelow := d.Key == nil && d.Where == "" && d.Spelling != value.Omitted; {
 	case !sameVerb || slices.Contains(claimsLess, true):
 		return false
@@ -115,10 +119,17 @@ func (d Draft) IsLike(verb *normalize.Verb) bool {
 // IsIn reports whether a verb does all that the draft would. Any owner that the verb states will do.
 func (d Draft) IsIn(verb *normalize.Verb) bool {
 	narrowed := verb.Spelling == value.Omitted && !slices.ContainsFunc(verb.Paths, func(path normalize.Path) bool { return path.Names(d.Path) }) ||
-		verb.HasKeys() && (d.Key == nil || !verb.AcceptsKey(*d.Key)) || verb.Where != nil && verb.Where.Text != d.Where
+		verb.HasKeys() && (d.Key == nil || !verb.AcceptsKey(*d.Key)) || verb.Where != nil && verb.Where.Text != d.Where || !d.triggers(verb)
 	answers := verb.EvenIfConfigured || !d.EvenIfConfigured && (d.Owner == "" || verb.Owner != "")
 	return d.IsLike(verb) && (verb.OnChange() || !d.OnChange) && !narrowed && answers &&
 		(len(d.Path) == 0 || slices.ContainsFunc(verb.Paths, func(path normalize.Path) bool { return path.Covers(d.Path) }))
+}
+
+// triggers reports whether a verb has no inputs, or one that the draft has too.
+func (d Draft) triggers(verb *normalize.Verb) bool {
+	return len(verb.Inputs()) == 0 || slices.ContainsFunc(verb.Inputs(), func(input normalize.Path) bool {
+		return slices.ContainsFunc(d.Inputs, func(name string) bool { return input.Covers(cty.GetAttrPath(name)) })
+	})
 }
 
 // Headers names the verbs of the drafts, in order and each once.

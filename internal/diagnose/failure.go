@@ -33,6 +33,8 @@ type Failure struct {
 	ConfigChanges []Difference
 	// UnknownInput says that the first plan's configuration held an unknown.
 	UnknownInput bool
+	// Replacing names the inputs that were unknown in the plan of an update, and force a replacement in its re-plan.
+	Replacing []string
 }
 
 // SetHeld fills in Held for each difference.
@@ -124,6 +126,11 @@ func (t Type) JudgeReplan(first, final wire.Messages) *Failure {
 		return nil
 	}
 	f := &Failure{Verdict: verdict, Stage: Replanning, ConfigChanges: t.ConfigChanges(first, final), UnknownInput: config.HasUnknown()}
+	if ActionOf(t.Fields, first) == contract.Update {
+		f.Replacing = slices.DeleteFunc(withReplacing(t.Fields, nil, final.Reply), func(name string) bool {
+			return !config.HoldsUnknown(name) || t.Fields[name].WriteOnly
+		})
+	}
 	found := Comparison{Type: t, Before: earlier, After: later, Config: config, filling: true}.Differences()
 	f.Differences = slices.DeleteFunc(found, func(d Difference) bool { return !f.violates(d) })
 	return f
@@ -180,10 +187,27 @@ func (t Type) judgeApply(apply wire.Messages) *Failure {
 // ResultDifferences returns where a result does more than fill in the unknowns of its plan, whether or not core minds.
 func (t Type) ResultDifferences(apply wire.Messages) []Difference {
 	found := Comparison{Type: t, Before: apply.Request.Planned, After: apply.Reply.State, Config: apply.Request.Config, InDocuments: true, filling: true}.Differences()
+	edited := t.edited(apply.Request)
 	for i, d := range found {
-		found[i].Held = d.HeldIn(apply.Request.Prior)
+		found[i].Held, found[i].Edited = d.HeldIn(apply.Request.Prior), edited
 	}
 	return found
+}
+
+// edited names the attributes that an update changes and that the provider does not set by itself. A create has none.
+func (t Type) edited(apply wire.Request) []string {
+	if apply.Prior.IsNull() || apply.Planned.IsNull() {
+		return nil
+	}
+	return slices.DeleteFunc(apply.Planned.Differing(apply.Prior), func(name string) bool {
+		field := t.Fields[name]
+		if field == nil || field.Computed && apply.Config.Lacks(name) {
+			return true
+		}
+		before, after := attributeOf(apply.Prior, name), attributeOf(apply.Planned, name)
+		// SDKv2 spells a value that is not set in several ways.
+		return value.Same(before, after) || value.OnlyZeros(before) && value.OnlyZeros(after)
+	})
 }
 
 // Course is what core sent and got at each stage of a change, in the trace or in a replay.
@@ -197,6 +221,8 @@ func (t Type) Rejection(c Course) *Failure {
 		case m == nil:
 		case m.Reply.Deferred:
 			return nil
+		case at == Applying && withoutResult(*m) != nil:
+			f = withoutResult(*m)
 		case at == Applying && checksResult(*m):
 			f = t.judgeApply(*m)
 			if read := c[Reading]; f != nil && read != nil {

@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -39,7 +40,7 @@ func (r Drafter) foreign(found Remedy, f *Failure, d Difference) Remedy {
 	case overwritten && canBeHandedOver && r.Theirs != nil:
 		return Remedy{What: found.What, Drafts: []Draft{{Verb: normalize.Ignore, Path: path, EvenIfConfigured: true}}}
 	case overwritten:
-		found.Advice, found.Forbids = LostWrite+r.ifRespelled(d), true
+		found.Advice, found.Forbids = LostWrite+cmp.Or(ifStale(f, d), r.ifRespelled(d)), true
 		if canBeHandedOver {
 			found.Advice += " " + OfferTheirs
 		}
@@ -128,6 +129,9 @@ func mayBeRemoved(held cty.Value, added []cty.Value) bool {
 func (r Drafter) ifRespelled(d Difference) string {
 	path := value.PathName(r.rulePath(d.Path))
 	switch {
+	case slices.ContainsFunc(d.OnlyBefore, isText) && slices.ContainsFunc(d.OnlyAfter, isText):
+		return fmt.Sprintf(` If the server only stores your items as others that mean the same, add: equivalent "custom" with paths = [%s], `+
+			"whole = true, and a form that gives both spellings the same text.", path)
 	case !isText(d.Before) || !isText(d.After):
 		return ""
 	case r.isField(d.Path) && r.Fields.InSensitive(d.Path):

@@ -13,8 +13,8 @@ import (
 
 // What to do where there is no rule.
 const (
-	LostResource = "The provider lost the resource, and no rule may hide that. It may exist all the same, outside the state: " +
-		"look for it, and if it is there, import it (`terraform import` or an import block) before you apply again."
+	LostResource = "The provider lost the resource. It may exist all the same, outside the state: look for it, and if it is there, import it " +
+		"(`terraform import` or an import block) before you apply again. The provider then only read too early, which the verb read_again repairs."
 	LostWrite = "A value that you configured is not what the provider reports, so the write may have been lost, and no rule " +
 		"is drafted for that. See what the server holds; configure that, or report the bug to the provider."
 	ChangedAction = "The provider changed the planned action, and no rule may apply an action that nobody reviewed. " +
@@ -76,12 +76,21 @@ func (f *Failure) Refusal() string {
 	case len(f.ConfigChanges) > 0:
 		return ChangedConfig
 	case f.has(contract.ActionChanged):
-		return ChangedAction
+		return ChangedAction + ifReplacing(f.Replacing)
 	case f.has(contract.WriteOnlyReturned) || f.has(contract.BadReplacePath) || len(f.Differences) == 0 && f.Failure != ProviderError:
 		return NoVerb
 	default:
 		return ""
 	}
+}
+
+// ifReplacing shows replace, which destroys and so is never drafted.
+func ifReplacing(inputs []string) string {
+	if len(inputs) == 0 {
+		return ""
+	}
+	return fmt.Sprintf(" To have the first plan show the replacement, add: replace { if_unknown = %s }. "+
+		"That replaces the resource whenever such an input is unknown, even if the input turns out unchanged, so it is not drafted.", list(inputs))
 }
 
 // Remedy says what a difference is, and what to do about it.
@@ -151,6 +160,10 @@ func (r Drafter) remedy(f *Failure, d Difference) Remedy {
 		found.Advice = NoVerb
 	case isComputed && !d.Written && (d.From == "" || !d.Before.IsNull()):
 		computed.OnChange = true
+		// A mirror changes with its source and with the server, and no list of inputs narrows that.
+		if d.From == "" {
+			computed.Inputs = d.Edited
+		}
 		found.Drafts = []Draft{computed}
 	default:
 		return r.foreign(found, f, d)

@@ -70,7 +70,8 @@ func keySettings(keys []string) []string {
 }
 
 func (d Draft) settings() []string {
-	return stated("unit = "+rules.Quote(d.Spelling.Unit()), "key = ["+d.ItemKey+"]", "from = "+d.From, map[bool]string{true: `on = "change"`}[d.OnChange],
+	return stated("unit = "+rules.Quote(d.Spelling.Unit()), "key = ["+d.ItemKey+"]", "from = "+d.From, "inputs = "+list(d.Inputs),
+		map[bool]string{true: `on = "change"`}[d.OnChange && len(d.Inputs) == 0],
 		"where = "+d.Where, "owner = "+rules.Quote(string(d.Owner)), "resend = "+d.Resend, map[bool]string{true: "even_if_configured = true"}[d.EvenIfConfigured])
 }
 

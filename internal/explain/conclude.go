@@ -9,6 +9,7 @@ import (
 	"github.com/tfshim/tfshim/internal/contract"
 	"github.com/tfshim/tfshim/internal/diagnose"
 	"github.com/tfshim/tfshim/internal/history"
+	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/wire"
 	"github.com/tfshim/tfshim/normalize"
 )
@@ -29,6 +30,10 @@ func (e *explainer) conclude(c *history.Change, f *diagnose.Failure) Finding {
 		found.Status = Fails
 		if stop := diagnose.OwnerAdvice(final.failure.Failure); stop != "" {
 			p.Advise(stop)
+		}
+		if slices.Contains(p.Advice, diagnose.LostResource) {
+			bound, _ := e.rulesFor(c, diagnose.Addition{})
+			p.Advise(readAgain(c.First().Type, c.First().Schema, rules.Set{Rules: bound}, e.directory))
 		}
 		advice = p.Advice
 	case diagnose.OwnerAdvice(f.Failure) != "":

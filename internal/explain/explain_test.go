@@ -52,6 +52,22 @@ func TestDrafts(t *testing.T) {
 			`computed { paths = [etag] on = "change" } equivalent "case" { paths = [name] }`, Proven,
 		},
 		{
+			"a value that an update left stale is unknown for just that update's inputs",
+			walks{
+				{shop.Plan(sized+`, etag = "a"`, `size = 2`, `id = "1", size = 2, etag = "a"`)},
+				{
+					shop.Plan(sized+`, etag = "a"`, `size = 2`, `id = "1", size = 2, etag = "a"`),
+					shop.Apply(sized+`, etag = "a"`, `size = 2`, `id = "1", size = 2, etag = "a"`, `id = "1", size = 2, etag = "b"`),
+				},
+			},
+			`computed { paths = [etag] inputs = [size] }`, Proven,
+		},
+		{
+			"an address in another case is an address",
+			created(`name = "2001:DB8::1"`, `name = "2001:DB8::1"`, `name = "2001:db8::1"`),
+			`equivalent "address" { paths = [name] }`, Proven,
+		},
+		{
 			"a set of strings in another case",
 			created(`ports = ["http", "ssh"]`, `ports = ["http", "ssh"]`, `ports = ["HTTP", "SSH"]`),
 			`equivalent "case" { paths = [ports] }`, Proven,
@@ -195,7 +211,7 @@ func TestRefusals(t *testing.T) {
 				{shop.Plan(sized, `size = unknown`, `id = "1", size = unknown`)},
 				{shop.Replacing("size", shop.Plan(sized, `size = 2`, `id = unknown, size = 2`)), shop.Plan("null", `size = 2`, `id = unknown, size = 2`)},
 			},
-			diagnose.ChangedAction,
+			diagnose.ChangedAction + " To have the first plan show the replacement, add: replace { if_unknown = [size] }",
 		},
 		{
 			"a configuration that changed",
@@ -234,7 +250,7 @@ func TestRefusals(t *testing.T) {
 				{shop.Plan(`id = "1", name = "a"`, `name = "b"`, `id = "1", name = "b"`)},
 				{shop.Plan(`id = "1", name = "a"`, `name = "b"`, `id = "1", name = "b"`), shop.Apply(`id = "1", name = "a"`, `name = "b"`, `id = "1", name = "b"`, `id = "1", name = "a"`)},
 			},
-			diagnose.LostWrite,
+			diagnose.LostWrite + " The result has the value from before the update.",
 		},
 	} {
 		t.Run(test.name, func(t *testing.T) {

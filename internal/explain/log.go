@@ -8,8 +8,10 @@ import (
 	"github.com/tfshim/tfshim/internal/contract"
 	"github.com/tfshim/tfshim/internal/corelog"
 	"github.com/tfshim/tfshim/internal/diagnose"
+	"github.com/tfshim/tfshim/internal/repair"
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/schema"
+	"github.com/tfshim/tfshim/internal/state"
 	"github.com/tfshim/tfshim/normalize"
 )
 
@@ -34,10 +36,11 @@ const conditionalTypes contract.Failure = "Inconsistent conditional result types
 // logExplainer holds the work of one FromLog.
 type logExplainer struct {
 	corelog.Log
-	file    *rules.File
-	lookup  Lookup
-	presets []preset
-	added   additions
+	file      *rules.File
+	lookup    Lookup
+	presets   []preset
+	added     additions
+	directory *state.Directory
 	// parsed holds each preset's rules for a provider and a version.
 	parsed map[[3]string]rules.Set
 }
@@ -53,6 +56,7 @@ type incident struct {
 // FromLog is Explain for core's own output. It returns false if the log has neither an error that is about a provider nor a plan.
 func FromLog(log corelog.Log, file *rules.File, lookup Lookup, options Options) (Explanation, bool) {
 	e := &logExplainer{Log: log, file: file, lookup: lookup, presets: options.suggestable(), added: additions{}, parsed: map[[3]string]rules.Set{}}
+	e.directory = state.NewDirectory(options.State, nil)
 	var found []Finding
 	failed := map[corelog.Subject]bool{}
 	for _, i := range e.incidents() {
@@ -114,6 +118,8 @@ func (e *logExplainer) finding(i *incident) Finding {
 		p = advising("The log does not show the items. `tfshim explain` with no argument drafts the key from that run's recording.")
 	case diagnose.OwnerAdvice(contract.Failure(first.Summary)) != "":
 		p = advising(diagnose.OwnerAdvice(contract.Failure(first.Summary)))
+	case repair.SaysNoResult(first.Summary):
+		found.Step, p = diagnose.Applying.String(), e.proposeForLost(i)
 	case first.Fault == nil && first.Damage == "":
 		// The provider's words can hold values.
 		found.Error, found.Step, p = string(diagnose.ProviderError), "plan or apply", e.proposeForOwnError(i)

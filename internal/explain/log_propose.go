@@ -38,8 +38,13 @@ func (e *logExplainer) propose(i *incident) logProposal {
 		faults, p.quoted = append(faults, *logged.Fault), append(p.quoted, logged.Fault.Masked(i.Resource))
 	}
 	r := newLogReading(i, e.Planned[i.subject], faults)
-	if refusal := r.refusal(); refusal != "" {
-		p.Advice, p.lost = []string{refusal}, refusal == diagnose.LostResource
+	switch refusal := r.refusal(); refusal {
+	case "":
+	case diagnose.LostResource:
+		p.Proposal, p.lost = e.proposeForLost(i).Proposal, true
+		return p
+	default:
+		p.Advice = []string{refusal}
 		return p
 	}
 	forbidden := ""
@@ -68,6 +73,11 @@ func (e *logExplainer) propose(i *incident) logProposal {
 		p.remarks = append(p.remarks, "The rule acts while an argument is unknown. If none was, or the error comes again: "+recordIt)
 	}
 	return p
+}
+
+func (e *logExplainer) proposeForLost(i *incident) logProposal {
+	shown := readAgain(i.typeName, i.Resource, e.file.Select(i.Address, i.Version), e.directory)
+	return logProposal{Proposal: diagnose.Proposal{Advice: []string{diagnose.LostResource, shown}}, lost: true}
 }
 
 func withoutOwner(drafts []diagnose.Draft) []diagnose.Draft {

@@ -46,10 +46,15 @@ func newLogReading(i *incident, planned *corelog.Planned, faults []corelog.Fault
 	}
 	if planned != nil {
 		r.removesNothing = planned.Action != contract.Delete && !planned.MayRemove
-		r.failure.UnknownInput = !planned.Shown || slices.ContainsFunc(planned.UnknownIn, func(name string) bool {
+		inputs := slices.DeleteFunc(slices.Clone(planned.UnknownIn), func(name string) bool {
 			field := i.Resource[name]
-			return name != "id" && (field == nil || field.Block || field.Optional || field.Required)
+			return name == "id" || field != nil && field.Computed && !field.Optional && !field.Block
 		})
+		r.failure.UnknownInput = !planned.Shown || len(inputs) > 0
+		if planned.Action == contract.Update {
+			// A log does not show which of them forced the replacement.
+			r.failure.Replacing = inputs
+		}
 	}
 	return r
 }
@@ -58,6 +63,7 @@ func (r logReading) refusal() string {
 	for _, fault := range r.faults {
 		if len(fault.Path) == 0 {
 			whole := diagnose.Failure{Verdict: contract.Verdict{Failure: fault.Failure, Violations: []contract.Violation{{Kind: fault.Kind}}}, Stage: r.failure.Stage}
+			whole.Replacing = r.failure.Replacing
 			return whole.Refusal()
 		}
 	}

@@ -37,6 +37,7 @@ func TestWhatALogIsEnoughFor(t *testing.T) {
 		"a mirror's value may be the server's": {log: result(".object.a" + changed), says: "If you configured manifest.a, the write may have been lost: see what the server holds. If you did not, add: computed with paths = [object.a]"},
 		"a list that the server fills":         {log: creating + result(`.ports: was null, but now cty.SetVal([]cty.Value{cty.StringVal("canary")})`), says: "adds items to ports"},
 		"a lost resource":                      {log: result("Root object was present, but now absent"), says: "terraform import 'shop_item.a' ID"},
+		"the Framework's word for it":          {log: "Error: Missing Resource State After Create\n\n  with shop_item.a,\n", says: "add this to the rule for shop_item: read_again {}"},
 		"a changed action":                     {log: replan("changed the planned action from Update to DeleteThenCreate"), says: diagnose.ChangedAction},
 		"an argument that changed":             {log: replan(invalid + ".name" + changed), says: changedInput},
 		"a plan made under other rules":        {log: replan(invalid + ".etag: was known, but now unknown"), says: "Make the plan again"},
