@@ -26,7 +26,7 @@ func (r Drafter) foreign(found Remedy, f *Failure, d Difference) Remedy {
 	path, last := r.rulePath(d.Path), d.Path[len(d.Path)-1]
 	// A block that the schema allows once is a value and not an item.
 	field, exact := r.Fields.At(d.Path)
-	found.AddedItems = len(added) > 0 && len(missing) == 0 && !(exact && field.Once)
+	found.AddedItems = len(added) > 0 && len(missing) == 0 && (!exact || !field.Once)
 	isMap := value.IsKeyed(live) && live.Type().IsMapType()
 	canBeHandedOver := d.FromServer && value.IsPrimitive(live) && !d.AmongItems
 	overwritten := d.Written && (!IsEmpty(own) || !isMap)
