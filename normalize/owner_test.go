@@ -42,6 +42,7 @@ func TestOwnerOf(t *testing.T) {
 		{"even_if_configured, where the plan shows a change", "tags", Ignoring{EvenIfConfigured: true}, "", "a", "b", "", "a", user},
 
 		{"a value that the plan shown keeps", "tags", Ignoring{Owner: Shared}, "", "-", "a", "", "a", others},
+		{"a key of a copy that the plan shown keeps, and that is set in the original", "tags_all", Ignoring{}, "", "a", "a", "", "a", user},
 		{"a value that the plan shown removes", "tags", Ignoring{Owner: Others}, "", "-", "a", "", "-", released},
 		{"a value that the plan shown brings", "tags_all", Ignoring{}, "", "-", "-", "", "a", provider},
 		{"a value that the plan shown leaves unknown", "status", Ignoring{}, "", "-", "a", "", "?", pending},
