@@ -12,6 +12,8 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/mattn/go-shellwords"
+
 	"github.com/tfshim/tfshim/internal/workdir"
 )
 
@@ -130,6 +132,28 @@ func TestWhatCannotBeReadStopsTheTrimmingAndIsNotQuoted(t *testing.T) {
 				t.Errorf("got %q, want %q", err, test.want)
 			}
 		})
+	}
+}
+
+func TestAPullGetsItsVariablesWholeAndOnNoCommandLine(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("core is a shell script")
+	}
+	const given = "phrase=it's \"$HOME\" `id` \\ ;\n-state=other"
+	command := commandIn(t, "plan", map[string]string{
+		dataState: `{"backend": {"type": "s3"}}`,
+		"core":    "#!/bin/sh\necho \"$@\" >arguments\nprintf %s \"$TF_CLI_ARGS_state_pull\" >variable\ntest -s variable",
+	})
+	command.Args = []string{"-var", given, "-parallelism=2", "-var=size=5"}
+	if _, err := command.TypesInUse(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	if arguments, _ := os.ReadFile(command.path("arguments")); string(arguments) != "state pull\n" {
+		t.Errorf("the command line is %q", arguments)
+	}
+	variable, _ := os.ReadFile(command.path("variable"))
+	if words, err := shellwords.Parse(string(variable)); !slices.Equal(words, []string{"-var=" + given, "-var=size=5"}) {
+		t.Errorf("core reads %q and %v", words, err)
 	}
 }
 

@@ -38,13 +38,14 @@ func (c Command) pull(ctx context.Context, args arguments) ([]byte, error) {
 }
 
 func (c Command) pullWith(ctx context.Context, inputs []string) ([]byte, error) {
-	pull := exec.CommandContext(ctx, c.Program, append([]string{"state", "pull"}, inputs...)...)
+	pull := exec.CommandContext(ctx, c.Program, "state", "pull")
 	pull.Dir, pull.WaitDelay = c.Project.Dir, time.Second
 	// `state pull` refuses most flags that users put in TF_CLI_ARGS, and must not write into the log of the running command.
 	pull.Env = slices.DeleteFunc(slices.Clone(c.Variables), func(variable string) bool {
 		return strings.HasPrefix(variable, "TF_CLI_ARGS") || strings.HasPrefix(variable, "TF_LOG")
 	})
-	pull.Env = append(pull.Env, "TF_INPUT=0", "CHECKPOINT_DISABLE=1")
+	// Other users can read a command line. A -var may be a secret that core got through TF_CLI_ARGS for that reason.
+	pull.Env = append(pull.Env, "TF_INPUT=0", "CHECKPOINT_DISABLE=1", "TF_CLI_ARGS_state_pull="+strings.Join(inputs, " "))
 	text, err := pull.Output()
 	if err != nil {
 		// Core's own message can hold the backend's address, with a password in it.
@@ -53,7 +54,7 @@ func (c Command) pullWith(ctx context.Context, inputs []string) ([]byte, error) 
 	return text, nil
 }
 
-// inputs returns the command's flags for input variables.
+// inputs returns the command's flags for input variables, each quoted as one word of TF_CLI_ARGS.
 func (c Command) inputs(args arguments) ([]string, error) {
 	var inputs []string
 	for _, given := range args.flags {
@@ -61,7 +62,7 @@ func (c Command) inputs(args arguments) ([]string, error) {
 			return nil, errors.New("a -var-file is a pipe, which `state pull` cannot read a second time")
 		}
 		if given.name == "var" || given.name == "var-file" {
-			inputs = append(inputs, "-"+given.name+"="+given.value)
+			inputs = append(inputs, "-"+given.name+"='"+strings.ReplaceAll(given.value, "'", `'\''`)+"'")
 		}
 	}
 	return inputs, nil
