@@ -21,14 +21,41 @@ var everyScenario = flag.Bool("every-scenario", false, "check auto on the health
 // What auto alone makes of a hard error.
 const (
 	settles     = "settles"
+	lags        = "lags"
 	leavesADiff = "leaves-a-diff"
 	stillFails  = "fails"
 )
 
 // autoShortfalls holds the scenarios that do not end in an empty plan with auto alone, and why.
-func autoShortfalls() map[string][2]string {
-	return map[string][2]string{}
+func autoShortfalls() map[string]shortfall {
+	var (
+		stale     = shortfall{lags, "what uses the accepted value takes a second apply"}
+		foreign   = shortfall{leavesADiff, "the server's value is not computed, and only the user can say whose it is"}
+		respelled = shortfall{stillFails, "a configured value comes back in another spelling, which looks like a lost write"}
+		secret    = shortfall{stillFails, "a configured secret never comes back, which looks like a lost write"}
+		ownError  = shortfall{stillFails, "the error is the provider's own"}
+		typed     = shortfall{stillFails, "the error is in an expression, and align changes healthy plans"}
+		lost      = shortfall{stillFails, "the provider reports the new resource as gone"}
+	)
+	return map[string]shortfall{
+		"computed-change": stale, "computed-inputs": stale, "helm-chart-bump": stale,
+		"ignore-no-resend": foreign, "ignore-values": foreign,
+		"equivalent-address": respelled, "equivalent-kinds": respelled, "equivalent-whole": respelled,
+		"combined-recovery": secret, "combined-replacement": secret, "kubernetes-manifest": secret, "unreturned": secret,
+		"alpha-custom-resources": ownError, "on-plan-error": ownError,
+		"postpone": ownError, "postpone-cluster": ownError, "postpone-crd": ownError, "postpone-unknown-input": ownError,
+		"align": typed, "google-conditional": typed,
+		"read-again": lost, "read-again-sdk": lost,
+		"alpha-dry-run":      {stillFails, "each plan makes up values with no unknown input, and the write sends them"},
+		"computed-block":     {stillFails, "core accepts SDKv2's stale value, and the error is in another resource that uses it"},
+		"empty-blocks":       {stillFails, "the server drops an empty block that the user wrote"},
+		"google-block-count": {stillFails, "the re-plan keeps a block that the first plan removes, and either may be right"},
+		"ignore-items":       {stillFails, "the server adds items to a configured list"},
+		"replace":            {stillFails, "the action changes to a replacement that nobody reviewed"},
+	}
 }
+
+type shortfall struct{ ending, reason string }
 
 // TestAutoScore takes each scenario that shows a hard error up to that step, and makes the step with auto and no rules.
 // The scenario's own rules serve only the steps that prepare the bug.
@@ -47,9 +74,9 @@ func TestAutoScore(t *testing.T) {
 			continue
 		}
 		want := settles
-		if shortfall, listed := unseen[name]; listed {
-			want = shortfall[0]
-			t.Logf("%s %s: %s", name, want, shortfall[1])
+		if short, listed := unseen[name]; listed {
+			want = short.ending
+			t.Logf("%s %s: %s", name, want, short.reason)
 		}
 		delete(unseen, name)
 		score[want]++
@@ -57,7 +84,9 @@ func TestAutoScore(t *testing.T) {
 		before, after, _ := strings.Cut(string(archive.Comment), step[0])
 		before = strings.ReplaceAll(before, "exec tfshim run -- ", "exec tfshim run --rules setup.hcl -- ")
 		// Where the CLI has no dev_overrides, the scenario's way of wrapping the provider comes forward.
-		wrap := regexp.MustCompile(`(?m)^exec tfshim wrap(?s:.*?)^exec terraform init.*\n`).FindString(after)
+		if strings.Contains(before, "# clis: terraform=0.1") {
+			before += regexp.MustCompile(`(?m)^exec tfshim wrap(?s:.*?)^exec terraform init.*\n`).FindString(after)
+		}
 		// A saved plan is made again, under auto.
 		saving := regexp.MustCompile(`(?m)^exec terraform (plan .*-out=plan.*)\n`).FindAllStringSubmatch(before, -1)
 		arguments := step[1]
@@ -65,7 +94,7 @@ func TestAutoScore(t *testing.T) {
 			arguments = strings.Replace(saving[len(saving)-1][1], " -out=plan", "", 1)
 		}
 		arguments = regexp.MustCompile(`^(plan|apply)| -auto-approve`).ReplaceAllString(arguments, "")
-		archive.Comment = []byte(before + wrap + "with-auto " + want + arguments + "\n")
+		archive.Comment = []byte(before + "with-auto " + want + arguments + "\n")
 		suite.runWithoutRules(t, name, archive)
 	}
 	for name := range unseen {
@@ -94,7 +123,7 @@ func (s *suite) runUnderFirstCLI(t *testing.T, name string, archive *txtar.Archi
 
 // CmdWithAuto applies with auto, and checks how that ends. What uses an accepted value may take a second apply.
 func (s *scenario) CmdWithAuto(neg bool, args []string) {
-	s.usage(!neg && len(args) > 0, "with-auto settles|leaves-a-diff|fails ARGS...")
+	s.usage(!neg && len(args) > 0, "with-auto settles|lags|leaves-a-diff|fails ARGS...")
 	again := slices.DeleteFunc(slices.Clone(args[1:]), func(argument string) bool { return strings.HasPrefix(argument, "-replace=") })
 	passes := func(command []string, args []string) bool {
 		return s.Exec("tfshim", slices.Concat([]string{"run", "--auto", "--", s.cli.Command()}, command, args)...) == nil
@@ -103,18 +132,23 @@ func (s *scenario) CmdWithAuto(neg bool, args []string) {
 	got := stillFails
 	switch {
 	case !passes(apply, args[1:]):
-		if strings.Contains(s.ReadFile("stdout"), "tfshim accepted") && passes(apply, again) && passes(plan, again) {
-			got = "lags"
-		}
 	case passes(plan, again):
 		got = settles
 	case passes(apply, again) && passes(plan, again):
-		got = "lags"
+		got = lags
 	default:
 		got = leavesADiff
 	}
 	if got != args[0] {
 		s.Fatalf("with auto alone it %s", got)
+	}
+}
+
+// unhealthySteps pass with the bare provider, but its Read brings the server's spelling of nothing into state.
+func unhealthySteps() map[string]string {
+	return map[string]string{
+		"combined-replacement": "exec terraform apply -auto-approve -refresh-only",
+		"kubernetes-manifest":  "exec terraform plan",
 	}
 }
 
@@ -127,10 +161,11 @@ func TestAutoLeavesHealthyPlans(t *testing.T) {
 	for _, file := range suite.files(t) {
 		archive, err := txtar.ParseFile(file)
 		lab.Check(t, err)
-		script, count := withHealthyStepsCompared(string(archive.Comment))
+		name := strings.TrimSuffix(filepath.Base(file), ".txtar")
+		script, count := withHealthyStepsCompared(string(archive.Comment), unhealthySteps()[name])
 		if count > 0 && (*everyScenario || strings.Contains(string(archive.Comment), "\nbreaks ")) {
 			archive.Comment, steps = []byte(script), steps+count
-			suite.runUnderFirstCLI(t, strings.TrimSuffix(filepath.Base(file), ".txtar"), archive)
+			suite.runUnderFirstCLI(t, name, archive)
 		}
 	}
 	if t.Logf("%d healthy steps", steps); steps == 0 {
@@ -139,7 +174,7 @@ func TestAutoLeavesHealthyPlans(t *testing.T) {
 }
 
 // withHealthyStepsCompared ends a script with its last comparison. Once the shim is in the path of a plain command, none is bare.
-func withHealthyStepsCompared(script string) (string, int) {
+func withHealthyStepsCompared(script, unhealthy string) (string, int) {
 	var (
 		bare     = regexp.MustCompile(`^exec terraform (?:plan|apply)\b(.*)`)
 		noPlan   = regexp.MustCompile(`apply \S*plan$|-json|-generate-config-out|-help|&`)
@@ -157,7 +192,8 @@ func withHealthyStepsCompared(script string) (string, int) {
 		breaksNext := strings.Contains(line, "-out=") && slices.ContainsFunc(lines[i+1:min(i+4, len(lines))], func(next string) bool {
 			return strings.HasPrefix(next, "breaks ") || strings.HasPrefix(next, "! exec terraform apply")
 		})
-		if step := bare.FindStringSubmatch(line); step != nil && !noPlan.MatchString(line) && !breaksNext {
+		isHealthy := !breaksNext && line != unhealthy
+		if step := bare.FindStringSubmatch(line); step != nil && isHealthy && !noPlan.MatchString(line) {
 			out = append(out, "same-plan-with-auto"+forApply.ReplaceAllString(step[1], ""))
 			end, count = len(out), count+1
 		}

@@ -45,7 +45,7 @@ func (e environment) require(cmd *cobra.Command, dir string, core workdir.Core) 
 	if own := site.project.OwnDir(); own == site.project.Dir && workdir.IsUnit(own) && !site.project.Initialized() {
 		return fmt.Errorf("%s is a Terragrunt unit whose module is not there yet. Run `terragrunt init` first", own)
 	}
-	named := slices.Concat(site.Present, site.Absent)
+	named := slices.Concat(site.Named, site.Absent)
 	requirement, err := require.For(site.project, site.core, named)
 	if err != nil {
 		return err
@@ -109,7 +109,7 @@ func (s site) guardGaps() (lacking, unreached []workdir.Problem, err error) {
 	if _, err := os.Lstat(require.Path(s.project)); err != nil {
 		return nil, nil, nil
 	}
-	requirement, err := require.For(s.project, s.core, s.Present)
+	requirement, err := require.For(s.project, s.core, s.Named)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -53,16 +53,27 @@ func (r Resource) Rehearse(request wire.Request, reply wire.Reply, createHalf bo
 }
 
 // Misfits re-plans a create or an update with one sample after another, and yields each misfit before it makes the next re-plan.
+// Far samples only show how much moves once something has. Alone, they would fault a plan for an input that nobody gives.
 func (r Resource) Misfits(request wire.Request, reply wire.Reply) iter.Seq[Misfit] {
 	return func(yield func(Misfit) bool) {
 		c, ok := r.asApplied(request, reply)
 		if !ok {
 			return
 		}
-		for _, config := range samples(r.Schema, c.config, c.prior) {
-			if misfit, found := r.judge(c, config); found && !yield(misfit) {
+		var tried []cty.Value
+		misfits := false
+		// A changed value comes first: a rule that is drafted from it also serves where nothing changes.
+		for _, at := range []distance{near, same, far, farthest} {
+			config, ok := fill(r.Schema, c.config, c.prior, at)
+			if !ok || at >= far && !misfits || slices.ContainsFunc(tried, config.RawEquals) {
+				continue
+			}
+			tried = append(tried, config)
+			misfit, found := r.judge(c, config)
+			if found && !yield(misfit) {
 				return
 			}
+			misfits = misfits || found
 		}
 	}
 }

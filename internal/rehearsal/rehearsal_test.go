@@ -1,6 +1,7 @@
 package rehearsal
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/zclconf/go-cty/cty"
@@ -104,5 +105,22 @@ func TestSamplesKeepWhatAnUnknownPromises(t *testing.T) {
 	}
 	if got, kept := fill(fields, with(cty.UnknownVal(cty.Number).Refine().NumberRangeLowerBound(cty.NumberIntVal(100), true).NewValue()), absent, same); kept {
 		t.Errorf("a bound gave %#v", got)
+	}
+}
+
+func TestFarSamplesOnlyWidenAMisfit(t *testing.T) {
+	fields := schema.Object{"in": {Type: cty.Number, Optional: true}, "out": {Type: cty.String, Computed: true}}
+	for threshold, want := range map[int64]int{2: 3, 100: 0} {
+		r := Resource{Schema: fields, Plan: func(request wire.Request) (wire.Reply, bool) {
+			in, out := ok(request.Config.Get("in")), "low"
+			if in.IsKnown() && in.GreaterThanOrEqualTo(cty.NumberIntVal(threshold)).True() {
+				out = "high"
+			}
+			return wire.Reply{State: ok(wire.NewObject(fields, object(in, cty.StringVal(out))))}, true
+		}}
+		request, reply, _ := r.plan(wire.Request{RPC: wire.Plan}, cty.NullVal(fields.Type()), object(cty.UnknownVal(cty.Number), cty.NullVal(cty.String)))
+		if got := len(slices.Collect(r.Misfits(request, reply))); got != want {
+			t.Errorf("with the threshold %d there are %d misfits, want %d", threshold, got, want)
+		}
 	}
 }

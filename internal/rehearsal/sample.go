@@ -20,28 +20,16 @@ type distance int
 // A near sample is the likeliest to be accepted, but one day more moves no year. A far number is a year's days, and
 // a farthest one a year's seconds, each with some of every smaller unit.
 const (
-	near distance = iota
+	same distance = iota
+	near
 	far
 	farthest
-	same
 )
 
 const (
 	farStep      = 403
 	farthestStep = (farStep*24+5)*3600 + 7*60 + 11
 )
-
-// samples returns the configuration with its unknowns filled in, in each way that differs from those before it.
-// The changed values come first: a rule that is drafted from them also serves where nothing changes.
-func samples(fields schema.Object, config, prior cty.Value) []cty.Value {
-	var distinct []cty.Value
-	for _, at := range []distance{near, far, farthest, same} {
-		if filled, ok := fill(fields, config, prior, at); ok && !slices.ContainsFunc(distinct, filled.RawEquals) {
-			distinct = append(distinct, filled)
-		}
-	}
-	return distinct
-}
 
 // fill puts a sample in place of each unknown: the prior value there, or another of its shape. Where there is no prior
 // value it makes one up. It returns false if a sample breaks what an unknown has promised, since the first plan may rest on that.

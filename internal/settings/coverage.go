@@ -13,8 +13,9 @@ import (
 
 // Coverage is how the providers that the rules name meet those of a project.
 type Coverage struct {
-	// Present are the addresses that are in the lock file, or whose upstream the rules give. Under auto, the rules need not name them.
-	Present []string
+	// Named are the addresses that the rules name and that are in the lock file, or whose upstream the rules give.
+	// Present also has the providers that are under auto.
+	Named, Present []string
 	// Absent are the addresses that the others would have. One rules file may serve many root modules.
 	Absent []string
 	// WrongHost maps an absent address to a locked one that differs from it only in the host.
@@ -23,15 +24,22 @@ type Coverage struct {
 
 // Cover accepts nil rules, which name nothing.
 func (s Settings) Cover(project workdir.Project, file *rules.File, locked []workdir.Locked, core workdir.Core) (Coverage, error) {
-	covered := Coverage{WrongHost: map[string]string{}}
-	// A provider that is not installed is left to core, which reports it or finds it through the user's own override.
-	covered.Present = slices.DeleteFunc(AddressesOf(locked), func(address string) bool {
+	covered, err := coverNamed(file, locked, core)
+	covered.Present = slices.Clone(covered.Named)
+	for _, address := range AddressesOf(locked) {
 		if !file.HasAuto(address, s.Auto) {
-			return true
+			continue
 		}
-		_, err := project.Installed(address, "")
-		return err != nil
-	})
+		// A provider that is not installed is left to core, which reports it or finds it through the user's own override.
+		if _, missing := project.Installed(address, ""); missing == nil {
+			covered.Present = SortedSet(append(covered.Present, address))
+		}
+	}
+	return covered, err
+}
+
+func coverNamed(file *rules.File, locked []workdir.Locked, core workdir.Core) (Coverage, error) {
+	covered := Coverage{WrongHost: map[string]string{}}
 	if file == nil {
 		return covered, nil
 	}
@@ -43,7 +51,7 @@ func (s Settings) Cover(project workdir.Project, file *rules.File, locked []work
 		matched, lookalike := false, ""
 		for _, candidate := range locked {
 			if provider.Matches(candidate.Address) {
-				matched, covered.Present = true, append(covered.Present, candidate.Address)
+				matched, covered.Named = true, append(covered.Named, candidate.Address)
 			} else if WithoutHost(candidate.Address) == WithoutHost(address) {
 				lookalike = candidate.Address
 			}
@@ -51,7 +59,7 @@ func (s Settings) Cover(project workdir.Project, file *rules.File, locked []work
 		switch {
 		case matched:
 		case provider.Upstream != "":
-			covered.Present = append(covered.Present, address)
+			covered.Named = append(covered.Named, address)
 		default:
 			covered.Absent = append(covered.Absent, address)
 			if lookalike != "" {
@@ -59,9 +67,9 @@ func (s Settings) Cover(project workdir.Project, file *rules.File, locked []work
 			}
 		}
 	}
-	covered.Present = SortedSet(covered.Present)
+	covered.Named = SortedSet(covered.Named)
 	covered.Absent = slices.DeleteFunc(SortedSet(covered.Absent), func(address string) bool {
-		return slices.Contains(covered.Present, address)
+		return slices.Contains(covered.Named, address)
 	})
 	return covered, nil
 }
