@@ -20,7 +20,7 @@ const (
 	maxSchemaAge = 24 * time.Hour
 )
 
-var errStaleSchema = errors.New("Terraform was given a schema from tfshim's cache (TFSHIM_CACHE), and the provider's own schema has turned out to differ. " +
+var errStaleSchema = errors.New("the schema that Terraform got from tfshim's cache (TFSHIM_CACHE) differs from the provider's own. " +
 	"tfshim no longer caches this schema, so run the command again")
 
 // standing is what is noted beside a provider's cached schemas.
