@@ -62,7 +62,8 @@ func (c *change) failsToShowWrite(site walk.Site) bool {
 	case isNothing(planned):
 		return isConfigured || !isNothing(prior)
 	default:
-		return isConfigured || !value.Same(planned, prior)
+		// Core holds a provider that is not on SDKv2 to every value in its plan.
+		return isConfigured || !value.Same(planned, prior) || c.dialect == Exact
 	}
 }
 

@@ -44,13 +44,13 @@ func (a Applying) InServersSpellings(write Request, live Object) Request {
 		case site.IsInDocument() || value.IsOmitted(site.Value) || value.IsOmitted(theirs):
 			// A document is one string to the server, and an empty value is no value there.
 			return walk.Change{}
-		case !value.IsKeyed(theirs) && value.Same(site.Of(walk.Result), theirs) && value.Same(site.Planned(), site.Of(walk.SentPrior)):
+		case !value.IsKeyed(theirs) && value.Same(site.Of(walk.Result), theirs) && value.Same(site.Shown(), site.Prior()):
 			return site.Set(theirs)
 		default:
 			return site.Children(yield)
 		}
 	}
-	all := views{walk.Written: write.Proposed, walk.Live: live, walk.Result: respelt, walk.Planned: a.sent.Proposed, walk.SentPrior: a.sent.Prior}
+	all := views{walk.Written: write.Proposed, walk.Live: live, walk.Result: respelt, walk.Shown: a.c.Proposed, walk.Prior: a.c.Prior}
 	done := a.c.edit(edit{verbs: verbs, sight: sight{views: all, subject: walk.Written, model: walk.Live, rigour: likely}, at: yield})
 	write.Proposed, write.Repairs = done.Object, slices.Concat(write.Repairs, done.Repairs)
 	return write

@@ -149,8 +149,8 @@ func (h *history) judge(c *change, failure *failure) {
 	if c.replaces && (c.wrote || c.deleted) {
 		c, h.forgotten = c.ofNewObject(), facts{}
 	}
-	// A create that fails leaves the object tainted or out of state, which is core's affair.
-	h.abandoned = failure != nil && c.creates
+	// A create that fails leaves the object tainted or out of state, and so does an update that returns nothing. That is core's affair.
+	h.abandoned = failure != nil && (c.creates || h.core.state.IsNull())
 	if h.violation = c.checkAny(); h.violation != nil {
 		return
 	}
@@ -171,7 +171,7 @@ func (h *history) judge(c *change, failure *failure) {
 		h.judgeStop(c, failure)
 	case failure.summary == errWrite.Error():
 	case h.server.fault == misplan && failure.verdict == contract.InvalidPlan:
-	case failure.isInconsistentResult() && c.isDisturbed():
+	case (failure.isInconsistentResult() || h.lag == findsNothing && failure.lacksResult()) && c.isDisturbed():
 		h.violation, h.applied = c.checkPassed(), c.config
 	default:
 		h.violation = violated(unexpected, "%v", failure)

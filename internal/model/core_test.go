@@ -166,6 +166,11 @@ func (f *failure) isInconsistentResult() bool {
 	return f.verdict == contract.InconsistentResult || f.summary == "tfshim found an inconsistent result after apply"
 }
 
+// lacksResult covers what core says for SDKv2, and the Framework for itself, of a write that returned nothing.
+func (f *failure) lacksResult() bool {
+	return f.verdict == contract.InvalidResult && strings.Contains(f.detail, "is gone") || strings.HasPrefix(f.summary, "Missing Resource State After")
+}
+
 func (c *core) call(rpc wire.RPC, prior instance, config, planned cty.Value) answer {
 	request := wire.Request{RPC: rpc, Prior: must(wire.NewObject(c.fields, prior.state)), Private: prior.private}
 	_, request.Type = c.names()
