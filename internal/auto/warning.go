@@ -20,7 +20,7 @@ func (c call) acceptedWarning(result wire.Reply, accepted []cty.Path) wire.Diagn
 	some := func(paths []cty.Path) string { return brief.List(value.PathNames(paths), pathsInWarning) }
 	paragraphs := []string{fmt.Sprintf("In this %s the result differs from the plan at %s. You configured nothing there and removed nothing, so auto let the result into state as it is.",
 		c.request.Type, some(accepted)),
-		"What uses such a value may lag one apply, or stop before its write. If so, apply again."}
+		"An output or a resource that uses such a value may lag one apply behind, or stop before its write. If so, apply again."}
 	if uncomputed := slices.DeleteFunc(slices.Clone(accepted), c.Schema.InComputed); len(uncomputed) > 0 {
 		paragraphs = append(paragraphs, fmt.Sprintf("The provider does not compute %s, so the next plan shows that as a change. Its apply fails if the server puts the value back.", some(uncomputed)))
 	}

@@ -84,9 +84,9 @@ func printFindings(cmd *cobra.Command, p painter, findings []explain.Finding, fr
 func statusOf(f explain.Finding, from input, failing string) cell {
 	switch {
 	case f.Status == explain.Fails && len(f.Rules) > 0:
-		return cell{"That repairs only a part of it.", red}
+		return cell{"That rule repairs only a part of the failure.", red}
 	case f.Status == explain.Repaired && from == logInput:
-		return cell{"Today's rules are for just this. Run Terraform through the shim, with `tfshim run`.", green}
+		return cell{"Today's rules cover this failure. Run the same command again after `tfshim run --`.", green}
 	}
 	return map[explain.Status]cell{
 		explain.Fails:      {failing, red},

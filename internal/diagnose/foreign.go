@@ -14,7 +14,7 @@ import (
 )
 
 // OfferTheirs ends advice about a value that the server holds and the plan would undo.
-const OfferTheirs = "If that belongs to someone else, such as a controller or another resource, do not apply, but run `tfshim explain` again with --theirs."
+const OfferTheirs = "If the value belongs to someone else, such as a controller or another resource, do not apply. Run `tfshim explain` again with --theirs."
 
 // foreign drafts an ignore for what the server added, and for nothing else.
 func (r Drafter) foreign(found Remedy, f *Failure, d Difference) Remedy {

@@ -59,4 +59,4 @@ func (t TooEarly) Advise() *wire.Diagnostic {
 }
 
 // MayBePostponed is for an error that no preset names. Its text can hold values, so the user must copy it.
-const MayBePostponed = "An input was not known yet. If the error comes of that alone, add, with the error's first line: postpone { message = \"...*\" }"
+const MayBePostponed = "An input was not known yet. If that is the error's only cause, add this, with the error's first line as the message: postpone { message = \"...*\" }"

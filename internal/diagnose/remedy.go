@@ -14,9 +14,9 @@ import (
 // What to do where there is no rule.
 const (
 	LostResource = "The provider lost the resource. It may exist all the same, outside the state: look for it, and if it is there, import it " +
-		"(`terraform import` or an import block) before you apply again. The provider then only read too early, which the verb read_again repairs."
+		"(`terraform import` or an import block) before you apply again. If the resource exists, the provider only read too early, and the verb read_again repairs that."
 	LostWrite = "A value that you configured is not what the provider reports, so the write may have been lost, and no rule " +
-		"is drafted for that. See what the server holds; configure that, or report the bug to the provider."
+		"is drafted for that. Look at what the server holds. Configure that value, or report the bug to the provider."
 	ChangedAction = "The provider changed the planned action, and no rule may apply an action that nobody reviewed. " +
 		"Plan again: the inputs that were unknown are known now, and the plan will show whether the resource is replaced."
 	ChangedConfig = "The configuration changed between the plan and the apply, and no rule may hide that. Look for a file or a " +
@@ -24,14 +24,14 @@ const (
 		"or for a value from a provider that was not traced; then plan again."
 	notDeleted = "The provider says that the resource is still there after its delete. Check the server, and destroy it again."
 	NoVerb     = "No verb repairs this. Report it to the provider; `tfshim explain --markdown` writes the report."
-	OwnError   = "This is the provider's own error, which Terraform has shown. No rule is drafted to hide one."
+	OwnError   = "This is the provider's own error, which Terraform has shown. No rule is drafted to hide such an error."
 	CutShort   = "The provider or the shim was stopped in the middle of this call, or is still at it. If it was an apply, " +
 		"the server may hold an object that the state lacks: look for it, and import it."
 )
 
 // MadeUp is for a value that stable does not settle, since the provider plans it as known. The wider rule is the user's to choose.
 func MadeUp(stable Draft) string {
-	return fmt.Sprintf("The provider plans another %[1]s although nothing in the configuration changes. If it makes that up anew in every plan, as from a "+
+	return fmt.Sprintf("The provider plans another %[1]s although nothing in the configuration changes. If the provider makes that value up anew in every plan, as from a "+
 		"random number or the time, add: stable with paths = [%[1]s] and even_if_known = true. That also hides every real change that shows only there, "+
 		"so it is not drafted.", value.PathName(stable.Path))
 }

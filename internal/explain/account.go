@@ -71,7 +71,7 @@ func (e *explainer) account(c *history.Change, action contract.Action) (Account,
 	case action == contract.NoOp:
 		return account, false
 	case e.lagging[c]:
-		account.Verdict = "it may follow a value that changed after it was planned"
+		account.Verdict = "perhaps caused by an input that changed after it was planned"
 	case len(today.real) > 0 && e.failures[c] != nil:
 		// If only the failure forces the replacement, the user's own edit is an update.
 		account.Action = contract.Update
@@ -94,7 +94,7 @@ func (e *explainer) account(c *history.Change, action contract.Action) (Account,
 		all := diagnose.Comparison{Type: e.typeOf(c), Before: plan.Request.Prior, After: plan.Reply.State, Config: plan.Request.Config}.Differences()
 		account.Paths = e.pathsOf(c, slices.DeleteFunc(all, func(d diagnose.Difference) bool { return !d.After.IsKnown() && !d.Written }))
 		if today.lack != "" && !plan.Request.Config.HasUnknown() {
-			account.Verdict = "the trace cannot show what today's rules make of it"
+			account.Verdict = "the trace cannot show what today's rules make of this change"
 		}
 	}
 	return account, true
@@ -104,7 +104,7 @@ func (e *explainer) account(c *history.Change, action contract.Action) (Account,
 func (e *explainer) unclearNote(c *history.Change, unclear []diagnose.Difference) string {
 	note := fmt.Sprintf("The plan changes %s at %s. One plan cannot tell a real change from a diff that never ends",
 		append(e.addressOf(c), c.First().Type)[0], some(e.pathsOf(c, unclear)))
-	const applyIt = ": apply it and plan again, both recorded as this plan was. "
+	const applyIt = "To find out, apply it and plan again, both recorded as this plan was. Then run `tfshim explain` again."
 	removals := slices.DeleteFunc(slices.Clone(unclear), func(d diagnose.Difference) bool {
 		return !d.After.IsKnown() || diagnose.IsEmpty(d.Before) || !diagnose.IsEmpty(d.After) && len(d.OnlyBefore) == 0
 	})
@@ -112,13 +112,13 @@ func (e *explainer) unclearNote(c *history.Change, unclear []diagnose.Difference
 	case diagnose.ActionOf(c.First().Schema, plan) == contract.Replace:
 		note += ". This plan destroys the resource and makes a new one, so do not apply it just to find out. If the two sides mean the same, write an equivalent rule."
 	case len(removals) > 0:
-		note += applyIt + fmt.Sprintf("Mind that the apply removes from the server what it has extra at %s.", some(e.pathsOf(c, removals)))
+		note += fmt.Sprintf(". An apply removes from the server what it has extra at %s. ", some(e.pathsOf(c, removals))) + applyIt
 	default:
-		note += applyIt + "The apply overwrites what the server has there."
+		note += ". An apply overwrites what the server has there. " + applyIt
 	}
 	switch fromServer := slices.ContainsFunc(unclear, func(d diagnose.Difference) bool { return d.FromServer }); {
 	case fromServer && e.Theirs:
-		return note + " --theirs drafts nothing here: the value is only respelled or missing, or a rule would also reach what you edited or your other items."
+		return note + " --theirs drafts nothing here. Either the server has only respelled or deleted the value, or a rule would also reach your own edit or your other items."
 	case fromServer:
 		return note + " " + diagnose.OfferTheirs
 	}

@@ -37,17 +37,17 @@ func (e *explainer) conclude(c *history.Change, f *diagnose.Failure) Finding {
 		}
 		advice = p.Advice
 	case diagnose.OwnerAdvice(f.Failure) != "":
-		advice = append([]string{"Today's rules may settle this, and the next plan will show that. If it stops again:"}, p.Advice...)
+		advice = append([]string{"Today's rules may settle this, so plan again. If that plan stops too:"}, p.Advice...)
 	case e.takesOneUpdate(c, f) && len(p.Advice) == 0:
 		advice, pending = []string{oneUpdate}, afterOneUpdate
 	case len(e.producers[c]) > 0:
 		advice = e.blameProducers(e.producers[c])
 	case f.Failure == diagnose.ProviderError && p.Empty() && final.lack != "" && (f.Stage == diagnose.Reading || final.lack != unanswered(wire.Read)):
-		advice = []string{"This is the provider's own error. The rules bear on the call that failed, and may cure it."}
+		advice = []string{"This is the provider's own error. Today's rules change the call that failed, and may cure the error. To see, run the command again."}
 	case len(p.Advice) > 0 && final.lack != "":
 		found.Status, advice = Fails, p.Advice
 	case len(e.laggedBy[c]) > 0:
-		advice = []string{fmt.Sprintf("What uses such a value lags one apply behind, and the next plan changes %s. "+
+		advice = []string{fmt.Sprintf("A resource that uses such a value lags one apply behind, so the next plan changes %s. "+
 			"If you made that change yourself, you need no rule.", some(e.laggedBy[c]))}
 	case f.Failure == diagnose.StaleValue:
 		advice = []string{"Terraform lets this provider change a planned value, and blames whatever used the value, such as a terraform_data " +
@@ -71,7 +71,7 @@ func (e *explainer) conclude(c *history.Change, f *diagnose.Failure) Finding {
 	return found
 }
 
-const tainted = "Terraform has marked the new resource as tainted, so the next apply would destroy it and make another. `untaint` keeps it."
+const tainted = "Terraform has marked the new resource as tainted, so the next apply would destroy it and make another. To keep the resource, run the `untaint` command below."
 
 func harmOf(c *history.Change) string {
 	if plan, _ := c.Plan(); diagnose.ActionOf(c.First().Schema, plan) == contract.Replace {

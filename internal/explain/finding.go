@@ -49,7 +49,7 @@ type Finding struct {
 	Whence
 }
 
-const ambiguousPairing = "Several resources of this type look the same to the provider, and with another of their plans this re-plan would pass. " +
+const ambiguousPairing = "Several resources of this type look the same to the provider, so this re-plan may have been compared with the wrong resource's plan. " +
 	"If Terraform did not report this error, disregard it."
 
 func (s *study) finding(c *history.Change, f *diagnose.Failure, status Status) Finding {

@@ -27,7 +27,7 @@ type Lookup func(address, typeName string) Installed
 
 const (
 	// recordIt is the next step wherever a log lacks what a safe rule needs.
-	recordIt = "A run through the shim records what it takes: run the same command after `tfshim run --`, and then `tfshim explain`."
+	recordIt = "A recording has more than a log: run the same command after `tfshim run --`, and then `tfshim explain`."
 	logLacks = "the provider's replies"
 )
 
@@ -64,7 +64,7 @@ func FromLog(log corelog.Log, file *rules.File, lookup Lookup, options Options) 
 	}
 	e.added.pool()
 	if log.Crashed {
-		found = append(found, Finding{Error: "Terraform crashed", Step: "unknown", Status: Fails, Advice: []string{"The log does not show on which value. " +
+		found = append(found, Finding{Error: "Terraform crashed", Step: "unknown", Status: Fails, Advice: []string{"The log does not show which value caused this. " +
 			"Terraform 0.12 crashes on a null with no type in a dynamically typed attribute; for that, write typed_nulls with the attribute's path."}})
 	}
 	explanation := Explanation{Findings: merged(found), Notes: []string{}, Changes: e.accounts(failed), Rules: e.added.text()}
@@ -115,7 +115,7 @@ func (e *logExplainer) finding(i *incident) Finding {
 	case first.Summary == string(conditionalTypes):
 		p = e.proposeAlign(i)
 	case first.Summary == string(diagnose.AmbiguousItems):
-		p = advising("The log does not show the items. `tfshim explain` with no argument drafts the key from that run's recording.")
+		p = advising("The log does not show the items, but that run's recording does. To draft the key, run `tfshim explain` with no argument.")
 	case diagnose.OwnerAdvice(contract.Failure(first.Summary)) != "":
 		p = advising(diagnose.OwnerAdvice(contract.Failure(first.Summary)))
 	case repair.SaysNoResult(first.Summary):

@@ -70,7 +70,7 @@ func (e *logExplainer) propose(i *incident) logProposal {
 		p.Proposal = diagnose.Proposal{Advice: []string{forbidden}}
 	}
 	if slices.ContainsFunc(p.Drafts, func(d diagnose.Draft) bool { return d.Verb == normalize.Computed && !d.OnChange }) {
-		p.remarks = append(p.remarks, "The rule acts while an argument is unknown. If none was, or the error comes again: "+recordIt)
+		p.remarks = append(p.remarks, "The rule acts only while an argument is unknown. If no argument was unknown, or the error comes again, the log is not enough. "+recordIt)
 	}
 	return p
 }
@@ -187,7 +187,7 @@ func (e *logExplainer) proposeAlign(i *incident) logProposal {
 	align := []diagnose.Draft{{Verb: normalize.Align}}
 	switch {
 	case i.typeName == "":
-		return advising("The expression that the log shows does not name a data source and its resource. If its two sides are those, " +
+		return advising("The expression that the log shows does not name a data source and its resource. If its two sides are such a pair, " +
 			"write align for the data source; else no rule applies.")
 	case i.Data != nil && i.Resource != nil && rules.WhyNotAligned(i.typeName, i.Data, i.Resource) != "":
 		return advising(rules.WhyNotAligned(i.typeName, i.Data, i.Resource))

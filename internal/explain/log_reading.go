@@ -17,8 +17,8 @@ import (
 )
 
 const (
-	needsSchema = "It takes the provider's schema to tell whether you could have configured this. Run `terraform init` here, and explain the log again."
-	hiddenPath  = "Terraform hides what differs in a sensitive value. The shim does not: " + recordIt
+	needsSchema = "Only the provider's schema can tell whether you could have configured this value. Run `terraform init` here, and explain the log again."
+	hiddenPath  = "Terraform's output hides the paths inside a sensitive value. " + recordIt
 )
 
 // logReading makes differences of the faults of one incident. A log shows neither the configuration nor the prior state,
@@ -273,6 +273,6 @@ func unlessConfigured(argument, changed cty.Path) string {
 }
 
 const changedInput = "This is an argument of yours, so the configuration changed between the plan and the apply, and no rule on this resource may hide that. " +
-	"If it reads a file, a clock or a random number, make that stay still. If it comes from another resource, the rule goes there. " + recordIt
+	"If it reads a file, a clock or a random number, give it a value that stays the same. If it comes from another resource, the rule belongs on that resource. " + recordIt
 
 func onlyComputed(field *schema.Field) bool { return field.Computed && !field.Optional }

@@ -11,7 +11,7 @@ import (
 // readAgain follows the advice on a lost resource. fields is nil where the schema is not at hand.
 func readAgain(typeName string, fields schema.Object, today rules.Set, directory *state.Directory) string {
 	if hasVerb(today, typeName, func(_ *rules.Rule, verb *normalize.Verb) bool { return verb.Name == normalize.ReadAgain }) {
-		return "Today's rules have read_again for this type. If the run had it too, its warning says why no Read bore the write out."
+		return "Today's rules have read_again for this type. If that run had the rule too, the rule's warning says why no read confirmed the write."
 	}
 	return diagnose.ReadAgain(typeName, fields, directory.IDForm(typeName, fields))
 }

@@ -24,7 +24,7 @@ func (e *explainer) notes(notes []string, guess bool) []string {
 			notes = append(notes, c.First().Type+": "+willAsk)
 		}
 		if f := e.harmless[c]; guess && f != nil {
-			notes = append(notes, fmt.Sprintf("%s changed %s after planning it as known. Nothing in the trace failed of it, but whatever uses it can.",
+			notes = append(notes, fmt.Sprintf("%s changed %s after planning it as known. That caused no failure in the trace, but whatever uses the value can fail.",
 				c.First().Type, some(e.pathsOf(c, f.Differences))))
 		}
 	}
@@ -46,7 +46,7 @@ func (e *explainer) alignNote(o history.Owner) string {
 		e.file.Select(o.Provider, o.Version).Names(schema.Data, o.Name) {
 		return ""
 	}
-	return fmt.Sprintf("The data source %s lacks attributes of its resource. A trace does not show expressions, but if Terraform said "+
-		"\"Inconsistent conditional result types\" of the two, add:\n\n%s",
+	return fmt.Sprintf("The data source %s lacks attributes of its resource. That matters only in a conditional expression, which a trace does not show. "+
+		"If Terraform said \"Inconsistent conditional result types\" about the two, add:\n\n%s",
 		o.Name, strings.TrimSpace(diagnose.RulesText(o.Provider, diagnose.Section{Name: o.Name, Addition: diagnose.Addition{Drafts: []diagnose.Draft{{Verb: normalize.Align}}}})))
 }

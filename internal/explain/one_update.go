@@ -15,7 +15,7 @@ import (
 // the server's spelling from before the rule, one update is planned, and its result puts the user's spelling into state.
 
 const (
-	oneUpdate = "State holds the server's spelling, so the next plan still shows this change. Apply it once: from then on state keeps yours."
+	oneUpdate = "State holds the server's spelling, so the next plan still shows this change. Apply it once: from then on state keeps your spelling."
 	// afterOneUpdate is what a trace lacks to prove such a rule.
 	afterOneUpdate = "the plan after one update under the rule"
 )

@@ -11,7 +11,7 @@ import (
 
 const (
 	sharedOwner = `You set such a value too, or have just removed one, in a resource of this type. So the rule says owner = "shared", and the next plan ` +
-		`removes the value that state holds. If that one must stay, give the rule a when that picks just these resources, and owner = "others".`
+		`removes the value that state holds. If that value must stay, give the rule a when that picks just these resources, and owner = "others".`
 	willAsk = "With the new rules a plan will stop and ask whose a value is, since state holds one that they match and the configuration does not set."
 )
 
