@@ -315,7 +315,7 @@ func TestAdviceToApplySaysWhatThatDoes(t *testing.T) {
 	const sized, named = `id = "1", size = 1`, `id = "1", size = 1, name = "x"`
 	for want, plan := range map[string]wire.Messages{
 		"An apply removes from the server what it has extra at name": shop.Plan(named, `size = 1`, sized),
-		"destroys the resource and makes a new one, so do not apply":  shop.Replacing("name", shop.Plan(named, `size = 1`, sized)),
+		"destroys the resource and makes a new one, so do not apply": shop.Replacing("name", shop.Plan(named, `size = 1`, sized)),
 	} {
 		if got := (walks{{shop.Read(sized, named), plan}}).explain(""); len(got.Notes) != 1 || !strings.Contains(got.Notes[0], want) {
 			t.Errorf("got %v, want %q", got, want)
