@@ -98,8 +98,8 @@ func projects(googleURL, backendURL string) []project {
 			{"auto, 1,000 resources in state, against the shim without", plan, shim.onApplied(), withAuto.onApplied()},
 		}},
 		{"random", withNoRules(petsWithUnknowns(1000)), []row{{"auto, 1,000 creates with an unknown input, against the shim without", plan, shim, withAuto}}},
-		{"time", offsets(1000), []row{{
-			"auto, 1,000 updates with an unknown input, each mended, against the shim without", append(plan, "-var=days=2"),
+		{"time", offsets(100), []row{{
+			"auto, 100 updates with an unknown input, each mended, against the shim without", append(plan, "-var=days=2"),
 			shim.onApplied(), side{shim: true, applied: true, variables: []string{"TFSHIM_AUTO=1", "TFSHIM_AUTO_PRESETS=off"}},
 		}}},
 		{kubernetes, customResources(200), []row{{
