@@ -70,7 +70,8 @@ func (e environment) comparePlans(planner hidden.Planner, program, against strin
 
 	// Of two variables with one name, the later counts.
 	ruled := slices.Concat(e.Variables, []string{
-		run.VarRecord + "=off", settings.VarTrace + "=", settings.VarReport + "=", settings.VarRehearse + "=", settings.VarRules + "=" + e.RulesFile,
+		run.VarRecord + "=off", settings.VarTrace + "=", settings.VarReport + "=", settings.VarRehearse + "=",
+		settings.VarDisable + "=", settings.VarRules + "=" + e.RulesFile,
 	})
 	baseline := append(slices.Clip(ruled), settings.VarDisable+"=1")
 	if against != "" {

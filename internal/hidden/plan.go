@@ -28,19 +28,25 @@ type change struct {
 
 // Parse reads what `terraform show -json` prints for a plan file.
 func Parse(text []byte) (Plan, error) {
+	type resourceChange struct {
+		Address, Deposed string
+		Change           change
+	}
 	var shown struct {
-		Format    string `json:"format_version"`
-		Resources []struct {
-			Address, Deposed string
-			Change           change
-		} `json:"resource_changes"`
-		Outputs map[string]change `json:"output_changes"`
+		Format    string            `json:"format_version"`
+		Resources []resourceChange  `json:"resource_changes"`
+		Drift     []resourceChange  `json:"resource_drift"`
+		Outputs   map[string]change `json:"output_changes"`
 	}
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	decoder.UseNumber()
 	// The decoder's message can quote a value.
 	if decoder.Decode(&shown) != nil || shown.Format == "" {
 		return nil, errors.New("what `show -json` printed is not a plan")
+	}
+	if len(shown.Resources) == 0 {
+		// A refresh-only plan has no changes. What it shows, and would store, is the drift.
+		shown.Resources = shown.Drift
 	}
 	plan := Plan{}
 	for _, resource := range shown.Resources {
