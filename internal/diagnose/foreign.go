@@ -37,6 +37,10 @@ func (r Drafter) foreign(found Remedy, f *Failure, d Difference) Remedy {
 		// An ignore of the whole list would also hide every item that a stranger adds.
 		found.Advice = fmt.Sprintf("The server adds items to %s, and a rule must tell them from yours by a value. %s an ignore for it "+
 			"with a where, such as: where = item.name == \"sidecar\"", value.PathName(path), r.withValuesOr("write"))
+	case overwritten && canBeHandedOver && r.Theirs != nil && r.hidesKey(d.Path):
+		// A rule for the whole value would also freeze the user's other keys.
+		found.Advice = fmt.Sprintf("The server changed a key of %s, which is sensitive, so the key is not named here. %s an ignore for "+
+			"just that key, with even_if_configured = true.", value.PathName(path), r.withValuesOr("write"))
 	case overwritten && canBeHandedOver && r.Theirs != nil:
 		return Remedy{What: found.What, Drafts: []Draft{{Verb: normalize.Ignore, Path: path, EvenIfConfigured: true}}}
 	case overwritten:
@@ -46,7 +50,7 @@ func (r Drafter) foreign(found Remedy, f *Failure, d Difference) Remedy {
 		}
 	case live.IsNull() || !IsEmpty(own) || value.IsItemStep(last):
 		found.Advice = NoVerb
-	case !r.HasValues && r.Fields.InSensitive(d.Path) && (isMap || len(r.Fields.Showable(d.Path)) < len(d.Path)):
+	case r.hidesKey(d.Path) || isMap && !r.HasValues && r.Fields.InSensitive(d.Path):
 		found.AddedKeys = true
 		found.Advice = fmt.Sprintf("The server adds keys to %s, which is sensitive, so they are not named here. %s an ignore for it with those keys.",
 			value.PathName(path), r.withValuesOr("write"))
@@ -117,12 +121,18 @@ func mayBeRemoved(held cty.Value, added []cty.Value) bool {
 	if len(added) == 0 || !held.IsKnown() {
 		return !IsEmpty(held)
 	}
-	return slices.ContainsFunc(added, func(item cty.Value) bool {
-		return slices.ContainsFunc(value.Children(held), func(other cty.Value) bool {
-			name := value.Entries(item)["name"]
-			return value.Includes(item, other) || value.Filled(name) && value.Same(name, value.Entries(other)["name"])
-		})
-	})
+	return slices.ContainsFunc(added, func(item cty.Value) bool { return CountItem(held, item) > 0 })
+}
+
+// CountItem returns how often a collection holds an item: under the same name, or without what the server has filled in.
+func CountItem(collection, item cty.Value) int {
+	count, name := 0, value.Entries(item)["name"]
+	for _, other := range value.Children(collection) {
+		if value.Includes(item, other) || value.Filled(name) && value.Same(name, value.Entries(other)["name"]) {
+			count++
+		}
+	}
+	return count
 }
 
 // ifRespelled adds to the warning of a lost write the rule for two texts that may mean the same in a way that no kind knows.

@@ -123,6 +123,11 @@ func (r Drafter) rulePath(path cty.Path) cty.Path {
 	return value.WithoutItems(path)
 }
 
+// hidesKey reports whether rulePath stops short of a place, at the sensitive value around it.
+func (r Drafter) hidesKey(path cty.Path) bool {
+	return !r.HasValues && len(r.Fields.Showable(path)) < len(path)
+}
+
 func (r Drafter) remedy(f *Failure, d Difference) Remedy {
 	if f.Failure == AmbiguousItems {
 		return r.itemKey(d)

@@ -100,11 +100,19 @@ func (e evidence) isFromServer(d diagnose.Difference) bool {
 }
 
 func cameWithRead(d diagnose.Difference) bool {
-	return !value.Identical(d.Past.Stored, d.Before) && agree(d, d.Past.Stored, d.After)
+	return !value.Identical(d.Past.Stored, d.Before) && asksFor(d, d.Past.Stored)
 }
 
 func (e evidence) lastApplyAskedFor(d diagnose.Difference) bool {
-	return e.inLastPlan != nil && agree(d, d.Past.Planned, d.After)
+	return e.inLastPlan != nil && asksFor(d, d.Past.Planned)
+}
+
+// asksFor reports whether a plan asks for an earlier value. The user may have swapped one item for another, which keeps
+// their number, so the earlier value must also lack the items that the plan removes.
+func asksFor(d diagnose.Difference, earlier cty.Value) bool {
+	return agree(d, earlier, d.After) && !slices.ContainsFunc(d.OnlyBefore, func(removed cty.Value) bool {
+		return diagnose.CountItem(earlier, removed) > diagnose.CountItem(d.After, removed)
+	})
 }
 
 // agree compares two values at the place of a difference. Where items came or went it compares only their number,
