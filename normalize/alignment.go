@@ -17,6 +17,9 @@ const (
 	loosely rigour = iota
 	// likely is for replies. Leftovers pair by position, unless their keys differ.
 	likely
+	// wary is likely for hiding in a Read, except that several leftovers which a where selects are rivals. Paired by
+	// position, a foreign item could take the place of the user's, which would then be hidden and could not be removed.
+	wary
 	// certain is for what will be written. Leftovers are rivals, and pair with nothing.
 	certain
 	// byIndex pairs nothing by key or content. It sees lists as core and the SDKs do.
@@ -164,6 +167,10 @@ func (a *alignment) join(things []*thing, list walk.Site, j joint, entries []*en
 		a.done.loose = true
 	}
 	m.byFit()
+	doubtful := &matching{}
+	if j.rigour == wary {
+		doubtful = m.setAsideSelected()
+	}
 	m.byPosition(near, entries, j.rigour, value.IsOrdered(list.Of(j.view)) && value.IsOrdered(list.Of(j.to)))
 
 	for _, e := range entries {
@@ -176,10 +183,11 @@ func (a *alignment) join(things []*thing, list walk.Site, j joint, entries []*en
 	}
 	if j.rigour == certain {
 		m.left = append(m.left, those(far, func(e *entry) bool { return a.mayBeHidden(thingOf[e], e) })...)
-		m.rivals(func(x, y *entry) {
-			thingOf[x].Rivals, thingOf[y].Rivals = append(thingOf[x].Rivals, thingOf[y].Row), append(thingOf[y].Rivals, thingOf[x].Row)
-		})
+		doubtful = m
 	}
+	doubtful.rivals(func(x, y *entry) {
+		thingOf[x].Rivals, thingOf[y].Rivals = append(thingOf[x].Rivals, thingOf[y].Row), append(thingOf[y].Rivals, thingOf[x].Row)
+	})
 	return things
 }
 

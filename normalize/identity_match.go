@@ -137,6 +137,17 @@ func (m *matching) mutually(leaves func(*entry) []leaf, fit func(a, b *entry) bo
 	})
 }
 
+// setAsideSelected takes out the free objects that a where selects, and returns them. It leaves one on each side to pair.
+func (m *matching) setAsideSelected() *matching {
+	isSelected := func(e *entry) bool { return e.selected() && !value.IsPrimitive(e.Value) }
+	aside := newMatching(those(m.left, isSelected), those(m.right, isSelected))
+	if aside.isDone() || len(aside.left)+len(aside.right) == 2 {
+		return &matching{}
+	}
+	m.left, m.right = slices.DeleteFunc(m.left, isSelected), slices.DeleteFunc(m.right, isSelected)
+	return aside
+}
+
 // byPosition pairs leftovers as far as the rigour allows. Controllers add and remove the items that a where selects,
 // and the user the rest, so each of the two kinds counts its positions by itself.
 func (m *matching) byPosition(allLeft, allRight []*entry, r rigour, ordered bool) {

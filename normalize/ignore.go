@@ -62,7 +62,9 @@ func (p place) isHeldStill() bool { return p.IsInDocument() && p.statedOwner() =
 // hideInRead takes out of a Read what the state before it lacked. A Read has no configuration, so it cannot ask who
 // owns a value. After an import it hides nearly everything, and the plan then reads again for what is configured.
 func (c *change) hideInRead(state Object) edited {
-	return c.takeForeign(taking{sight: likelyBeside(state, view{walk.Prior, c.Prior}), prunes: true, refreshes: true, choose: takeIf(func(p place) bool {
+	sight := c.besidePrior(state)
+	sight.rigour = wary
+	return c.takeForeign(taking{sight: sight, prunes: true, refreshes: true, choose: takeIf(func(p place) bool {
 		isNew := p.lacks(walk.Prior) || p.isBlank(walk.Prior) && !p.isBlank(walk.Result)
 		return !anyFollows(p.verbs) && (isNew || p.isHeldStill())
 	})})

@@ -91,6 +91,10 @@ func (t *taker) chooseItem(list walk.Site, row *walk.Row, verbs []*Verb) (place,
 		return otherwise == keepOwn && !awaitsInput(rival)
 	}) {
 		list.Pairing.Doubt(list, row)
+		// A Read cannot stop, so it leaves such an item in state, for the plan to show or to ask about.
+		if t.refreshes {
+			return p, keepOwn
+		}
 	}
 	return p, chosen
 }

@@ -37,7 +37,7 @@ func likelyBeside(state Object, other view) sight {
 	return s
 }
 
-// besidePrior is replyBeside for the result of a failed write, whose items may be those of either the plan or the prior state.
+// besidePrior is replyBeside with the prior state, and pairs no item by its position.
 func (c *change) besidePrior(state Object) sight {
 	s := replyBeside(state, view{walk.Prior, c.Prior})
 	s.rigour = certain

@@ -189,3 +189,13 @@ func TestTheKeysOfASensitiveMapAreNotShown(t *testing.T) {
 		t.Error(got)
 	}
 }
+
+func TestAReadDoesNotHideTheUsersItemBehindAForeignOne(t *testing.T) {
+	w := newWorld(t, lists(), "ignore {\npaths = [plain]\nwhere = startswith(item.a, \"mesh\")\nowner = \"shared\"\n}")
+	w.mustConverge(`{step = "1", plain = [{a = "mesh-mine", b = "1"}]}`)
+	w.server = w.value(`{step = "1", plain = [{a = "mesh-theirs"}, {a = "mesh-mine", b = "edited"}]}`)
+	w.refresh()
+	w.expect("state", w.state, `{step = "1", plain = [{a = "mesh-theirs"}, {a = "mesh-mine", b = "edited"}]}`)
+	w.mustConverge(`{step = "2"}`)
+	w.expect("the server", w.server, `{step = "2"}`)
+}
