@@ -9,7 +9,6 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfshim/tfshim/internal/auto"
-	"github.com/tfshim/tfshim/internal/contract"
 	"github.com/tfshim/tfshim/internal/rehearsal"
 	"github.com/tfshim/tfshim/internal/repair"
 	"github.com/tfshim/tfshim/internal/rules"
@@ -144,7 +143,7 @@ func TestAutoBesideRules(t *testing.T) {
 	mustPassWithAuto(t, script{seed: *firstSeed}, *histories/2, "PlanResourceChange computed", "ApplyResourceChange accept")
 }
 
-// With a provider that has no bug, all that can go wrong is a stranger's edit between the plan and the write.
+// With a provider that has no bug, core objects only to a round's wrong plan, or to a stranger's edit between the plan and the write.
 func TestAutoDoesNothingWhereNothingIsWrong(t *testing.T) {
 	for seed := *firstSeed; seed < *firstSeed+*histories/10; seed++ {
 		s := script{seed: seed, bare: true, flawless: true, auto: true}
@@ -152,7 +151,7 @@ func TestAutoDoesNothingWhereNothingIsWrong(t *testing.T) {
 		if r.violation != nil {
 			t.Errorf("seed %d: %v", seed, r.violation)
 		}
-		if s.auto, s.told = false, true; len(r.byAuto) > 0 && !strings.Contains(strings.Join(play(s).story, "\n"), string(contract.InconsistentResult)) {
+		if s.auto, s.told = false, true; len(r.byAuto) > 0 && !strings.Contains(strings.Join(play(s).story, "\n"), "Error: Provider produced") {
 			t.Errorf("seed %d: auto made %v where core finds no fault", seed, r.byAuto)
 		}
 	}
