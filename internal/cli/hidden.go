@@ -30,7 +30,7 @@ It prints no value, and leaves no state, plan file or recording. It exits 1 if o
 	asJSON, asMarkdown := jsonFlag(cmd), cmd.Flags().Bool("markdown", false, "print a comment for a pull request")
 	cmd.MarkFlagsMutuallyExclusive("json", "markdown")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		planner, err := hidden.NewPlanner(args)
+		planner, err := hidden.NewPlanner(args, os.Getenv)
 		if err != nil {
 			return usageError(err.Error())
 		}

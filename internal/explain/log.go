@@ -154,15 +154,12 @@ func stageOf(failure contract.Failure) diagnose.Stage {
 
 // adviseOnState says what the failure left in state, before any advice leads to another apply.
 func (e *logExplainer) adviseOnState(found *Finding, i *incident, lost bool) {
-	planned, provider, where := e.Planned[i.subject], i.errors[0].Provider, ""
-	if i.subject.Unit != "" {
-		where = "   # in " + i.subject.Unit
-	}
-	untaint := []string{command(cmp.Or(provider, i.Address), "untaint", i.subject.Address) + where}
+	planned, provider := e.Planned[i.subject], cmp.Or(i.errors[0].Provider, i.Address)
+	untaint := []string{inUnit(i.subject.Unit, command(provider, "untaint", i.subject.Address))}
 	switch {
 	case found.Step != diagnose.Applying.String() || i.subject.Address == "":
 	case lost:
-		found.Commands = []string{command(cmp.Or(provider, i.Address), "import", i.subject.Address) + " ID" + where}
+		found.Commands = []string{inUnit(i.subject.Unit, command(provider, "import", i.subject.Address)+" ID")}
 	case planned == nil:
 		found.Advice, found.Commands = append(found.Advice, "If the resource was being created: "+tainted), untaint
 	case planned.Action == contract.Create || planned.Action == contract.Replace:

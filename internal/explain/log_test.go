@@ -122,3 +122,10 @@ func BenchmarkFromLog(b *testing.B) {
 		})
 	}
 }
+
+func TestAUnitStaysTextInACommand(t *testing.T) {
+	got, want := inUnit("it's $(here)", command("", "untaint", `a.b["c"]`)), `(cd -- 'it'\''s $(here)' && terraform untaint 'a.b["c"]')`
+	if got != want {
+		t.Errorf("got %s", got)
+	}
+}

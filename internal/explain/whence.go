@@ -51,5 +51,15 @@ func command(provider, subcommand, address string) string {
 	if strings.HasPrefix(provider, "registry.opentofu.org/") {
 		core = "tofu"
 	}
-	return core + " " + subcommand + " '" + strings.ReplaceAll(address, "'", `'\''`) + "'"
+	return core + " " + subcommand + " " + shellWord(address)
 }
+
+// inUnit returns a command that runs in the folder of a unit, if the log named one.
+func inUnit(unit, command string) string {
+	if unit == "" {
+		return command
+	}
+	return "(cd -- " + shellWord(unit) + " && " + command + ")"
+}
+
+func shellWord(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }

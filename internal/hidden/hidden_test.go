@@ -77,9 +77,14 @@ func TestOnlyAPlanThatWritesNoFileIsRun(t *testing.T) {
 		"terraform plan -out=p": false, "terraform plan --out p": false, "terraform plan -generate-config-out=g.tf": false,
 		"terraform apply plan": false, "terraform": false, "plan": false, "": false,
 	} {
-		if _, err := NewPlanner(strings.Fields(command)); (err == nil) != want {
+		if _, err := NewPlanner(strings.Fields(command), func(string) string { return "" }); (err == nil) != want {
 			t.Errorf("%q: %v", command, err)
 		}
+	}
+	if _, err := NewPlanner([]string{"terraform", "plan"}, func(name string) string {
+		return map[string]string{"TF_CLI_ARGS_plan": "-no-color '-generate-config-out=g.tf'"}[name]
+	}); err == nil {
+		t.Error("a flag in TF_CLI_ARGS_plan would write a file")
 	}
 }
 

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/mattn/go-shellwords"
 )
 
 // exitHasChanges is how a plan with changes ends under -detailed-exitcode.
@@ -25,13 +27,16 @@ type Planner struct {
 	core, arguments []string
 }
 
-// NewPlanner takes a command line such as: terraform -chdir=prod plan -var a=1. It refuses the flags that write a file.
-func NewPlanner(command []string) (Planner, error) {
+// NewPlanner takes a command line such as: terraform -chdir=prod plan -var a=1. It refuses the flags that write a file,
+// there and in the variables from which Terraform takes more flags.
+func NewPlanner(command []string, getenv func(string) string) (Planner, error) {
 	at := slices.Index(command, "plan")
 	if at < 1 || slices.ContainsFunc(command[:at], func(word string) bool { return word == "apply" || word == "destroy" || word == "show" }) {
 		return Planner{}, errors.New("name a plan to run, as in: tfshim hidden -- terraform plan")
 	}
-	for _, argument := range command[at+1:] {
+	// Terraform stops by itself at a variable that does not split.
+	more, _ := shellwords.Parse(getenv("TF_CLI_ARGS") + " " + getenv("TF_CLI_ARGS_plan"))
+	for _, argument := range slices.Concat(more, command[at+1:]) {
 		flag, _, _ := strings.Cut(argument, "=")
 		if name := strings.TrimLeft(flag, "-"); name != flag && (name == "out" || name == "generate-config-out") {
 			return Planner{}, fmt.Errorf("hidden writes no file, so leave out -%s. Its plans are not for applying", name)
