@@ -61,7 +61,7 @@ type edited struct {
 	loose bool
 	// shut are the documents in which the model has something new that the subject has no room for.
 	shut []cty.Path
-	// taken are the places at which take chose the model.
+	// taken are the places at which take chose a live value.
 	taken []place
 }
 

@@ -138,7 +138,7 @@ func (t *taker) at(site walk.Site, here stop) walk.Change {
 
 func (t *taker) decide(p place) choice {
 	chosen := t.choose(p)
-	if chosen == takeModel {
+	if chosen == takeModel && t.model == walk.Live {
 		t.taken = append(t.taken, p)
 	}
 	return chosen

@@ -36,6 +36,9 @@ func (v *Verb) isMask(returned cty.Value) bool {
 
 // byWhere sets the verbs for values apart from those for items.
 func byWhere(verbs []*Verb) (forValues, forItems []*Verb) {
+	if !slices.ContainsFunc(verbs, (*Verb).hasWhere) {
+		return verbs, nil
+	}
 	return slices.DeleteFunc(slices.Clone(verbs), (*Verb).hasWhere), those(verbs, (*Verb).hasWhere)
 }
 
