@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfshim/tfshim/internal/diagnose"
+	"github.com/tfshim/tfshim/internal/brief"
 	"github.com/tfshim/tfshim/internal/explain"
 	"github.com/tfshim/tfshim/internal/rules"
 )
@@ -63,11 +63,12 @@ func printFindings(cmd *cobra.Command, p painter, findings []explain.Finding, fr
 			place += fmt.Sprintf(", in %s of %s", places, f.Provider)
 		}
 		printf(cmd, "%s\n  %s\n", p.paint(bold, title), printable(strings.TrimSuffix(place, " of ")))
-		for _, d := range f.Differences[:min(len(f.Differences), maxListedDifferences)] {
-			printf(cmd, "    %s\n", printable(d.String()))
+		var differences []string
+		for _, d := range f.Differences {
+			differences = append(differences, printable(d.String()))
 		}
-		if more := len(f.Differences) - maxListedDifferences; more > 0 {
-			printf(cmd, "    and %d more\n", more)
+		for _, line := range brief.Lines(differences, maxListedDifferences, "") {
+			printf(cmd, "    %s\n", line)
 		}
 		if len(f.Rules) > 0 {
 			printf(cmd, "  Rule: %s\n", strings.Join(f.Rules, ", "))
@@ -105,7 +106,7 @@ func printAccounts(cmd *cobra.Command, p painter, accounts []explain.Account) {
 	for _, a := range accounts {
 		line := fmt.Sprintf("%s %s, in %s: %s", a.Action, a.Type, listPlaces(a.Whence), a.Verdict)
 		if len(a.Paths) > 0 {
-			line += " (" + diagnose.Some(a.Paths, maxListedDifferences) + ")"
+			line += " (" + brief.List(a.Paths, maxListedDifferences) + ")"
 		}
 		printf(cmd, "  %s\n", printable(line))
 	}
@@ -113,7 +114,7 @@ func printAccounts(cmd *cobra.Command, p painter, accounts []explain.Account) {
 }
 
 func listPlaces(w explain.Whence) string {
-	addresses, calls := diagnose.Some(w.Addresses, maxListedPlaces), "calls "+diagnose.Some(w.Calls, maxListedPlaces)
+	addresses, calls := brief.List(w.Addresses, maxListedPlaces), "calls "+brief.List(w.Calls, maxListedPlaces)
 	if len(w.Calls) == 1 {
 		calls = "call " + w.Calls[0]
 	}

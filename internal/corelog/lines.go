@@ -10,10 +10,8 @@ import (
 	"strings"
 	"sync"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/tfshim/tfshim/internal/contract"
+	"github.com/tfshim/tfshim/internal/plaintext"
 )
 
 var (
@@ -36,7 +34,7 @@ func lazy(expression string) func() *regexp.Regexp {
 
 // eachLine takes UTF-8, or UTF-16 with a byte-order mark as PowerShell writes it. It cuts a line at maxLine.
 func eachLine(from io.Reader, visit func(string)) error {
-	lines := bufio.NewReaderSize(transform.NewReader(from, unicode.BOMOverride(transform.Nop)), maxLine)
+	lines := bufio.NewReaderSize(plaintext.NewReader(from), maxLine)
 	for tail := false; ; {
 		data, more, err := lines.ReadLine()
 		if errors.Is(err, io.EOF) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/tfshim/tfshim/internal/brief"
 	"github.com/tfshim/tfshim/internal/contract"
 	"github.com/tfshim/tfshim/internal/schema"
 	"github.com/tfshim/tfshim/internal/wire"
@@ -28,14 +29,11 @@ func Advise(provider string, fields schema.Object, request wire.Request, reply w
 		return nil
 	}
 
-	lines := []string{fmt.Sprintf("In %s, %s:", request.Type, sides(f))}
-	listed := r.List(f)
-	for _, d := range listed[:min(len(listed), pathsInAdvice)] {
-		lines = append(lines, "  "+d.String())
+	var listed []string
+	for _, d := range r.List(f) {
+		listed = append(listed, "  "+d.String())
 	}
-	if len(listed) > pathsInAdvice {
-		lines = append(lines, fmt.Sprintf("  and %d more", len(listed)-pathsInAdvice))
-	}
+	lines := append([]string{fmt.Sprintf("In %s, %s:", request.Type, sides(f))}, brief.Lines(listed, pathsInAdvice, "  ")...)
 	p := r.propose(f)
 	for _, advice := range p.Advice {
 		lines = append(lines, "", advice)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfshim/tfshim/internal/brief"
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/value"
 	"github.com/tfshim/tfshim/normalize"
@@ -179,15 +180,7 @@ func (s Section) reason(drafts []Draft) string {
 	}
 	text := ""
 	for _, seen := range slices.Sorted(maps.Keys(places)) {
-		text += fmt.Sprintf("%s: %s. ", Some(value.PathNames(places[seen]), 3), seen)
+		text += fmt.Sprintf("%s: %s. ", brief.List(value.PathNames(places[seen]), 3), seen)
 	}
 	return text + s.Reason
-}
-
-// Some lists the first few names, and counts the rest.
-func Some(names []string, most int) string {
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	return strings.Join(names, ", ")
 }

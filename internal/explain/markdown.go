@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfshim/tfshim/internal/brief"
 	"github.com/tfshim/tfshim/internal/contract"
 	"github.com/tfshim/tfshim/internal/diagnose"
 	"github.com/tfshim/tfshim/internal/escape"
@@ -108,7 +109,7 @@ func meaningOf(failure contract.Failure) string {
 
 func (b Bug) differences() string {
 	var lines []string
-	for _, d := range b.Differences[:min(len(b.Differences), maxReported)] {
+	for _, d := range b.Differences {
 		line := d.What
 		// What differs can name a key or a type.
 		if strings.Trim(line, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789 ,'") != "" {
@@ -119,10 +120,7 @@ func (b Bug) differences() string {
 		}
 		lines = append(lines, "- "+line)
 	}
-	if more := len(b.Differences) - maxReported; more > 0 {
-		lines = append(lines, fmt.Sprintf("- and %d more", more))
-	}
-	return strings.Join(lines, "\n")
+	return strings.Join(brief.Lines(lines, maxReported, "- "), "\n")
 }
 
 const legend = "The paths at fault are in bold, and those that are the same throughout are left out. A letter stands for a value, and the same " +

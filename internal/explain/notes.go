@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfshim/tfshim/internal/brief"
 	"github.com/tfshim/tfshim/internal/diagnose"
 	"github.com/tfshim/tfshim/internal/history"
 	"github.com/tfshim/tfshim/internal/rules"
@@ -37,7 +38,7 @@ func (e *explainer) notes(notes []string, guess bool) []string {
 	return append([]string{}, slices.Compact(notes)...)
 }
 
-func some(names []string) string { return diagnose.Some(names, pathsInNote) }
+func some(names []string) string { return brief.List(names, pathsInNote) }
 
 // alignNote guesses at an error in a conditional expression. Core finds that error by itself, so no trace shows it.
 func (e *explainer) alignNote(o history.Owner) string {
