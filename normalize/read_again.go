@@ -50,8 +50,8 @@ func (a Applying) Lacking(result Object) []cty.Path {
 	return lacking
 }
 
-// failsToShowWrite is for a place at which the result differs from the plan. Other differences, such as a default that
-// the server adds, are no sign of a lag, and no Read would end them.
+// failsToShowWrite is for a place at which the result differs from the plan. On SDKv2, a difference such as a default
+// that the server adds is no sign of a lag, and no Read would end it.
 func (c *change) failsToShowWrite(site walk.Site) bool {
 	isNothing := func(v cty.Value) bool { return c.unset(site.Path, v) || c.dialect == SDKv2 && value.OnlyZeros(v) }
 	planned, actual, prior := site.Value, site.Model(), site.Prior()
@@ -59,11 +59,13 @@ func (c *change) failsToShowWrite(site walk.Site) bool {
 	switch {
 	case isNothing(planned) && isNothing(actual):
 		return false
+	case isConfigured || c.dialect == Exact:
+		// Core holds a provider that is not on SDKv2 to every value in its plan, null included.
+		return true
 	case isNothing(planned):
-		return isConfigured || !isNothing(prior)
+		return !isNothing(prior)
 	default:
-		// Core holds a provider that is not on SDKv2 to every value in its plan.
-		return isConfigured || !value.Same(planned, prior) || c.dialect == Exact
+		return !value.Same(planned, prior)
 	}
 }
 

@@ -1,0 +1,19 @@
+package repair
+
+import (
+	"testing"
+
+	"github.com/tfshim/tfshim/internal/wire"
+)
+
+func TestAStaleResultWithMoreThanThePlanIsReadAgain(t *testing.T) {
+	w := newWorld(t, thing(), `read_again { within = "5s" }`)
+	w.replied = func(request wire.Request, reply wire.Reply) (wire.Reply, error) {
+		if request.RPC == wire.Apply {
+			reply.State = w.object(w.value(`{ name = "a", size = "of the object that was there before" }`))
+		}
+		return reply, nil
+	}
+	w.mustConverge(`{ name = "a" }`)
+	w.expect("state", w.state, `{ name = "a" }`)
+}
