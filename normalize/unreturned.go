@@ -69,7 +69,8 @@ func (v *Verb) keepWritten(site walk.Site) walk.Change {
 	case masked && written.IsNull():
 		// Some APIs give the mask whether or not a value was ever written.
 		return site.Set(written)
-	case written.IsNull():
+	case written.IsNull() || v.isMask(written):
+		// A mask in state came from a reply, and was never written. Put back, it would be sent in the next update.
 		return walk.Change{}
 	case masked || value.IsOmitted(site.Value):
 		return site.Set(cty.UnknownAsNull(written))

@@ -17,3 +17,10 @@ func TestAStaleResultWithMoreThanThePlanIsReadAgain(t *testing.T) {
 	w.mustConverge(`{ name = "a" }`)
 	w.expect("state", w.state, `{ name = "a" }`)
 }
+
+func TestAMaskFromAStaleResultDoesNotStayInState(t *testing.T) {
+	w := newWorld(t, thing(), "unreturned {\npaths = [size]\nmask = \"***\"\n}")
+	w.state, w.server = w.value(`{ name = "a", size = "***" }`), w.value(`{ name = "a" }`)
+	w.refresh()
+	w.expect("state", w.state, `{ name = "a" }`)
+}
