@@ -1,4 +1,4 @@
-// Package escape keeps others' text from being taken for anything but text, on a terminal, in a page or in Markdown.
+// Package escape keeps others' text from being taken for anything but text, on a terminal, in a page, in Markdown or in a command.
 package escape
 
 import (
@@ -50,3 +50,6 @@ func Code(text string) string {
 
 // Cell is Code inside a table. Readers disagree on a bar after a backslash, so a bar becomes a Go escape.
 func Cell(text string) string { return Code(strings.ReplaceAll(text, "|", `\x7c`)) }
+
+// ShellWord quotes text as one word for a POSIX shell, or for TF_CLI_ARGS, which core splits in the same way.
+func ShellWord(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }

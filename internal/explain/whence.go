@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/tfshim/tfshim/internal/escape"
 )
 
 // Whence is where in the input something was seen.
@@ -51,7 +53,7 @@ func command(provider, subcommand, address string) string {
 	if strings.HasPrefix(provider, "registry.opentofu.org/") {
 		core = "tofu"
 	}
-	return core + " " + subcommand + " " + shellWord(address)
+	return core + " " + subcommand + " " + escape.ShellWord(address)
 }
 
 // inUnit returns a command that runs in the folder of a unit, if the log named one.
@@ -59,7 +61,5 @@ func inUnit(unit, command string) string {
 	if unit == "" {
 		return command
 	}
-	return "(cd -- " + shellWord(unit) + " && " + command + ")"
+	return "(cd -- " + escape.ShellWord(unit) + " && " + command + ")"
 }
-
-func shellWord(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }

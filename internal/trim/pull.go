@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/tfshim/tfshim/internal/escape"
 )
 
 // pullTimeout is far more than trimming can save. Core holds the state's lock meanwhile.
@@ -62,7 +64,7 @@ func (c Command) inputs(args arguments) ([]string, error) {
 			return nil, errors.New("a -var-file is a pipe, which `state pull` cannot read a second time")
 		}
 		if given.name == "var" || given.name == "var-file" {
-			inputs = append(inputs, "-"+given.name+"='"+strings.ReplaceAll(given.value, "'", `'\''`)+"'")
+			inputs = append(inputs, "-"+given.name+"="+escape.ShellWord(given.value))
 		}
 	}
 	return inputs, nil
