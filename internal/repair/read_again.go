@@ -31,7 +31,7 @@ type rereading struct {
 }
 
 // readAgain returns upstream's reply to a write, with the first Read that shows the write in place of a result that
-// does not. If no Read shows it, the reply stands as it is, with a warning. planned is the write's private data.
+// does not. If no Read shows it, there is a warning. planned is the write's private data.
 func (c *call) readAgain(applying normalize.Applying, reply wire.Reply, planned []byte) (wire.Reply, normalize.Repairs) {
 	verbs := c.engine.Verbs(normalize.ReadAgain)
 	diagnostics := slices.DeleteFunc(slices.Clone(reply.Diagnostics), func(d wire.Diagnostic) bool { return SaysNoResult(d.Summary) })
@@ -54,13 +54,26 @@ func (c *call) readAgain(applying normalize.Applying, reply wire.Reply, planned 
 		}
 	}
 	read, whyNot := r.await(mended)
-	if whyNot != "" {
+	switch {
+	case whyNot == "":
+		return mended.WithResultOf(read), normalize.Repairs{made}
+	case isNewer(read, reply):
+		// Core's error stays, and names what really differs. State must have each value under ignore that was
+		// written, or a refresh would hide that value and the user could never remove it.
+		return withDiagnostics(reply.WithResultOf(read), r.gaveUp(reply, whyNot)), normalize.Repairs{made}
+	default:
 		return withDiagnostics(reply, r.gaveUp(reply, whyNot)), nil
 	}
-	return mended.WithResultOf(read), normalize.Repairs{made}
 }
 
-// await returns the reply to the first Read that shows the write, or else why there is none.
+// isNewer reports whether a Read has another state than a result. A missing result must stay missing: on SDKv2,
+// core would accept any object in its place.
+func isNewer(read, result wire.Reply) bool {
+	return !read.State.IsNull() && !result.State.IsNull() && len(read.State.Differing(result.State)) > 0
+}
+
+// await returns the reply to the first Read that shows the write. If there is none, it returns the last Read that
+// found the object, and the reason.
 func (r rereading) await(result wire.Reply) (wire.Reply, string) {
 	state, hasID := r.applying.StateToReadAgain(r.view(result.State))
 	if !hasID {
@@ -73,21 +86,25 @@ func (r rereading) await(result wire.Reply) (wire.Reply, string) {
 	}
 	request = request.Reading(r.patched(state, wire.Object{}), result.Private)
 
+	var found wire.Reply
 	var whyNot string
 	start, paused := time.Now(), time.Duration(0)
 	// Slow Reads count against the time too. In a replay no time passes but the pauses.
 	left := func() time.Duration { return r.verb.Within() - max(paused, time.Since(start)) }
 	for pause := firstPause; whyNot == "" || left() > 0; pause = min(2*pause, longestPause) {
 		if r.Pause != nil && r.Pause(r.ctx, min(pause, left())) != nil {
-			return wire.Reply{}, "The run was interrupted."
+			return found, "The run was interrupted."
 		}
 		paused += pause
 		read, err := r.ask(request)
+		if failuresOf(wire.Read, read, err) == nil && !read.State.IsNull() {
+			found = read
+		}
 		if whyNot = r.misfit(read, err); whyNot == "" || r.err != nil || wire.IsBrokenOff(err) {
-			return read, whyNot
+			break
 		}
 	}
-	return wire.Reply{}, whyNot
+	return found, whyNot
 }
 
 // misfit says why a Read does not show the write, or nothing if it does.

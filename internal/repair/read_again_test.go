@@ -24,3 +24,23 @@ func TestAMaskFromAStaleResultDoesNotStayInState(t *testing.T) {
 	w.refresh()
 	w.expect("state", w.state, `{ name = "a" }`)
 }
+
+func TestTheUserCanRemoveAValueFromAWriteThatWasNotConfirmed(t *testing.T) {
+	w := newWorld(t, thing(), "read_again { within = \"1s\" }\nignore {\npaths = [labels]\nkeys = [\"role*\"]\nowner = \"shared\"\n}")
+	w.mustConverge(`{ name = "a", size = "small" }`)
+
+	earlier := w.server
+	w.stored = w.setting("size", `"a stranger's"`)
+	w.replied = func(request wire.Request, reply wire.Reply) (wire.Reply, error) {
+		if request.RPC == wire.Apply {
+			reply.State = w.object(earlier)
+		}
+		return reply, nil
+	}
+	w.mustFail(`{ name = "a", size = "small", labels = { role = "admin" } }`, "inconsistent result after apply: [size]")
+	w.expect("state", w.state, `{ name = "a", size = "a stranger's", labels = { role = "admin" } }`)
+
+	w.stored, w.replied = w.returned, nil
+	w.mustConverge(`{ name = "a", size = "small" }`)
+	w.expect("the server", w.server, `{ name = "a", size = "small" }`)
+}
