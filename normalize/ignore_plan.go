@@ -73,6 +73,23 @@ func (c *change) keepForeignInPlan(planned Object) edited {
 	return c.takeFromPrior(view{walk.Planned, planned}, view{}, func(p place) bool { return p.Value.IsKnown() && isForeign(p) })
 }
 
+// keepNullWhereHidden is for a map or a list that state has as null, since a Read hid all that was in it. SDKv2's own
+// Read would have made it empty. SDKv2 plans it as empty in an update and as null otherwise, so a plan with an unknown
+// would not fit a re-plan in which that unknown changes nothing.
+func (c *change) keepNullWhereHidden(planned Object) edited {
+	if c.dialect != SDKv2 || c.creates() {
+		return unedited(planned)
+	}
+	sight := c.planning(view{walk.Planned, planned}, view{walk.Prior, c.Prior})
+	return c.edit(edit{verbs: c.byName[Ignore], sight: sight, holders: true, skipsSame: true, way: walk.Editor{Enter: besideModel}, atStop: func(site walk.Site, here stop) walk.Change {
+		wasNull := site.Prior() != cty.NilVal && site.Prior().IsNull()
+		if isEmpty := value.IsContainer(site.Value) && site.Value.LengthInt() == 0; wasNull && isEmpty && c.isField(site.Path) {
+			return here.credit(here.verbs, site.Set(site.Prior()))
+		}
+		return here.Below(site)
+	}})
+}
+
 // keptByUpstream returns the foreign values that upstream's plan keeps unasked, which core takes for an invalid plan.
 func (c *change) keptByUpstream(a attempt, intended Object) Repairs {
 	if a.Legacy || c.creates() {

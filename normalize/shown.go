@@ -31,6 +31,7 @@ func (p Planning) Shown() Shown {
 	if stops := c.ownerStops(a, p.trial, done.add(kept)); len(stops) > 0 {
 		return Shown{Result: Result{Notes: stops}}
 	}
+	done.add(c.keepNullWhereHidden(done.Object))
 	done.Repairs = append(done.Repairs, c.keptByUpstream(a, done.Object)...)
 	intended := done.add(c.run(settled, step{state: done.Object, attempt: a}))
 	done.add(c.run(opened, step{state: intended, attempt: a}))
