@@ -89,9 +89,27 @@ func TestRehearse(t *testing.T) {
 
 func TestAnotherKeepsTheShape(t *testing.T) {
 	for from, want := range map[string]string{
-		"2041-01-31T00:00:00Z": "2041-02-01T00:00:00Z", "10.0.0.9": "10.0.0.8", `{"a":"x"}`: `{"a":"w"}`, "5Gi": "4Gi", "Z": "Y", "": "a", "é": "éa",
+		"2041-01-31T00:00:00Z": "2041-02-01T00:00:00Z", "10.0.0.0/16": "10.0.0.0/17", `{"a":"x"}`: `{"a":"w"}`, "5Gi": "4Gi", "Z": "Y", "": "a", "é": "éa",
 	} {
 		if got := another(cty.StringVal(from)).AsString(); got != want {
+			t.Errorf("%q became %q, want %q", from, got, want)
+		}
+	}
+}
+
+func TestNoSampleNamesAnotherHost(t *testing.T) {
+	for from, want := range map[string][2]string{
+		"https://charts.example.com":     {"https://charts.example.com/a", "https://charts.example.com/a1"},
+		"https://ann:pw@charts:8443/v1":  {"https://ann:pw@charts:8443/v0", "https://ann:pw@charts:8443/v01"},
+		"git::ssh://git.example.com/app": {"git::ssh://git.example.com/apo", "git::ssh://git.example.com/apo1"},
+		"eu1.example.com":                {"a.eu1.example.com", "1.a.eu1.example.com"},
+		"eu1.example.com:5000/web":       {"eu1.example.com:5000/wea", "eu1.example.com:5000/wea1"},
+		"host=10.0.0.9 user=ann":         {"host=10.0.0.9 user=anm", "host=10.0.0.9 user=anm1"},
+		"[fd00::9]:5432/shop":            {"[fd00::9]:5432/shoo", "[fd00::9]:5432/shoo1"},
+		"10.0.0.9":                       {"192.0.2.1", "192.0.2.100"},
+		"fd00::9":                        {"2001:db8::1", "2001:db8::100"},
+	} {
+		if got := [2]string{near.from(cty.StringVal(from)).AsString(), far.from(cty.StringVal(from)).AsString()}; got != want {
 			t.Errorf("%q became %q, want %q", from, got, want)
 		}
 	}

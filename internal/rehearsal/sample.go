@@ -1,9 +1,9 @@
 package rehearsal
 
 import (
-	"bytes"
 	"fmt"
 	"maps"
+	"net/netip"
 	"slices"
 	"strings"
 	"time"
@@ -172,8 +172,11 @@ func (d distance) from(v cty.Value) cty.Value {
 	if instant, err := time.Parse(time.RFC3339, v.AsString()); err == nil {
 		return cty.StringVal(instant.Add(farthestStep * time.Second).Format(time.RFC3339))
 	}
+	if address, err := netip.ParseAddr(v.AsString()); err == nil {
+		return unassigned(address, "100")
+	}
 	// A near text keeps its length, and this one does not.
-	return cty.StringVal(another(v).AsString() + "1")
+	return cty.StringVal(lengthened(another(v).AsString(), "1"))
 }
 
 // another returns a value close to a known primitive, so that what accepted the one is likely to accept the other.
@@ -187,13 +190,16 @@ func another(v cty.Value) cty.Value {
 	if instant, err := time.Parse(time.RFC3339, v.AsString()); err == nil {
 		return cty.StringVal(instant.AddDate(0, 0, 1).Format(time.RFC3339))
 	}
+	if address, err := netip.ParseAddr(v.AsString()); err == nil {
+		return unassigned(address, "1")
+	}
 	// The last digit, or else the last letter, becomes its neighbour: punctuation and length stay.
-	text := []byte(v.AsString())
+	text, free := []byte(v.AsString()), withoutHosts(v.AsString())
 	for _, class := range []string{"0123456789", "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"} {
-		if i := bytes.LastIndexAny(text, class); i >= 0 {
+		if i := strings.LastIndexAny(free, class); i >= 0 {
 			text[i] = class[strings.IndexByte(class, text[i])^1]
 			return cty.StringVal(string(text))
 		}
 	}
-	return cty.StringVal(v.AsString() + "a")
+	return cty.StringVal(lengthened(v.AsString(), "a"))
 }
