@@ -24,6 +24,10 @@ type Resource struct {
 	repair.Resource
 	// Provider is the address, for the rule in a warning.
 	Provider string
+	// ProviderConfig returns the provider's own configuration. It is nil where that is not known.
+	ProviderConfig func() (cty.Value, error)
+	// IsImport says that the call is the Read of an import's stub.
+	IsImport bool
 	// Misfits returns the re-plans that core would reject after a first plan, as far as a rehearsal can tell.
 	Misfits func(wire.Request, wire.Reply) []cty.Value
 }

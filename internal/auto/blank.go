@@ -54,7 +54,7 @@ func isEmptyCollection(v cty.Value) bool {
 func (c call) respellingsInRead(read wire.Object) []*normalize.Verb {
 	names := read.Differing(c.request.Prior)
 	// SDKv2 plans no change for such a difference, and the nulls in an import's stub are nobody's spelling.
-	if len(names) == 0 || normalize.LooksLikeSDKv2(c.Schema) || c.LooksImported(c.request.Prior) {
+	if len(names) == 0 || normalize.LooksLikeSDKv2(c.Schema) || c.readsStub() {
 		return nil
 	}
 	found, lostZeros := blanks{}, map[string]bool{}
@@ -74,6 +74,8 @@ func (c call) respellingsInRead(read wire.Object) []*normalize.Verb {
 	found[value.Zero] = slices.DeleteFunc(found[value.Zero], func(path cty.Path) bool { return lostZeros[value.PathName(path)] })
 	return found.verbs()
 }
+
+func (c call) readsStub() bool { return c.IsImport || c.LooksImported(c.request.Prior) }
 
 // wouldBePlanned reports whether a plan would undo what a Read has at a site. A plan leaves a computed value that is not configured.
 func (c call) wouldBePlanned(site walk.Site) bool {

@@ -17,7 +17,7 @@ type intent struct {
 	call
 	// inner holds each configured place, without its top-level attribute.
 	inner map[string]bool
-	// named holds each configured primitive under its own name, and texts under none.
+	// named holds each configured primitive under its own name, and texts under none. Both have those of the provider's block too.
 	named map[leaf]bool
 	texts map[string]bool
 	// surplus counts how many more times the prior state has a primitive than the plan has.
@@ -30,13 +30,17 @@ type leaf struct{ place, text string }
 func (c call) intent() intent {
 	names := c.Schema.Names()
 	in := intent{call: c, inner: map[string]bool{}, named: map[leaf]bool{}, texts: map[string]bool{}, surplus: map[leaf]int{}}
+	noteText := func(keys []string, v cty.Value) {
+		if value.IsPrimitive(v) {
+			in.named[leaf{keys[len(keys)-1], textOf(v)}], in.texts[textOf(v)] = true, true
+		}
+	}
+	eachValue(nil, c.providerConfig(), noteText)
 	eachValue(nil, part(c.request.Config, names), func(keys []string, v cty.Value) {
 		if len(keys) > 1 {
 			in.inner[joined(keys[1:])] = true
 		}
-		if value.IsPrimitive(v) {
-			in.named[leaf{keys[len(keys)-1], textOf(v)}], in.texts[textOf(v)] = true, true
-		}
+		noteText(keys, v)
 	})
 	count := func(object cty.Value, step int) {
 		eachValue(nil, object, func(keys []string, v cty.Value) {
@@ -48,6 +52,18 @@ func (c call) intent() intent {
 	count(part(c.request.Prior, names), 1)
 	count(part(c.request.Planned, names), -1)
 	return in
+}
+
+// providerConfig holds what the user sets for every resource, such as default_tags. It panics as part does.
+func (c call) providerConfig() cty.Value {
+	if c.ProviderConfig == nil {
+		return cty.EmptyObjectVal
+	}
+	config, err := c.ProviderConfig()
+	if err != nil {
+		panic(err)
+	}
+	return config
 }
 
 // isSilentOn reports whether the user asked for nothing at a place where the result differs from its model, the plan.

@@ -1,6 +1,8 @@
 package shim
 
 import (
+	"errors"
+
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfshim/tfshim/internal/auto"
@@ -14,9 +16,22 @@ func (x *exchange) served(resource repair.Resource, request wire.Request) (repai
 	if x.Rules.Auto == nil {
 		return resource.Serve(x.call.Context(), request)
 	}
-	return auto.Resource{Resource: resource, Provider: x.Provider, Misfits: func(request wire.Request, reply wire.Reply) []cty.Value {
-		return x.misfits(resource, request, reply)
-	}}.Serve(x.call.Context(), request)
+	return auto.Resource{
+		Resource: resource, Provider: x.Provider, ProviderConfig: x.providerConfig, IsImport: x.stubs.take(request),
+		Misfits: func(request wire.Request, reply wire.Reply) []cty.Value { return x.misfits(resource, request, reply) },
+	}.Serve(x.call.Context(), request)
+}
+
+// providerConfig decodes the configuration that upstream got in Configure.
+func (x *exchange) providerConfig() (cty.Value, error) {
+	schemas, err := x.Upstream.Schemas(x.call.Context())
+	if err != nil {
+		return cty.NilVal, err
+	}
+	arguments, argumentsErr := schemas.Provider()
+	request, requestErr := x.protocol.DecodeRequest(wire.Configure, x.Restarts.lastConfiguration().Bytes(), arguments)
+	config, configErr := request.Config.Value()
+	return config, errors.Join(argumentsErr, requestErr, configErr)
 }
 
 // misfits rehearses for auto. The trace gets the re-plan that fits worst, from which explain drafts the widest rule.

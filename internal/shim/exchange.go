@@ -24,6 +24,9 @@ type exchange struct {
 	restarted int
 	// applied is upstream's reply to Apply, kept from before anything decodes it.
 	applied proxy.Message
+	// rehearsedType is set once a rehearsal begins, and isRehearsal in the exchanges that make its calls.
+	rehearsedType string
+	isRehearsal   bool
 }
 
 func (x *exchange) answer(request proxy.Message) (proxy.Message, error) {
@@ -44,6 +47,8 @@ func (x *exchange) answer(request proxy.Message) (proxy.Message, error) {
 		return x.change(request)
 	case wire.ValidateData, wire.ReadData:
 		return x.readData(request)
+	case wire.Import:
+		return x.importState(request)
 	case wire.Stop:
 		return x.stop(request)
 	default:
@@ -98,11 +103,16 @@ func (x *exchange) send(rpc wire.RPC, request proxy.Message) (proxy.Message, err
 	if err := x.Restarts.awaitTurn(x.call.Context(), x.process, rpc); err != nil {
 		return refuse(x.protocol, rpc, notStarted(err))
 	}
-	switch saved := x.savedErrors(rpc); {
-	case saved != nil:
+	if saved := x.savedErrors(rpc); saved != nil {
 		return refuse(x.protocol, rpc, saved...)
-	case x.process != nil:
-		return x.process.Invoke(x.call.Context(), x.protocol.Method(rpc), request)
+	}
+	return x.sendPastCrashes(rpc, request)
+}
+
+func (x *exchange) sendTo(process *successor, rpc wire.RPC, request proxy.Message) (proxy.Message, error) {
+	switch {
+	case process != nil:
+		return process.Invoke(x.call.Context(), x.protocol.Method(rpc), request)
 	case rpc == x.rpc:
 		return x.call.Ask(request)
 	default:

@@ -50,6 +50,7 @@ func (x *exchange) rehearse(encoded, answer proxy.Message) (alarm []wire.Diagnos
 
 // rehearsal makes its calls beside x. If calls are recorded, last gets each re-plan of request as it is made.
 func (x *exchange) rehearsal(resource repair.Resource, request wire.Request, last *trace.Rehearsed) rehearsal.Resource {
+	x.rehearsedType = request.Type
 	return rehearsal.Resource{
 		Schema: resource.Schema,
 		Upgrade: func(state cty.Value) (cty.Value, bool) {
@@ -71,7 +72,7 @@ func (x *exchange) rehearsal(resource repair.Resource, request wire.Request, las
 // besides returns a second exchange, whose calls to upstream are not recorded as part of x.
 func (x *exchange) besides() *exchange {
 	other := *x
-	other.record = trace.Record{}
+	other.record, other.isRehearsal = trace.Record{}, true
 	return &other
 }
 

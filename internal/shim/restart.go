@@ -79,6 +79,12 @@ func (r *Restarts) configured(request proxy.Message) {
 	r.configuration = request
 }
 
+func (r *Restarts) lastConfiguration() proxy.Message {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.configuration
+}
+
 // hold returns the newest process for a call, and keeps it alive until release.
 func (r *Restarts) hold(rpc wire.RPC) *successor {
 	r.mu.Lock()

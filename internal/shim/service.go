@@ -47,6 +47,8 @@ type Service struct {
 	proxy   proxy.Proxy
 	checked func() error
 	bound   sync.Map
+	samples samples
+	stubs   stubs
 
 	// capabilities are those that core gave in Configure.
 	capabilities atomic.Pointer[wire.Capabilities]
@@ -108,7 +110,7 @@ func (s *Service) serve(call *proxy.Call) error {
 	if err != nil {
 		return err
 	}
-	return call.Reply(reply)
+	return call.Reply(x.adding(reply, x.notRehearsed()...))
 }
 
 func (s *Service) stream(rpc wire.RPC, call *proxy.Call) error {

@@ -28,6 +28,7 @@ const (
 	Read               RPC = "ReadResource"
 	Plan               RPC = "PlanResourceChange"
 	Apply              RPC = "ApplyResourceChange"
+	Import             RPC = "ImportResourceState"
 	ReadData           RPC = "ReadDataSource"
 	InvokeAction       RPC = "InvokeAction"
 	Stop               RPC = "StopProvider"
@@ -50,7 +51,7 @@ func (r RPC) Validates() bool { return strings.HasPrefix(string(r), "Validate") 
 // Such a call depends on no earlier one but Configure, unlike those on an ephemeral resource or a state store.
 func (r RPC) IsOnResource() bool {
 	switch r {
-	case ValidateResource, Upgrade, "UpgradeResourceIdentity", Read, Plan, Apply, "ImportResourceState", "MoveResourceState", "GenerateResourceConfig",
+	case ValidateResource, Upgrade, "UpgradeResourceIdentity", Read, Plan, Apply, Import, "MoveResourceState", "GenerateResourceConfig",
 		ValidateData, ReadData, "ValidateListResourceConfig", "ListResource", "ValidateActionConfig", "PlanAction", InvokeAction:
 		return true
 	default:

@@ -7,10 +7,7 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 )
 
-const (
-	importState RPC = "ImportResourceState"
-	moveState   RPC = "MoveResourceState"
-)
+const moveState RPC = "MoveResourceState"
 
 // Trimmed returns a reply to GetSchema in which each resource and data source that is not kept has only its name and
 // its version. Core can then still suggest a name, and tell state from a newer provider. All other schemas stay whole.
@@ -49,7 +46,7 @@ func emptied(entry message) message {
 // TypesInRequest returns the resource and data source types that a unary call is about.
 func (p *Protocol) TypesInRequest(rpc RPC, pieces [][]byte) []string {
 	switch rpc {
-	case ValidateResource, Upgrade, "UpgradeResourceIdentity", Read, Plan, Apply, importState, "GenerateResourceConfig", ValidateData, ReadData:
+	case ValidateResource, Upgrade, "UpgradeResourceIdentity", Read, Plan, Apply, Import, "GenerateResourceConfig", ValidateData, ReadData:
 		return []string{p.Peek(rpc, pieces).Type}
 	case moveState:
 		m := p.request(rpc, bytes.Join(pieces, nil))
@@ -61,12 +58,12 @@ func (p *Protocol) TypesInRequest(rpc RPC, pieces [][]byte) []string {
 
 // TypesInReply returns the types of the objects that an import has found, which need not be the type that was asked for.
 func (p *Protocol) TypesInReply(rpc RPC, pieces [][]byte) []string {
-	if rpc != importState {
+	if rpc != Import {
 		return nil
 	}
 	var names []string
-	for imported := range p.reply(rpc, bytes.Join(pieces, nil)).children("imported_resources") {
-		names = append(names, imported.text("type_name"))
+	for _, imported := range p.DecodeImported(bytes.Join(pieces, nil)) {
+		names = append(names, imported.Type)
 	}
 	return names
 }
