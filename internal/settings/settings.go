@@ -130,11 +130,11 @@ func Absolute(path string) string {
 }
 
 func cacheDir(setting string) cache.Dir {
-	if setting == "off" {
-		return ""
+	if IsOn(setting) {
+		return cache.Dir(settingPath(setting))
 	}
 	if setting != "" {
-		return cache.Dir(settingPath(setting))
+		return ""
 	}
 	if dir, err := os.UserCacheDir(); err == nil {
 		return cache.Dir(filepath.Join(dir, "tfshim"))
