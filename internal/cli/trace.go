@@ -19,7 +19,8 @@ func traceCommands(env environment) []*cobra.Command {
 	group := &cobra.Command{
 		Use:   "trace",
 		Short: "Read a trace, or pack one for a bug report",
-		Long:  `A trace is the folder that "tfshim run --trace DIR" or TFSHIM_TRACE records, or a file from "trace export".`,
+		Long: `A trace is the folder that "tfshim run --trace DIR" or TFSHIM_TRACE records, or a file from "trace export".
+With no trace named, each command reads the recording of the last plan and apply.`,
 	}
 	group.AddCommand(showCommand(env), pageCommand(env), exportCommand(env))
 	return []*cobra.Command{group, explainCommand(env), replayCommand(env)}

@@ -18,22 +18,27 @@ func showCommand(env environment) *cobra.Command {
 	var id string
 	var only filter
 	cmd := &cobra.Command{
-		Use:   "show TRACE",
+		Use:   "show [TRACE]",
 		Short: "List a trace's processes and calls, or show one resource side by side",
 		Long: `Lists each process and its calls, in the order that they ended. With --call it shows the resource that
-the call is about: its prior state, configuration, first plan, re-plan and result, where they differ.`,
-		Example: `  tfshim trace show trace --type 'aws_s3_*' --rpc apply
+the call is about: its prior state, configuration, first plan, re-plan and result, where they differ.
+With no TRACE it reads the recording of the last plan and apply.`,
+		Example: `  tfshim trace show --type 'aws_s3_*' --rpc apply
   tfshim trace show trace --call 4.7`,
-		Args: cobra.ExactArgs(1),
+		Args: cobra.MaximumNArgs(1),
 	}
-	asJSON := jsonFlag(cmd)
+	dir, asJSON := chdirFlag(cmd), jsonFlag(cmd)
 	cmd.Flags().StringVar(&only.types, "type", "", "only calls about types that fit this `GLOB`")
 	cmd.Flags().StringVar(&only.rpc, "rpc", "", "only RPCs whose name holds this `TEXT`, in any case")
 	cmd.Flags().StringVar(&id, "call", "", "show the resource of the call with this `ID` side by side")
 	cmd.MarkFlagsMutuallyExclusive("call", "type")
 	cmd.MarkFlagsMutuallyExclusive("call", "rpc")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		t, err := trace.Open(args[0])
+		project, err := env.Project(*dir)
+		if err != nil {
+			return err
+		}
+		t, err := traceOrRecording(args, project)
 		if err != nil {
 			return err
 		}
