@@ -176,9 +176,9 @@ func (d diagnosis) print(cmd *cobra.Command) {
 	for _, provider := range d.Providers {
 		printf(cmd, "\n%s\n", strings.TrimSpace(provider.Address+" "+provider.Version))
 		if provider.Way == install.None {
-			printf(cmd, "  shim:     not in the path\n")
+			printf(cmd, "  way in:   none\n")
 		} else {
-			printf(cmd, "  shim:     in the path, by the %s at %s\n", provider.Way, provider.Via)
+			printf(cmd, "  way in:   the %s at %s\n", provider.Way, provider.Via)
 		}
 		if provider.Upstream != "" {
 			printf(cmd, "  provider: %s\n", provider.Upstream)

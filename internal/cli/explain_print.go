@@ -26,7 +26,7 @@ const (
 )
 
 func printExplanation(cmd *cobra.Command, p painter, explanation explain.Explanation, from input, written string) {
-	printFindings(cmd, p, explanation.Findings, from, "There is no safe rule for this.")
+	printFindings(cmd, p, explanation.Findings, from, "tfshim can draft no safe rule for this.")
 	if len(explanation.Findings) == 0 {
 		printf(cmd, "The %s shows no failure.\n\n", from)
 	}
@@ -39,7 +39,7 @@ func printExplanation(cmd *cobra.Command, p painter, explanation explain.Explana
 		printf(cmd, "Added to %s:\n\n%s", printable(written), explanation.Rules)
 	case explanation.Rules != "":
 		printf(cmd, "Add this to %s, or run again with --write:\n\n%s", rules.FileName, explanation.Rules)
-	case len(explanation.Findings) > 0:
+	case len(explanation.Findings) > 0 && explanation.OK:
 		printf(cmd, "There is nothing to add to the rules.\n")
 	}
 	// The commands come last, where the end of a long output is seen.
@@ -87,7 +87,7 @@ func statusOf(f explain.Finding, from input, failing string) cell {
 	case f.Status == explain.Fails && len(f.Rules) > 0:
 		return cell{"That rule repairs only a part of the failure.", red}
 	case f.Status == explain.Repaired && from == logInput:
-		return cell{"Today's rules cover this failure. Run the same command again after `tfshim run --`.", green}
+		return cell{"Today's rules cover this failure. To use them, put `tfshim run --` before your command.", green}
 	}
 	return map[explain.Status]cell{
 		explain.Fails:      {failing, red},

@@ -14,7 +14,7 @@ import (
 func installCommand(env environment) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "install",
-		Short: "Put the shim in the path of a plain terraform, through your CLI config",
+		Short: "Make a plain terraform go through the shim, by an entry in your CLI config",
 		Long: `Adds dev_overrides entries for the providers that the rules name to your .terraformrc or
 .tofurc, and leaves the rest of the file as it was. The entries apply to all your projects;
 where there are no rules, the shim only forwards.

@@ -72,7 +72,7 @@ func (e environment) require(cmd *cobra.Command, dir string, core workdir.Core) 
 	}
 	for _, address := range named {
 		if slices.Contains(requirement.Guarded, address) {
-			printf(cmd, "%s needs the shim\n", address)
+			printf(cmd, "%s is guarded: without tfshim, a plan or an apply stops\n", address)
 		} else {
 			printf(cmd, "%s is not used here, so it is not guarded\n", address)
 		}

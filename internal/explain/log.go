@@ -27,7 +27,7 @@ type Lookup func(address, typeName string) Installed
 
 const (
 	// recordIt is the next step wherever a log lacks what a safe rule needs.
-	recordIt = "A recording has more than a log: run the same command after `tfshim run --`, and then `tfshim explain`."
+	recordIt = "A recording shows more than a log. Repeat your command with `tfshim run --` before it, and then run `tfshim explain`."
 	logLacks = "the provider's replies"
 )
 

@@ -256,7 +256,7 @@ func (r logReading) changed(path cty.Path, before, after cty.Value) diagnose.Rem
 		return diagnose.Remedy{What: found.What, Drafts: computed, Advice: needsSchema}
 	case found.Forbids && diagnose.IsDocument(before) && diagnose.IsDocument(after):
 		found.Advice = "The document here is not the one that was written. A rule can reach inside it if the server only adds to it or respells parts of it. " +
-			"To see that, run the same command after `tfshim run --trace DIR --trace-values --`, and then `tfshim explain DIR`."
+			"To find out, repeat your command with `tfshim run --trace DIR --trace-values --` before it, and then run `tfshim explain DIR`."
 	case found.Forbids && field.Computed && field.Optional && d.From == "":
 		found.Advice = unlessConfigured(fields.Showable(path), fields.Showable(path))
 	case found.Forbids && d.From != "" && value.IsPrimitive(before) && value.IsPrimitive(after):

@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -173,8 +174,10 @@ func (r *replayer) lastRead(at diagnose.Stage) (wire.Reply, bool) {
 	return made[0].Reply, true
 }
 
+// unanswered names a call that the rules would make, and that the recorded run did not.
 func unanswered(rpc wire.RPC) string {
-	return "the provider's answer to the " + string(rpc) + " that the rules would send"
+	call := map[wire.RPC]string{wire.Read: "read", wire.Plan: "plan", wire.Apply: "write"}[rpc]
+	return "the provider's answer to a " + cmp.Or(call, string(rpc)) + " that tfshim makes only under these rules"
 }
 
 // touches reports whether a repair was made at, above or below a path. Given drafts, only their verbs count.

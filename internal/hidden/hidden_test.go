@@ -92,7 +92,7 @@ func TestNamesStayTextInMarkdown(t *testing.T) {
 	const name = "<b>@team | `x` [a](b)\n# title"
 	report := Report{OK: true, Against: name, Differences: []Difference{{name, name, name, []Place{{name, Hidden}}}}}.Markdown()
 	outside := regexp.MustCompile("``<b>.*?title``").ReplaceAllString(report, "CODE")
-	if strings.ContainsAny(outside, "<@[") || !strings.Contains(outside, "\n| CODE | CODE | CODE | CODE | hidden |\n") || strings.Count(report, "|") != 19 {
+	if strings.ContainsAny(outside, "<@[") || !strings.Contains(outside, "\n| CODE | CODE | CODE | CODE | hidden |\n") || strings.Count(report, "|") != 20 {
 		t.Errorf("got %s", report)
 	}
 }

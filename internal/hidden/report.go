@@ -39,18 +39,40 @@ func (r Report) baseline(quote func(string) string) string {
 func (r Report) headline(quote func(string) string) string {
 	switch {
 	case r.Failed == FailedWithRules:
-		return "The plan with the rules fails, so there is nothing to compare. To see the error, run the plan after `tfshim run --`."
+		return "The plan with the rules fails, so there is nothing to compare. To see the error, repeat the plan with `tfshim run --` before it."
 	case r.Failed == FailedBaseline && r.Against == "":
-		return "The plan with no rules fails, and the plan with the rules passes. To see the error that they repair, run the plan after `TFSHIM_DISABLE=1 tfshim run --`."
+		return "The plan with no rules fails, and the plan with the rules passes. To see the error that they repair, repeat the plan with `TFSHIM_DISABLE=1 tfshim run --` before it."
 	case r.Failed == FailedBaseline:
 		return fmt.Sprintf("The plan %s fails, and the plan with the rules passes. To see the error, give that file to `tfshim run --rules`.", r.baseline(quote))
+	case len(r.Differences) == 0 && r.Against == "":
+		return "The rules hide nothing: the plan is the same with no rules."
 	case len(r.Differences) == 0:
-		return fmt.Sprintf("The rules hide nothing: the plan is the same %s.", r.baseline(quote))
+		return fmt.Sprintf("The plan with the rules is the same as the plan %s.", r.baseline(quote))
 	}
 	return fmt.Sprintf("The plan with the rules differs from the plan %s.", r.baseline(quote))
 }
 
-const legend = "hidden: only the other plan changes this. added: only the plan with the rules does. altered: both do, in different ways."
+// legend has a line for each effect that the report shows.
+func (r Report) legend(quote func(string) string) []string {
+	shown := map[Effect]bool{}
+	for _, d := range r.Differences {
+		for _, place := range d.Paths {
+			shown[place.Effect] = true
+		}
+	}
+	meanings := map[Effect]string{
+		Hidden:  "only the plan " + r.baseline(quote) + " changes the path",
+		Added:   "only the plan with the rules changes the path",
+		Altered: "both plans change the path, in different ways",
+	}
+	var lines []string
+	for _, effect := range []Effect{Hidden, Added, Altered} {
+		if shown[effect] {
+			lines = append(lines, fmt.Sprintf("%q means that %s.", effect, meanings[effect]))
+		}
+	}
+	return lines
+}
 
 // Text is for a terminal.
 func (r Report) Text() string {
@@ -61,8 +83,8 @@ func (r Report) Text() string {
 			lines = append(lines, fmt.Sprintf("  %-7s  %s", place.Effect, escape.Printable(cmp.Or(place.Path, "(the whole value)"))))
 		}
 	}
-	if len(r.Differences) > 0 {
-		lines = append(lines, "", legend)
+	if legend := r.legend(escape.Printable); len(legend) > 0 {
+		lines = append(append(lines, ""), legend...)
 	}
 	return strings.Join(lines, "\n") + "\n"
 }
@@ -93,7 +115,7 @@ func (r Report) Markdown() string {
 			}
 		}
 	}
-	text += "\n| Address | With the rules | In the other plan | Path | Effect |\n|---|---|---|---|---|\n" + table.String() + "\n" + legend + "\n"
+	text += "\n| Address | With the rules | In the other plan | Path | Effect |\n|---|---|---|---|---|\n" + table.String() + "\n" + strings.Join(r.legend(escape.Code), " ") + "\n"
 	if left > 0 {
 		text += fmt.Sprintf("\n%d more rows are left out. `tfshim hidden` without `--markdown` lists them all.\n", left)
 	}
