@@ -160,6 +160,29 @@ func TestResults(t *testing.T) {
 	}
 }
 
+func TestAFailedUpdateKeepsOnlyThePriorBlanks(t *testing.T) {
+	const rules = `rules = [{name = "a", open = null}, {name = "b", open = false}]`
+	request := wire.Request{RPC: wire.Apply, Prior: object(rules), Config: object(`tags = {}, ` + rules), Planned: object(`tags = {}, ` + rules)}
+	outcome, _ := serve(request, map[wire.RPC]string{wire.Apply: `size = 0, rules = [{name = "a", open = false}, {name = "b", open = null}]`})
+	// The lost false stays lost, and the new empty map is not taken for written.
+	want := object(`rules = [{name = "a", open = null}, {name = "b", open = null}]`)
+	if got := ok(outcome.Reply.State.Value()); !got.RawEquals(ok(want.Value())) {
+		t.Errorf("state gets %#v", got)
+	}
+}
+
+func TestPrivateDataTellsSDKv2FromAPort(t *testing.T) {
+	ported := Resource{Resource: repair.Resource{Schema: schema.Object{"id": {Type: cty.String, Optional: true, Computed: true}}}}
+	for private, want := range map[string]bool{
+		`null`: true, `{}`: true, `{"schema_version":"1"}`: true, `{"e2bfb730-ecaa-11e6-8f88-34363bc7c4c0":{"create":1}}`: true,
+		``: false, `{"etag":"IjEi"}`: false,
+	} {
+		if got := (call{Resource: ported, request: wire.Request{Private: []byte(private)}}).readsSDKv2(); got != want {
+			t.Errorf("with %s, it is %t", private, got)
+		}
+	}
+}
+
 func TestReads(t *testing.T) {
 	for _, test := range []struct{ name, prior, read, want string }{
 		{"null stays for 0 and for an empty map", `tier = "a"`, `tier = "a", size = 0, tags = {}`, "equivalent tags; equivalent size"},

@@ -1,6 +1,7 @@
 package auto
 
 import (
+	"encoding/json"
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
@@ -54,7 +55,7 @@ func isEmptyCollection(v cty.Value) bool {
 func (c call) respellingsInRead(read wire.Object) []*normalize.Verb {
 	names := read.Differing(c.request.Prior)
 	// SDKv2 plans no change for such a difference, and the nulls in an import's stub are nobody's spelling.
-	if len(names) == 0 || normalize.LooksLikeSDKv2(c.Schema) || c.readsStub() {
+	if len(names) == 0 || c.readsSDKv2() || c.readsStub() {
 		return nil
 	}
 	found, lostZeros := blanks{}, map[string]bool{}
@@ -73,6 +74,14 @@ func (c call) respellingsInRead(read wire.Object) []*normalize.Verb {
 	// A verb reaches every item of a list, and in one of them it would hide drift.
 	found[value.Zero] = slices.DeleteFunc(found[value.Zero], func(path cty.Path) bool { return lostZeros[value.PathName(path)] })
 	return found.verbs()
+}
+
+// readsSDKv2 goes by the private data too, since a resource that was ported to the Framework often keeps its optional id.
+// SDKv2 always writes private data, if only "null". The Framework writes none, or a map of texts in base64.
+func (c call) readsSDKv2() bool {
+	var entries map[string][]byte
+	isFrameworks := len(c.request.Private) == 0 || json.Unmarshal(c.request.Private, &entries) == nil && len(entries) > 0
+	return !isFrameworks && normalize.LooksLikeSDKv2(c.Schema)
 }
 
 func (c call) readsStub() bool { return c.IsImport || c.LooksImported(c.request.Prior) }

@@ -37,9 +37,17 @@ func (c call) beside(subject, model cty.Value, names []string) walk.Site {
 
 // attributesOf returns the top-level attributes that violations are in, each once.
 func attributesOf(violations []contract.Violation) []string {
-	var names []string
+	var paths []cty.Path
 	for _, violation := range violations {
-		if name := value.TopLevel(violation.Path); name != "" {
+		paths = append(paths, violation.Path)
+	}
+	return attributesAt(paths)
+}
+
+func attributesAt(paths []cty.Path) []string {
+	var names []string
+	for _, path := range paths {
+		if name := value.TopLevel(path); name != "" {
 			names = append(names, name)
 		}
 	}
@@ -50,6 +58,11 @@ func attributesOf(violations []contract.Violation) []string {
 // fits is core's test of a later value against an earlier. To core, a key that holds null is not the same as no key.
 func fits(earlier, later cty.Value) bool {
 	return value.CanBecome(earlier, later) && (earlier == cty.NilVal) == (later == cty.NilVal)
+}
+
+// hasPartsOfModel reports whether a value can be compared with its model key by key, or item by item.
+func hasPartsOfModel(site walk.Site) bool {
+	return value.IsKeyed(site.Value) && value.IsKeyed(site.Model()) || hasItemsOfModel(site)
 }
 
 // hasItemsOfModel reports whether a sequence can be compared with its model item by item, as core would pair them.

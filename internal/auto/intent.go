@@ -72,6 +72,12 @@ func (in intent) isSilentOn(site walk.Site) bool {
 	return !isID(site.Path) && !in.configures(site) && !in.removes(site)
 }
 
+// isOnlyRespelled reports whether the result has, at a place, just another spelling of the plan's nothing.
+func (in intent) isOnlyRespelled(site walk.Site) bool {
+	kind := in.blankKind(site)
+	return kind == value.Omitted || kind == value.Zero && in.isSilentOn(site)
+}
+
 func (in intent) configures(site walk.Site) bool {
 	keys, config := keysOf(site.Path), site.Config()
 	hasNoBlocks := in.isBlock(site.Path) && value.BlockCount(config) == 0

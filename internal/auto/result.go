@@ -17,34 +17,76 @@ import (
 // Accept is what reports and traces call it when auto lets a result into state that core would reject. No rule can say it.
 const Accept normalize.Name = "accept"
 
-// mendResult mends all that is wrong with a result, or nothing: where an error stands, it is the error that there would be without auto.
+// mendResult mends all that is wrong with a result, or leaves the error that there would be without auto.
 func (c call) mendResult(ruled repair.Outcome) repair.Outcome {
+	if mended, ok := c.whollyMended(ruled); ok {
+		return mended
+	}
+	return c.withPriorBlanks(ruled)
+}
+
+func (c call) whollyMended(ruled repair.Outcome) (repair.Outcome, bool) {
 	mended, isWhole := c.readBack(ruled)
 	switch {
 	case !isWhole || mended.Reply.Failed():
-		return ruled
+		return ruled, false
 	case mended.Reply.Legacy:
-		return mended
+		return mended, true
 	}
 	found := blanks{}
 	if _, ok := c.excused(mended.Reply.State, found); !ok {
-		return ruled
+		return ruled, false
 	}
 	mended = c.over(mended, found.verbs()...)
 	accepted, ok := c.excused(mended.Reply.State, nil)
-	switch {
-	case !ok:
-		return ruled
-	case len(accepted) == 0:
-		return mended
+	if !ok || len(accepted) == 0 {
+		return mended, ok
 	}
-	for i, path := range accepted {
-		accepted[i] = c.Schema.Showable(path)
-	}
-	mended.Reply.Diagnostics = append(slices.Clip(mended.Reply.Diagnostics), c.acceptedWarning(mended.Reply, accepted))
+	mended.Reply.Diagnostics = append(slices.Clip(mended.Reply.Diagnostics), c.acceptedWarning(mended.Reply, c.showable(accepted)))
 	mended.Reply.Legacy = true
-	mended.Repairs = append(slices.Clip(mended.Repairs), normalize.Repair{Verb: derive(Accept, nil), Paths: accepted})
-	return mended
+	mended.Repairs = append(slices.Clip(mended.Repairs), normalize.Repair{Verb: derive(Accept, nil), Paths: c.showable(accepted)})
+	return mended, true
+}
+
+// withPriorBlanks keeps the server's spelling of nothing out of state when an update fails. From state it would count as
+// the user's value: the next plan would remove it, by a replacement or by an update that fails for ever.
+// It edits single places, since a verb would reach the other items of a list, where a write may be lost.
+func (c call) withPriorBlanks(ruled repair.Outcome) repair.Outcome {
+	if c.request.Prior.IsNull() || ruled.Reply.Legacy {
+		return ruled
+	}
+	names, intent := ruled.Reply.State.Differing(c.request.Planned), c.intent()
+	var keep func(walk.Site) walk.Change
+	keep = func(site walk.Site) walk.Change {
+		switch {
+		case hasPartsOfModel(site):
+			return site.Children(keep)
+		case intent.isOnlyRespelled(site) && value.Same(site.Prior(), site.Model()):
+			return site.Set(site.Model())
+		default:
+			return walk.Change{}
+		}
+	}
+	change, kept := c.beside(part(ruled.Reply.State, names), part(c.request.Planned, names), names).Children(keep), ruled
+	if !change.Made() {
+		return ruled
+	}
+	for _, name := range attributesAt(change.Paths) {
+		var err error
+		if kept.Reply.State, err = kept.Reply.State.With(name, change.Value.GetAttr(name)); err != nil {
+			return ruled
+		}
+	}
+	kept.Repairs = append(slices.Clip(kept.Repairs), normalize.Repair{Verb: derive(normalize.Equivalent, nil), Paths: c.showable(change.Paths)})
+	return kept
+}
+
+func (c call) showable(paths []cty.Path) []cty.Path {
+	shown := make([]cty.Path, len(paths))
+	for i, path := range paths {
+		shown[i] = c.Schema.Showable(path)
+	}
+	return shown
 }
 
 // readBack fills in the unknowns that a result still has. It is false if the Read fails or does not find the object:
@@ -85,13 +127,13 @@ func (c call) excused(result wire.Object, spellings blanks) (places []cty.Path, 
 	intent := c.intent()
 	var putBack func(walk.Site) walk.Change
 	putBack = func(site walk.Site) walk.Change {
-		switch kind := c.blankKind(site); {
+		switch {
 		case fits(site.Model(), site.Value):
 			return walk.Change{}
-		case value.IsKeyed(site.Value) && value.IsKeyed(site.Model()) || hasItemsOfModel(site):
+		case hasPartsOfModel(site):
 			return site.Children(putBack)
-		case spellings != nil && (kind == value.Omitted || kind == value.Zero && intent.isSilentOn(site)):
-			spellings.add(kind, site.Path)
+		case spellings != nil && intent.isOnlyRespelled(site):
+			spellings.add(c.blankKind(site), site.Path)
 		case !intent.isSilentOn(site):
 			return walk.Change{}
 		}

@@ -22,7 +22,7 @@ func (c call) acceptedWarning(result wire.Reply, accepted []cty.Path) wire.Diagn
 		c.request.Type, some(accepted)),
 		"An output or a resource that uses such a value may lag one apply behind, or stop before its write. If so, apply again."}
 	if uncomputed := slices.DeleteFunc(slices.Clone(accepted), c.Schema.InComputed); len(uncomputed) > 0 {
-		paragraphs = append(paragraphs, fmt.Sprintf("The provider does not compute %s, so the next plan shows that as a change. Its apply fails if the server puts the value back.", some(uncomputed)))
+		paragraphs = append(paragraphs, fmt.Sprintf("The provider does not compute %s, so the next plan removes that, perhaps by a replacement. An update fails if the server puts the value back.", some(uncomputed)))
 	}
 	if rule := c.ruleFor(result); rule != "" {
 		// Core does not wrap a line that starts with a space.
