@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"flag"
 	"os"
 	"path/filepath"
@@ -175,12 +174,7 @@ func TestAutoLeavesHealthyPlans(t *testing.T) {
 
 // withHealthyStepsCompared ends a script with its last comparison. Once the shim is in the path of a plain command, none is bare.
 func withHealthyStepsCompared(script, unhealthy string) (string, int) {
-	var (
-		bare     = regexp.MustCompile(`^exec terraform (?:plan|apply)\b(.*)`)
-		noPlan   = regexp.MustCompile(`apply \S*plan$|-json|-generate-config-out|-help|&`)
-		forApply = regexp.MustCompile(` -(auto-approve|detailed-exitcode|out=\S+)`)
-		inPath   = regexp.MustCompile(`tfshim (wrap|install|require)|^symlink .*tfshim|^cli |clis: terraform=0\.1[23]`)
-	)
+	inPath := regexp.MustCompile(`tfshim (wrap|install|require)|^symlink .*tfshim|^cli |clis: terraform=0\.1[23]`)
 	lines := strings.Split(script, "\n")
 	var out []string
 	end, count := 0, 0
@@ -193,8 +187,8 @@ func withHealthyStepsCompared(script, unhealthy string) (string, int) {
 			return strings.HasPrefix(next, "breaks ") || strings.HasPrefix(next, "! exec terraform apply")
 		})
 		isHealthy := !breaksNext && line != unhealthy
-		if step := bare.FindStringSubmatch(line); step != nil && isHealthy && !noPlan.MatchString(line) {
-			out = append(out, "same-plan-with-auto"+forApply.ReplaceAllString(step[1], ""))
+		if args, plans := planArguments(line, "exec terraform "); plans && isHealthy {
+			out = append(out, "same-plan-with-auto"+args)
 			end, count = len(out), count+1
 		}
 		out = append(out, line)
@@ -203,32 +197,17 @@ func withHealthyStepsCompared(script, unhealthy string) (string, int) {
 }
 
 // CmdSamePlanWithAuto plans with no shim, and with auto and no rules. `show -json` must say the same of both plans, and
-// tfshim must give no warning. It leaves nothing behind, not even in the log of a fixture's calls.
+// tfshim must give no warning.
 func (s *scenario) CmdSamePlanWithAuto(neg bool, args []string) {
 	s.usage(!neg, "same-plan-with-auto ARGS...")
-	dir, err := os.MkdirTemp(s.Getenv("TMPDIR"), "auto")
-	s.Check(err)
-	defer func() { _ = os.RemoveAll(dir) }()
-	if calls, err := os.ReadFile(s.MkAbs("server/calls.log")); err == nil {
-		defer func() { _ = os.WriteFile(s.MkAbs("server/calls.log"), calls, 0o600) }()
-	} else {
-		defer func() { _ = os.Remove(s.MkAbs("server/calls.log")) }()
-	}
-	noRules, saved, core := filepath.Join(dir, "none.hcl"), filepath.Join(dir, "plan"), s.cli.Command()
+	noRules := filepath.Join(s.Getenv("TMPDIR"), "none.hcl")
 	s.Check(os.WriteFile(noRules, nil, 0o600))
 
-	planned := func(command ...string) (plan map[string]any) {
-		s.Check(s.Exec("env", slices.Concat(command, []string{core, "plan", "-out=" + saved}, args)...))
-		s.CmdSays(true, []string{"Warning: tfshim", "(auto"})
-		s.Check(s.Exec(core, "show", "-json", saved))
-		s.Check(json.Unmarshal([]byte(s.ReadFile("stdout")), &plan))
-		// Core lists the relevant attributes in no fixed order.
-		delete(plan, "timestamp")
-		delete(plan, "relevant_attributes")
-		return plan
+	bare, _ := s.planAside(nil, nil, args)
+	withAuto, output := s.planAside([]string{"tfshim", "run", "--auto", "--rules", noRules, "--"}, nil, args)
+	if strings.Contains(output, "Warning: tfshim") || strings.Contains(output, "(auto") {
+		s.Fatalf("auto spoke of a healthy plan")
 	}
-	bare := planned()
-	withAuto := planned("TFSHIM_RECORD=off", "TFSHIM_TRACE=", "TFSHIM_REPORT=", "tfshim", "run", "--auto", "--rules", noRules, "--")
 	if diff := cmp.Diff(bare, withAuto); diff != "" {
 		s.Fatalf("the plans differ (-bare +auto):\n%s", diff)
 	}

@@ -27,6 +27,9 @@ func TestScenarios(t *testing.T) {
 			t.Parallel()
 			archive, err := txtar.ParseFile(file)
 			lab.Check(t, err)
+			if trimsAll() {
+				archive.Comment = []byte(withTrimmingCompared(string(archive.Comment)))
+			}
 			for _, spec := range declaredCLIs(string(archive.Comment), os.Getenv("TFSHIM_TEST_CLI")) {
 				cli, err := lab.Pinned(spec)
 				lab.Check(t, err)
@@ -93,7 +96,7 @@ func (s *suite) setup(env *testscript.Env, cli lab.Tool) error {
 	env.Vars = append(env.Vars, sandbox.Env()...)
 	env.Vars = append(env.Vars, "TMPDIR="+tmp, "MIRROR="+sandbox.Mirror, "PLUGIN_DIR="+sandbox.PluginDir,
 		"PLATFORM="+runtime.GOOS+"_"+runtime.GOARCH)
-	if os.Getenv("TFSHIM_TEST_TRIM") != "" {
+	if trimsAll() {
 		env.Setenv("TFSHIM_TRIM", "1")
 	}
 

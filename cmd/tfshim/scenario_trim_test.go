@@ -74,3 +74,36 @@ func (s *scenario) CmdSameState(neg bool, args []string) {
 		s.Fatalf("the states differ (-bare +trimmed):\n%s", diff)
 	}
 }
+
+func trimsAll() bool { return os.Getenv("TFSHIM_TEST_TRIM") != "" }
+
+// withTrimmingCompared puts same-plan-untrimmed before the first and the last step that plans through the shim.
+// The last one starts from a state that trimmed runs have written.
+func withTrimmingCompared(script string) string {
+	const prefix = "exec tfshim run -- terraform "
+	lines := strings.Split(script, "\n")
+	var steps []int
+	for i, line := range lines {
+		if _, plans := planArguments(line, prefix); plans {
+			steps = append(steps, i)
+		}
+	}
+	for n, i := range steps {
+		if args, _ := planArguments(lines[i], prefix); n == 0 || n == len(steps)-1 {
+			lines[i] = "same-plan-untrimmed" + args + "\n" + lines[i]
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+// CmdSamePlanUntrimmed plans through the shim with every schema, and with trimmed schemas. `show -json` must say the
+// same of both plans, and so of the states that they start from.
+func (s *scenario) CmdSamePlanUntrimmed(neg bool, args []string) {
+	s.usage(!neg, "same-plan-untrimmed ARGS...")
+	shim := []string{"tfshim", "run", "--"}
+	whole, _ := s.planAside(append([]string{"TFSHIM_TRIM="}, shim...), shim, args)
+	trimmed, _ := s.planAside(append([]string{"TFSHIM_TRIM=1"}, shim...), shim, args)
+	if diff := cmp.Diff(whole, trimmed); diff != "" {
+		s.Fatalf("the plans differ (-whole +trimmed):\n%s", diff)
+	}
+}
