@@ -16,6 +16,7 @@ import (
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/rulesfile"
 	"github.com/tfshim/tfshim/internal/run"
+	"github.com/tfshim/tfshim/internal/schema"
 	"github.com/tfshim/tfshim/internal/settings"
 	"github.com/tfshim/tfshim/internal/state"
 	"github.com/tfshim/tfshim/internal/workdir"
@@ -67,11 +68,23 @@ func (e environment) ignoring(project workdir.Project, file *rules.File, core wo
 		return state.Ignoring{}, err
 	}
 	provider := targets[0].Provider
-	if strings.HasPrefix(provider, "terraform.io/builtin/") {
+	if targets[0].IsBuiltIn() {
 		return state.Ignoring{}, fmt.Errorf("%s is built into Terraform, where the shim cannot stand in front of it", targets[0].Type)
 	}
 	schemas, _, err := e.schemasOf(project, file, provider)
-	return state.Ignoring{Targets: targets, State: pulled, Provider: schemas, Source: settings.WithoutHost(provider)}, err
+	if err != nil {
+		return state.Ignoring{}, err
+	}
+	pulled = pulled.WithSecretsOfSchemas(func(other string) schema.Provider {
+		if other == provider {
+			return schemas
+		}
+		if found, _, err := e.schemasOf(project, file, other); err == nil {
+			return found
+		}
+		return nil
+	})
+	return state.Ignoring{Targets: targets, State: pulled, Provider: schemas, Source: settings.WithoutHost(provider)}, nil
 }
 
 // addRules makes a new file include the one that applied until now, which it would hide. applying may be nil.

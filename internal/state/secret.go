@@ -63,9 +63,45 @@ func isGenerated(path cty.Path, fields schema.Object) bool {
 }
 
 // isUsedAsSecret reports whether a text is part of a secret, or holds a secret.
-// The secrets are the sensitive outputs and the values that state marks as sensitive.
+// The secrets are the sensitive outputs and the sensitive values of instances.
 func (s State) isUsedAsSecret(text string) bool {
 	return slices.ContainsFunc(s.secrets, func(secret string) bool { return holds(secret, text) || holds(text, secret) })
+}
+
+// WithSecretsOfSchemas adds the values that only a schema calls sensitive, which older cores do not mark in state.
+// Where schemasOf has no schema for an instance, any of its values may be a secret.
+func (s State) WithSecretsOfSchemas(schemasOf func(provider string) schema.Provider) State {
+	s.secrets = slices.Clone(s.secrets)
+	providers := map[string]schema.Provider{}
+	for _, instance := range s.Instances {
+		if instance.IsBuiltIn() {
+			continue
+		}
+		if _, asked := providers[instance.Provider]; !asked {
+			providers[instance.Provider] = schemasOf(instance.Provider)
+		}
+		s.secrets = append(s.secrets, instance.sensitiveTexts(providers[instance.Provider])...)
+	}
+	return s
+}
+
+// sensitiveTexts takes nil for a provider whose schemas are not known.
+func (i Instance) sensitiveTexts(provider schema.Provider) []string {
+	var texts []string
+	if provider != nil {
+		if fields, err := provider.Type(i.Kind, i.Type); err == nil && fields != nil {
+			for path, v := range cty.DeepValues(i.part(fields, fields.Names())) {
+				if text := textOf(v); text != "" && fields.InSensitive(path) {
+					texts = append(texts, text)
+				}
+			}
+			return texts
+		}
+	}
+	for _, stored := range i.attributes {
+		texts = append(texts, textsInJSON(stored, nil)...)
+	}
+	return texts
 }
 
 // markedTexts needs no schema, so it serves for the instances of any provider.

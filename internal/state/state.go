@@ -46,6 +46,9 @@ type Instance struct {
 	sensitive []cty.Path
 }
 
+// IsBuiltIn reports whether the instance's provider is a part of core.
+func (i Instance) IsBuiltIn() bool { return strings.HasPrefix(i.Provider, "terraform.io/builtin/") }
+
 type storedResource struct {
 	Module, Mode, Type, Name, Provider string
 	Instances                          []struct {
