@@ -70,6 +70,9 @@ func serve(request wire.Request, answers map[wire.RPC]string, replans ...string)
 		calls = append(calls, request.RPC)
 		return wire.Reply{State: object(answers[request.RPC])}, nil
 	}
+	r.ProviderConfig = func() (cty.Value, error) {
+		return cty.ObjectVal(map[string]cty.Value{"default_tags": cty.MapVal(map[string]cty.Value{"owner": cty.StringVal("payments")})}), nil
+	}
 	r.Misfits = func(wire.Request, wire.Reply) (misfits []cty.Value) {
 		for _, replan := range replans {
 			misfits = append(misfits, ok(object(replan).Value()))
@@ -127,6 +130,12 @@ func TestResults(t *testing.T) {
 			planned: `manifest = {spec = {cpu = "2000m"}}, object = {spec = {cpu = "2"}}`, result: `manifest = {spec = {cpu = "2000m"}}, object = {spec = {cpu = "1"}}`,
 		},
 		{name: "a configured value that is reported under another name stands", config: `size = 9`, planned: `size = 9, revision = 9`, result: `size = 9, revision = 5`},
+		{name: "a planned key that is dropped stands", config: ` `, planned: `tags_all = {team = "web"}`, result: `tags_all = {}`},
+		{name: "a planned map that is dropped stands", config: ` `, planned: `tags_all = {team = "web"}`, result: ` `},
+		{
+			name: "a value of the provider block that is cut stands", config: ` `,
+			planned: `tags_all = {owner = "payments"}`, result: `tags_all = {owner = "pay"}`,
+		},
 		{name: "another id stands", prior: `id = "1"`, config: `size = 2`, planned: `id = "1", size = 2`, result: `id = "2", size = 2`},
 		{name: "no object stands", config: `size = 1`, planned: `size = 1`},
 		{name: "an unknown in an object that a Read does not find stands", config: ` `, planned: `revision = unknown`, result: `revision = unknown`},

@@ -69,7 +69,15 @@ func (c call) providerConfig() cty.Value {
 // isSilentOn reports whether the user asked for nothing at a place where the result differs from its model, the plan.
 // Another id is another object.
 func (in intent) isSilentOn(site walk.Site) bool {
-	return !isID(site.Path) && !in.configures(site) && !in.removes(site)
+	mayBeLost := in.configures(site) || in.removes(site) || in.dropsKey(site)
+	return !isID(site.Path) && !mayBeLost
+}
+
+// dropsKey reports whether the result lacks a planned key of a map of texts. A provider may take its default tags from
+// variables of the environment, which no configuration shows.
+func (in intent) dropsKey(site walk.Site) bool {
+	field, _ := in.Schema.At(site.Path)
+	return field.Type.Equals(cty.Map(cty.String)) && site.Value.IsNull() && !value.IsOmitted(site.Model())
 }
 
 // isOnlyRespelled reports whether the result has, at a place, just another spelling of the plan's nothing.
