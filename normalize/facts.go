@@ -14,7 +14,7 @@ const (
 	// Merged names an attribute in whose maps and objects the server keeps such a value, and the lists there in which
 	// the server does so too.
 	Merged Name = "merged"
-	// Atomic names the maps and objects inside such an attribute that the server replaces whole.
+	// Atomic names the maps and objects inside such an attribute that the server replaces whole, unless Merged names them too.
 	Atomic Name = "atomic"
 	// Part names the map of a resource that is only some keys of an object, and whose delete clears those keys.
 	Part Name = "part"
@@ -28,9 +28,9 @@ func factKind(name Name, arguments ...Argument) Kind {
 func (r *Resource) survivesOmission(path cty.Path) bool {
 	for i := 1; i < len(path); i++ {
 		holder := path[:i]
-		isReplacedList := value.IsItemStep(path[i]) && !r.named(Merged, holder)
+		mayBeReplaced := value.IsItemStep(path[i]) || r.named(Atomic, holder)
 		// A document is one string to the server.
-		if isReplacedList || r.named(Atomic, holder) || r.named(Document, holder) {
+		if mayBeReplaced && !r.named(Merged, holder) || r.named(Document, holder) {
 			return false
 		}
 	}

@@ -114,7 +114,8 @@ provider "hashicorp/kubernetes" {
     reason = "Any map of a custom resource may be atomic. Leaving a key out of one is a conflict, and with force a loss."
     when   = field_manager[0].force_conflicts && !contains(["v1", "apps/v1", "batch/v1", "batch/v1beta1"], manifest.apiVersion)
 
-    atomic { paths = [object.spec] }
+    atomic { paths = [object.*] }
+    merged { paths = [object.metadata] }
   }
 
   resource "kubernetes_manifest" {
