@@ -35,6 +35,9 @@ func Kinds() []Kind {
 	}
 }
 
+// allKinds saves each call from building the list several times.
+var allKinds = Kinds()
+
 // Kind holds all that there is to know about the verbs of one name.
 type Kind struct {
 	Name Name
@@ -60,9 +63,8 @@ type Kind struct {
 
 // Kind returns the kind of a name, or the zero Kind.
 func (n Name) Kind() Kind {
-	kinds := Kinds()
-	if i := slices.IndexFunc(kinds, func(kind Kind) bool { return kind.Name == n }); i >= 0 {
-		return kinds[i]
+	if i := slices.IndexFunc(allKinds, func(kind Kind) bool { return kind.Name == n }); i >= 0 {
+		return allKinds[i]
 	}
 	return Kind{}
 }

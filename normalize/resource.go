@@ -46,7 +46,11 @@ func New(fields Schema, o Options, verbs ...*Verb) *Resource {
 	for _, verb := range verbs {
 		r.byName[verb.Name] = append(r.byName[verb.Name], verb)
 	}
-	r.kinds = slices.DeleteFunc(Kinds(), func(kind Kind) bool { return !r.has(kind.Name) })
+	for _, kind := range allKinds {
+		if r.has(kind.Name) {
+			r.kinds = append(r.kinds, kind)
+		}
+	}
 	return r
 }
 

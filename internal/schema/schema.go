@@ -80,7 +80,9 @@ func (o Object) Type() cty.Type {
 
 // Names returns the field names in order.
 func (o Object) Names() []string {
-	return slices.Sorted(maps.Keys(o))
+	names := slices.AppendSeq(make([]string, 0, len(o)), maps.Keys(o))
+	slices.Sort(names)
+	return names
 }
 
 // Only returns the named fields, so that a caller can work on part of a resource without decoding the rest.
