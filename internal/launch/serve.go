@@ -3,6 +3,7 @@ package launch
 
 import (
 	"context"
+	"crypto/tls"
 	"os"
 	"os/signal"
 	"runtime"
@@ -83,6 +84,7 @@ func Serve(version int, options []grpc.ServerOption, output *Output) {
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
 	defer runtime.KeepAlive(make([]byte, ballast))
+	cores := useOneCore()
 
 	var connected sync.Once
 	onStream := func(server any, stream grpc.ServerStream, _ *grpc.StreamServerInfo, handler grpc.StreamHandler) error {
@@ -94,16 +96,23 @@ func Serve(version int, options []grpc.ServerOption, output *Output) {
 		})
 		return handler(server, stream)
 	}
+	var secured []grpc.ServerOption
 	parent := os.Getppid()
 	go func() {
 		defer stop()
 		plugin.Serve(&plugin.ServeConfig{
 			HandshakeConfig:  handshake(),
 			VersionedPlugins: plugins(version),
-			TLSProvider:      serverTLS,
-			Logger:           hclog.NewNullLogger(),
+			TLSProvider: func() (*tls.Config, error) {
+				config, err := serverTLS()
+				if config != nil {
+					secured = []grpc.ServerOption{grpc.Creds(newTransport(config))}
+				}
+				return config, err
+			},
+			Logger: hclog.NewNullLogger(),
 			GRPCServer: func(own []grpc.ServerOption) *grpc.Server {
-				return grpc.NewServer(slices.Concat(own, options, serverTuning(), []grpc.ServerOption{grpc.StreamInterceptor(onStream)})...)
+				return grpc.NewServer(slices.Concat(own, secured, options, serverTuning(), []grpc.ServerOption{grpc.StreamInterceptor(onStream)})...)
 			},
 		})
 	}()
@@ -115,6 +124,7 @@ func Serve(version int, options []grpc.ServerOption, output *Output) {
 		case <-ended.Done():
 			return
 		case <-poll.C:
+			cores.review(cpuTime(), time.Now())
 		}
 	}
 }

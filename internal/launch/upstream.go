@@ -118,6 +118,8 @@ func (u *Upstream) start() (*grpc.ClientConn, error) {
 	if err := <-started; err != nil {
 		return nil, err
 	}
+	// Only now does the TLS config hold upstream's certificate.
+	u.config.GRPCDialOptions = append(u.config.GRPCDialOptions, grpc.WithTransportCredentials(newTransport(u.config.TLSConfig)))
 	client, err := u.client.Client()
 	if err != nil {
 		return nil, err
