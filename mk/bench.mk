@@ -1,4 +1,4 @@
-# BENCH is a regular expression on the rows of the first table.
+# BENCH is a regular expression on the rows of bench-commands. "reading" picks the table of traces and logs.
 BENCH ?= .
 ROUNDS ?= 9
 

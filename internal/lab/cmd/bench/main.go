@@ -1,4 +1,5 @@
 // Command bench times whole commands without and with tfshim, in turns, and prints the ratios as a Markdown table.
+// A second table has the cost of reading traces and logs.
 package main
 
 import (
@@ -11,6 +12,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/tfshim/tfshim/internal/lab"
@@ -48,20 +50,42 @@ func run(rounds int, only, cli string) error {
 	backend := httptest.NewServer(mock.Backend())
 	defer backend.Close()
 
-	fmt.Println("| Work | Baseline | With the shim | Wall | CPU | Shim's own CPU | Shim's peak memory | Core's peak memory |\n|---|--:|--:|--:|--:|--:|--:|--:|")
+	printHeader := sync.OnceFunc(func() {
+		fmt.Println("| Work | Baseline | With the shim | Wall | CPU | Shim's own CPU | Shim's peak memory | Core's peak memory |\n|---|--:|--:|--:|--:|--:|--:|--:|")
+	})
 	for _, p := range projects(google.URL, backend.URL) {
 		p.rows = slices.DeleteFunc(p.rows, func(r row) bool { return !wanted.MatchString(r.name) })
 		if len(p.rows) == 0 {
 			continue
 		}
+		printHeader()
 		if err := p.measure(l, core, rounds, []string{"AWS_ENDPOINT_URL=" + aws.URL}); err != nil {
 			return err
 		}
 	}
-	return nil
+	if !wanted.MatchString(readingName) {
+		return nil
+	}
+	return project{provider: "time", files: offsets(readResources)}.within(l, core, nil, (*bench).reading)
 }
 
 func (p project) measure(l *lab.Lab, core lab.Tool, rounds int, variables []string) error {
+	if p.provider == kubernetes {
+		// The provider's own rate limit makes each run take over a minute, and much the same each time.
+		rounds = min(rounds, maxSlowRounds)
+	}
+	return p.within(l, core, variables, func(b *bench) error {
+		for _, r := range p.rows {
+			if err := b.compare(r, rounds); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// within does work in a sandbox that holds the project.
+func (p project) within(l *lab.Lab, core lab.Tool, variables []string, work func(*bench) error) error {
 	dir, err := os.MkdirTemp("", "tfshim-bench-")
 	if err != nil {
 		return err
@@ -90,18 +114,10 @@ func (p project) measure(l *lab.Lab, core lab.Tool, rounds int, variables []stri
 			return err
 		}
 		defer kube.Close()
-		// The provider's own rate limit makes each run take over a minute, and much the same each time.
-		rounds = min(rounds, maxSlowRounds)
 		if err := os.Symlink(kube.Kubeconfig, filepath.Join(dir, "kubeconfig")); err != nil {
 			return err
 		}
 	}
-	b := &bench{sandbox: sandbox, core: core.Command(), variables: variables}
 	time.Sleep(settle)
-	for _, r := range p.rows {
-		if err := b.compare(r, rounds); err != nil {
-			return err
-		}
-	}
-	return nil
+	return work(&bench{sandbox: sandbox, core: core.Command(), variables: variables})
 }

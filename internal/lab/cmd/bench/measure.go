@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"time"
@@ -151,9 +152,19 @@ func (b *bench) run(s side, dir string, variables, args []string) (cost, error) 
 		cmd = b.sandbox.Command("tfshim", append([]string{"run", "--", b.core}, args...)...)
 	}
 	cmd.Dir, cmd.Env = dir, slices.Concat(cmd.Env, b.variables, variables)
-	start := time.Now()
-	if output, err := cmd.CombinedOutput(); (err != nil) != s.fails || cmd.ProcessState == nil {
-		return cost{}, fmt.Errorf("%s: %w\n%s", cmd, cmp.Or(err, errors.New("it should have failed")), output[max(0, len(output)-2000):])
+	took, output, err := timed(cmd, s.fails)
+	if err == nil && s.log != "" {
+		err = os.WriteFile(filepath.Join(dir, s.log), output, 0o600)
 	}
-	return cost{time.Since(start).Seconds(), (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()}, nil
+	return took, err
+}
+
+// timed runs a command, which must end in an error if fails is set, and must succeed otherwise.
+func timed(cmd *exec.Cmd, fails bool) (cost, []byte, error) {
+	start := time.Now()
+	output, err := cmd.CombinedOutput()
+	if (err != nil) != fails || cmd.ProcessState == nil {
+		return cost{}, nil, fmt.Errorf("%s: %w\n%s", cmd, cmp.Or(err, errors.New("it should have failed")), output[max(0, len(output)-2000):])
+	}
+	return cost{time.Since(start).Seconds(), (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()}, output, nil
 }

@@ -35,6 +35,8 @@ type side struct {
 	before []string
 	// applied starts each run from the state that one bare apply left, and with fails the command must end in an error.
 	applied, fails bool
+	// log names a file for the command's output.
+	log string
 }
 
 func (s side) onApplied() side {
