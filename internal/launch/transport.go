@@ -6,6 +6,8 @@ import (
 	"net"
 
 	"google.golang.org/grpc/credentials"
+
+	"github.com/tfshim/tfshim/internal/rawio"
 )
 
 // transport is gRPC's own TLS, on a socket with cheaper system calls. go-plugin has no other hook for a connection that it accepts.
@@ -16,7 +18,7 @@ type transport struct {
 func newTransport(config *tls.Config) transport { return transport{credentials.NewTLS(config)} }
 
 func (t transport) ServerHandshake(connection net.Conn) (net.Conn, credentials.AuthInfo, error) {
-	connection, err := withRawCalls(connection)
+	connection, err := rawio.Socket(connection)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -24,7 +26,7 @@ func (t transport) ServerHandshake(connection net.Conn) (net.Conn, credentials.A
 }
 
 func (t transport) ClientHandshake(ctx context.Context, authority string, connection net.Conn) (net.Conn, credentials.AuthInfo, error) {
-	connection, err := withRawCalls(connection)
+	connection, err := rawio.Socket(connection)
 	if err != nil {
 		return nil, nil, err
 	}

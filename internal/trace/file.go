@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"sync"
 	"time"
+
+	"github.com/tfshim/tfshim/internal/rawio"
 )
 
 const (
@@ -63,11 +65,11 @@ func (f *file) write(l line) {
 	defer f.mu.Unlock()
 	if f.err == nil && f.overflows(len(data)) {
 		data, _ = json.Marshal(line{Full: true}) // It is a constant.
-		_, err = f.to.Write(append(data, '\n'))
+		err = rawio.Write(f.to, append(data, '\n'))
 		f.err = cmp.Or(err, errFull)
 	}
 	if f.err == nil && err == nil {
-		_, err = f.to.Write(append(data, '\n'))
+		err = rawio.Write(f.to, append(data, '\n'))
 	}
 	if f.err == nil {
 		f.err = err

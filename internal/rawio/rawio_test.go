@@ -1,4 +1,4 @@
-package launch
+package rawio
 
 import (
 	"bytes"
@@ -7,6 +7,8 @@ import (
 	"io"
 	"net"
 	"os"
+	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 )
@@ -19,7 +21,7 @@ func connectedPair(t *testing.T) (near, far net.Conn) {
 	defer func() { _ = listener.Close() }()
 	ready := func(connection net.Conn, err error) net.Conn {
 		if err == nil {
-			connection, err = withRawCalls(connection)
+			connection, err = Socket(connection)
 		}
 		if err != nil {
 			t.Fatal(err)
@@ -66,4 +68,26 @@ func TestAWriteToAPeerThatHasGoneFails(t *testing.T) {
 		}
 	}
 	t.Error("every write succeeded")
+}
+
+func TestWritesToAFileFollowEachOther(t *testing.T) {
+	file, err := os.Create(filepath.Join(t.TempDir(), "lines"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	err = errors.Join(Write(file, []byte("one\n")), Write(file, nil), Write(file, []byte("two\n")), file.Close())
+	if text, _ := os.ReadFile(file.Name()); err != nil || string(text) != "one\ntwo\n" {
+		t.Errorf("%q, %v", text, err)
+	}
+}
+
+func TestAFailedWriteNamesTheFile(t *testing.T) {
+	readOnly, err := os.Open(os.DevNull)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = readOnly.Close() }()
+	if err := Write(readOnly, []byte("text")); err == nil || !strings.HasPrefix(err.Error(), "write "+os.DevNull+": ") {
+		t.Error(err)
+	}
 }

@@ -1,30 +1,30 @@
-package launch
+package rawio
 
 import (
+	"cmp"
 	"io"
 	"net"
+	"os"
 	"syscall"
 	"unsafe"
 )
 
-// rawSocket reads and writes without telling Go's scheduler of the system calls, which is safe because Go's sockets never block.
-// An ordinary system call in an idle process wakes the runtime's monitor thread, which then polls every 20 µs.
-// The shim is idle before most messages, so that thread would take a seventh of the shim's CPU time.
-type rawSocket struct {
+type socket struct {
 	net.Conn
 	raw syscall.RawConn
 }
 
-func withRawCalls(connection net.Conn) (net.Conn, error) {
-	socket, ok := connection.(syscall.Conn)
+// Socket returns the same connection, with raw reads and writes.
+func Socket(connection net.Conn) (net.Conn, error) {
+	system, ok := connection.(syscall.Conn)
 	if !ok {
 		return connection, nil
 	}
-	raw, err := socket.SyscallConn()
-	return rawSocket{connection, raw}, err
+	raw, err := system.SyscallConn()
+	return socket{connection, raw}, err
 }
 
-func (s rawSocket) Read(buffer []byte) (int, error) {
+func (s socket) Read(buffer []byte) (int, error) {
 	size, err := transfer(s.raw.Read, syscall.SYS_READ, buffer)
 	if err == nil && size == 0 && len(buffer) > 0 {
 		return 0, io.EOF
@@ -32,13 +32,30 @@ func (s rawSocket) Read(buffer []byte) (int, error) {
 	return size, err
 }
 
-func (s rawSocket) Write(data []byte) (written int, err error) {
-	for written < len(data) && err == nil {
-		var size int
-		size, err = transfer(s.raw.Write, syscall.SYS_WRITE, data[written:])
+func (s socket) Write(data []byte) (int, error) { return writeAll(s.raw, data) }
+
+// Write is file.Write with raw calls.
+func Write(file *os.File, data []byte) error {
+	raw, err := file.SyscallConn()
+	if err == nil {
+		_, err = writeAll(raw, data)
+	}
+	if err != nil {
+		return &os.PathError{Op: "write", Path: file.Name(), Err: err}
+	}
+	return nil
+}
+
+func writeAll(raw syscall.RawConn, data []byte) (int, error) {
+	written := 0
+	for written < len(data) {
+		size, err := transfer(raw.Write, syscall.SYS_WRITE, data[written:])
+		if size == 0 {
+			return written, cmp.Or(err, io.ErrShortWrite)
+		}
 		written += size
 	}
-	return written, err
+	return written, nil
 }
 
 // transfer makes one read or write. untilDone waits for the socket, and keeps to its deadline, each time that the attempt returns false.
