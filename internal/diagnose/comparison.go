@@ -56,6 +56,10 @@ func (c Comparison) mirrored(name string, before, after cty.Value) string {
 	if from == "" || !c.Config.Lacks(name) {
 		return ""
 	}
+	// An unset map still has a mirror, for the provider's defaults. An unset dynamic attribute has nothing to repeat.
+	if c.Fields[from].Type == cty.DynamicPseudoType && !c.Config.IsNull() && c.Config.Lacks(from) {
+		return ""
+	}
 	for key := range value.Entries(attributeOf(c.Config, from)) {
 		if entries[0][key] == cty.NilVal && entries[1][key] == cty.NilVal {
 			return ""

@@ -16,6 +16,7 @@ import (
 )
 
 // Replays leave auto out, so what auto mended shows as a failure, and gets a rule like any other.
+// A Read that auto mended is the exception: from another prior state, the trace would have no answer to any later call.
 
 const mendedByAuto = "Auto mended this, so Terraform showed no error."
 
@@ -36,11 +37,15 @@ func (s *study) autoWouldMend(c *history.Change) bool {
 		s.bound[key] = boundRules{s.file.SelectWithAuto(o.Provider, o.Version, rules.AutoSwitches{On: true}).For(schema.Resource, o.Name, c.First().Schema), true}
 	}
 	r := s.replayer(c, s.bound[key].rules)
-	r.through = func(resource repair.Resource, ctx context.Context, request wire.Request) (repair.Outcome, error) {
-		return auto.Resource{Resource: resource, Misfits: func(wire.Request, wire.Reply) []cty.Value { return recordedReplan(c) }}.Serve(ctx, request)
-	}
+	r.through = throughAuto(c)
 	replayed := r.replay()
 	return (replayed.lack == "" || replayed.lack == unanswered(wire.Read)) && s.drafter(c).Rejection(replayed.Course) == nil
+}
+
+func throughAuto(c *history.Change) func(repair.Resource, context.Context, wire.Request) (repair.Outcome, error) {
+	return func(resource repair.Resource, ctx context.Context, request wire.Request) (repair.Outcome, error) {
+		return auto.Resource{Resource: resource, Misfits: func(wire.Request, wire.Reply) []cty.Value { return recordedReplan(c) }}.Serve(ctx, request)
+	}
 }
 
 func recordedReplan(c *history.Change) []cty.Value {

@@ -116,7 +116,11 @@ func (r *replayer) serve(at diagnose.Stage, request wire.Request) wire.Messages 
 	}
 	var outcome repair.Outcome
 	var err error
-	if fault := panics.Catch(func() { outcome, err = r.through(resource, context.Background(), request) }); fault != nil {
+	through := r.through
+	if at == diagnose.Reading && r.change.Steps[at].Auto {
+		through = throughAuto(r.change)
+	}
+	if fault := panics.Catch(func() { outcome, err = through(resource, context.Background(), request) }); fault != nil {
 		r.doubt(at, "a replay that ends: there was "+fault.Error())
 	}
 	for _, rule := range outcome.Matched {
