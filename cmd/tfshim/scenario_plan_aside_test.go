@@ -27,7 +27,7 @@ func planArguments(line, prefix string) (string, bool) {
 }
 
 // planAside returns a plan as `show -json` has it, and the plan's output. planner and shower are the variables and the
-// program that stand before the CLI. It leaves no recording behind, and a fixture's server as it was.
+// program that stand before the CLI. It leaves no recording or log behind, and a fixture's server as it was.
 func (s *scenario) planAside(planner, shower, args []string) (plan map[string]any, output string) {
 	dir, err := os.MkdirTemp(s.Getenv("TMPDIR"), "aside")
 	s.Check(err)
@@ -39,7 +39,7 @@ func (s *scenario) planAside(planner, shower, args []string) (plan map[string]an
 		}()
 	}
 
-	unseen, saved := []string{"TFSHIM_RECORD=off", "TFSHIM_TRACE=", "TFSHIM_REPORT="}, filepath.Join(dir, "plan")
+	unseen, saved := []string{"TFSHIM_RECORD=off", "TFSHIM_TRACE=", "TFSHIM_REPORT=", "TF_LOG=", "TF_LOG_PATH="}, filepath.Join(dir, "plan")
 	s.Check(s.Exec("env", slices.Concat(unseen, planner, []string{s.cli.Command(), "plan", "-out=" + saved}, args)...))
 	output = strings.Join(strings.Fields(s.ReadFile("stdout")+s.ReadFile("stderr")), " ")
 	s.Check(s.Exec("env", slices.Concat(unseen, shower, []string{s.cli.Command(), "show", "-json", saved})...))

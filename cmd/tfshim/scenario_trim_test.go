@@ -84,6 +84,10 @@ func withTrimmingCompared(script string) string {
 	lines := strings.Split(script, "\n")
 	var steps []int
 	for i, line := range lines {
+		// A comparison saves its plans, which a wrap refuses once the rules have changed.
+		if strings.HasPrefix(line, "exec tfshim wrap") {
+			break
+		}
 		if _, plans := planArguments(line, prefix); plans {
 			steps = append(steps, i)
 		}
@@ -101,9 +105,15 @@ func withTrimmingCompared(script string) string {
 func (s *scenario) CmdSamePlanUntrimmed(neg bool, args []string) {
 	s.usage(!neg, "same-plan-untrimmed ARGS...")
 	shim := []string{"tfshim", "run", "--"}
-	whole, _ := s.planAside(append([]string{"TFSHIM_TRIM="}, shim...), shim, args)
-	trimmed, _ := s.planAside(append([]string{"TFSHIM_TRIM=1"}, shim...), shim, args)
-	if diff := cmp.Diff(whole, trimmed); diff != "" {
+	planned := func(trim string) map[string]any {
+		plan, _ := s.planAside(append([]string{"TFSHIM_TRIM=" + trim}, shim...), shim, args)
+		return plan
+	}
+	whole := planned("")
+	// Some providers plan a random value, and then no two plans agree.
+	if diff := cmp.Diff(whole, planned("1")); diff != "" && cmp.Equal(whole, planned("")) {
 		s.Fatalf("the plans differ (-whole +trimmed):\n%s", diff)
+	} else if diff != "" {
+		s.Logf("not compared: two plans with every schema differ too")
 	}
 }
