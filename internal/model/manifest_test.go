@@ -5,6 +5,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfshim/tfshim/internal/panics"
 	"github.com/tfshim/tfshim/internal/schema"
 	"github.com/tfshim/tfshim/internal/wire"
 )
@@ -85,6 +86,10 @@ func resultOf(request wire.Request, err error) wire.Reply {
 func (r *manifestResource) plan(request wire.Request) wire.Reply {
 	if request.Planned.IsNull() {
 		return wire.Reply{State: request.Planned}
+	}
+	// A rehearsal can put a text where the API has a map.
+	if misfit := panics.Catch(func() { r.tree(request.Planned, "manifest") }); misfit != nil {
+		return wire.Reply{Diagnostics: []wire.Diagnostic{{Severity: wire.Error, Summary: "The manifest does not fit the API's types"}}}
 	}
 	prior := r.tree(request.Prior, "object")
 	planned := r.plannedFields(r.server.root, r.tree(request.Planned, "manifest"), r.tree(request.Prior, "manifest"), prior, request.Prior.IsNull())

@@ -61,19 +61,26 @@ func (r Resource) Misfits(request wire.Request, reply wire.Reply) iter.Seq[Misfi
 			return
 		}
 		var tried []cty.Value
-		misfits := false
+		answered, misfits := false, false
 		// A changed value comes first: a rule that is drafted from it also serves where nothing changes.
-		for _, at := range []distance{near, same, far, farthest} {
+		for _, at := range []distance{near, same, omitting, far, farthest} {
+			if at == omitting && answered || at >= far && !misfits {
+				continue
+			}
 			config, ok := fill(r.Schema, c.config, c.prior, at)
-			if !ok || at >= far && !misfits || slices.ContainsFunc(tried, config.RawEquals) {
+			if !ok || slices.ContainsFunc(tried, config.RawEquals) {
 				continue
 			}
 			tried = append(tried, config)
-			misfit, found := r.judge(c, config)
+			final, ok := r.replan(c, config)
+			if !ok {
+				continue
+			}
+			misfit, found := r.judge(c, config, final)
 			if found && !yield(misfit) {
 				return
 			}
-			misfits = misfits || found
+			answered, misfits = true, misfits || found
 		}
 	}
 }
@@ -125,12 +132,14 @@ func (r Resource) plan(request wire.Request, prior, config cty.Value) (wire.Requ
 	return request, reply, ok
 }
 
-func (r Resource) judge(c change, config cty.Value) (Misfit, bool) {
+// replan returns false if the provider does not take the sample.
+func (r Resource) replan(c change, config cty.Value) (contract.Reply, bool) {
 	_, reply, ok := r.plan(c.request, c.prior, config)
 	final, usable := planOf(reply)
-	if !ok || !usable {
-		return Misfit{}, false
-	}
+	return final, ok && usable
+}
+
+func (r Resource) judge(c change, config cty.Value, final contract.Reply) (Misfit, bool) {
 	// An invalid plan or another action may be the sample's fault.
 	verdict := contract.JudgeReplan(r.Schema, c.prior, config, c.first, final)
 	sampled := c.request.Config.HasUnknown()

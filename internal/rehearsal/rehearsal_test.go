@@ -87,6 +87,23 @@ func TestRehearse(t *testing.T) {
 	}
 }
 
+func TestAnUnknownOfNoTypeIsLeftOutOnlyIfATextIsRejected(t *testing.T) {
+	fields := schema.Object{"in": {Type: cty.DynamicPseudoType, Optional: true}, "out": {Type: cty.String, Computed: true}}
+	for _, takesText := range []bool{false, true} {
+		r := Resource{Schema: fields, Plan: func(request wire.Request) (wire.Reply, bool) {
+			in, out := ok(request.Config.Get("in")), cty.StringVal("set")
+			if in.IsNull() {
+				out = cty.StringVal("unset")
+			}
+			return wire.Reply{State: ok(wire.NewObject(fields, object(in, out)))}, takesText || in.Type() != cty.String
+		}}
+		request, reply, _ := r.plan(wire.Request{RPC: wire.Plan}, cty.NullVal(fields.Type()), object(cty.DynamicVal, cty.NullVal(cty.String)))
+		if got := r.Rehearse(request, reply, true); (len(got) == 0) != takesText {
+			t.Errorf("a text is taken: %t, and the violations are %v", takesText, got)
+		}
+	}
+}
+
 func TestAnotherKeepsTheShape(t *testing.T) {
 	for from, want := range map[string]string{
 		"2041-01-31T00:00:00Z": "2041-02-01T00:00:00Z", "10.0.0.0/16": "10.0.0.0/17", `{"a":"x"}`: `{"a":"w"}`, "5Gi": "4Gi", "Z": "Y", "": "a", "é": "éa",

@@ -21,6 +21,8 @@ type distance int
 // a farthest one a year's seconds, each with some of every smaller unit.
 const (
 	same distance = iota
+	// omitting is near, with null for an unknown of which not even the type is known. A made-up text may not fit there.
+	omitting
 	near
 	far
 	farthest
@@ -69,7 +71,7 @@ type sampler struct {
 	count int64
 }
 
-// sample is never null. It is made up if like is null.
+// sample is made up if like is null.
 func (s *sampler) sample(path cty.Path, ty cty.Type, like cty.Value) cty.Value {
 	if !like.IsNull() {
 		ty = like.Type()
@@ -89,11 +91,19 @@ func (s *sampler) sample(path cty.Path, ty cty.Type, like cty.Value) cty.Value {
 		return cty.TupleVal(items)
 	case ty.IsCollectionType():
 		return s.collection(path, ty, like)
+	case like.IsNull() && s.omits(path, ty):
+		return like
 	case like.IsNull():
 		return s.madeUp(ty)
 	default:
 		return s.distance.from(like)
 	}
+}
+
+func (s *sampler) omits(path cty.Path, ty cty.Type) bool {
+	field, exact := s.fields.At(path)
+	isRequired := exact && field.Required
+	return s.distance == omitting && ty == cty.DynamicPseudoType && !isRequired
 }
 
 // part samples what is at the end of path, in an object or a tuple that is like holder.
@@ -162,7 +172,7 @@ func (d distance) from(v cty.Value) cty.Value {
 	switch {
 	case d == same:
 		return v
-	case d == near || v.Type() == cty.Bool:
+	case d <= near || v.Type() == cty.Bool:
 		return another(v)
 	case v.Type() == cty.Number && d == far:
 		return v.Add(cty.NumberIntVal(farStep))
