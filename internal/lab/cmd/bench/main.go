@@ -23,7 +23,7 @@ import (
 const settle = 3 * time.Second
 
 // maxSlowRounds is for the rows in which one run takes a minute or more.
-const maxSlowRounds = 3
+const maxSlowRounds = 1
 
 func main() {
 	log.SetFlags(0)

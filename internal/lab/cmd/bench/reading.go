@@ -13,7 +13,7 @@ const (
 	// readingName is what -only must match for the second table.
 	readingName = "reading traces and logs"
 	// readResources is the size of the applies that are traced. Core's time grows with its square, so a larger trace is made of copies.
-	readResources = 2000
+	readResources = 500
 	readCopies    = 10
 )
 
