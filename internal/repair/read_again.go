@@ -57,19 +57,26 @@ func (c *call) readAgain(applying normalize.Applying, reply wire.Reply, planned 
 	switch {
 	case whyNot == "":
 		return mended.WithResultOf(read), normalize.Repairs{made}
-	case isNewer(read, reply):
-		// Core's error stays, and names what really differs. State must have each value under ignore that was
-		// written, or a refresh would hide that value and the user could never remove it.
+	case r.takesPlaceOf(read, reply):
+		// The error stays. State must have each value under ignore that was written,
+		// or a refresh would hide that value and the user could never remove it.
 		return withDiagnostics(reply.WithResultOf(read), r.gaveUp(reply, whyNot)), normalize.Repairs{made}
 	default:
 		return withDiagnostics(reply, r.gaveUp(reply, whyNot)), nil
 	}
 }
 
-// isNewer reports whether a Read has another state than a result. A missing result must stay missing: on SDKv2,
-// core would accept any object in its place.
-func isNewer(read, result wire.Reply) bool {
-	return !read.State.IsNull() && !result.State.IsNull() && len(read.State.Differing(result.State)) > 0
+// takesPlaceOf reports whether state gets a Read that does not show the write. A missing result stays missing after
+// a create, and where upstream gave no error: on SDKv2, core would accept any object in its place.
+func (r rereading) takesPlaceOf(read, result wire.Reply) bool {
+	switch {
+	case read.State.IsNull():
+		return false
+	case result.State.IsNull():
+		return result.Failed() && !r.request.Prior.IsNull()
+	default:
+		return len(read.State.Differing(result.State)) > 0
+	}
 }
 
 // await returns the reply to the first Read that shows the write. If there is none, it returns the last Read that

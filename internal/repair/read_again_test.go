@@ -3,6 +3,8 @@ package repair
 import (
 	"testing"
 
+	"github.com/zclconf/go-cty/cty"
+
 	"github.com/tfshim/tfshim/internal/wire"
 )
 
@@ -26,21 +28,28 @@ func TestAMaskFromAStaleResultDoesNotStayInState(t *testing.T) {
 }
 
 func TestTheUserCanRemoveAValueFromAWriteThatWasNotConfirmed(t *testing.T) {
-	w := newWorld(t, thing(), "read_again { within = \"1s\" }\nignore {\npaths = [labels]\nkeys = [\"role*\"]\nowner = \"shared\"\n}")
-	w.mustConverge(`{ name = "a", size = "small" }`)
+	const noResult = "Missing Resource State After Update"
+	for _, failure := range []string{"inconsistent result after apply: [size]", noResult} {
+		w := newWorld(t, thing(), "read_again { within = \"1s\" }\nignore {\npaths = [labels]\nkeys = [\"role*\"]\nowner = \"shared\"\n}")
+		w.mustConverge(`{ name = "a", size = "small" }`)
 
-	earlier := w.server
-	w.stored = w.setting("size", `"a stranger's"`)
-	w.replied = func(request wire.Request, reply wire.Reply) (wire.Reply, error) {
-		if request.RPC == wire.Apply {
-			reply.State = w.object(earlier)
+		earlier := w.server
+		w.stored = w.setting("size", `"a stranger's"`)
+		w.replied = func(request wire.Request, reply wire.Reply) (wire.Reply, error) {
+			switch {
+			case request.RPC != wire.Apply:
+			case failure == noResult:
+				reply.State, reply.Diagnostics = w.object(cty.NullVal(earlier.Type())), []wire.Diagnostic{{Severity: wire.Error, Summary: noResult}}
+			default:
+				reply.State = w.object(earlier)
+			}
+			return reply, nil
 		}
-		return reply, nil
-	}
-	w.mustFail(`{ name = "a", size = "small", labels = { role = "admin" } }`, "inconsistent result after apply: [size]")
-	w.expect("state", w.state, `{ name = "a", size = "a stranger's", labels = { role = "admin" } }`)
+		w.mustFail(`{ name = "a", size = "small", labels = { role = "admin" } }`, failure)
+		w.expect("state", w.state, `{ name = "a", size = "a stranger's", labels = { role = "admin" } }`)
 
-	w.stored, w.replied = w.returned, nil
-	w.mustConverge(`{ name = "a", size = "small" }`)
-	w.expect("the server", w.server, `{ name = "a", size = "small" }`)
+		w.stored, w.replied = w.returned, nil
+		w.mustConverge(`{ name = "a", size = "small" }`)
+		w.expect("the server", w.server, `{ name = "a", size = "small" }`)
+	}
 }
