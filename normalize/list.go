@@ -53,7 +53,11 @@ func (t *taker) takeItems(list walk.Site, here stop) walk.Change {
 			if change := list.EditRow(row, here.Into); change.Made() && change.Value != cty.NilVal {
 				own, inner = change.Value, append(inner, change.Paths...)
 			}
-			all.staying = append(all.staying, slot{own, indexInModel(row)})
+			from := indexInModel(row)
+			if t.willMove != nil && t.willMove(list.Row(row)) {
+				from = value.NoIndex
+			}
+			all.staying = append(all.staying, slot{own, from})
 		}
 	}
 	if len(fired)+len(inner) == 0 {

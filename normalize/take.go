@@ -65,6 +65,8 @@ type taking struct {
 	// drops says that choose may drop, so an attribute can change although it is the same in the model.
 	drops bool
 	order order
+	// willMove, if not nil, reports whether a later step moves an item of the subject. No item goes behind such an item.
+	willMove func(item walk.Site) bool
 	// prunes gives a container that the walk empties the model's spelling.
 	prunes bool
 	// refreshes is for hiding in a Read, which must leave nothing that looks like the user's. An optional attribute's

@@ -45,9 +45,17 @@ func byWhere(verbs []*Verb) (forValues, forItems []*Verb) {
 // keepWrittenItems puts back the items that were written. The reply may hold foreign items, which an index would not count.
 func keepWrittenItems(s step) edited {
 	_, forItems := byWhere(s.verbs)
-	return s.take(taking{verbs: forItems, sight: likelyBeside(s.state, s.earlier), settles: true, order: behindNeighbours, choose: takeIf(func(p place) bool {
+	how := taking{verbs: forItems, sight: likelyBeside(s.state, s.earlier), settles: true, order: behindNeighbours, choose: takeIf(func(p place) bool {
 		return p.Value == cty.NilVal && p.Model().IsKnown()
-	})})
+	})}
+	if s.earlier.name == walk.Shown && s.has(Ignore) {
+		// In a result, a foreign item is where the server has it, and goes to its planned index afterwards.
+		how.views[walk.Config] = s.Config
+		how.willMove = func(item walk.Site) bool {
+			return item.Config() == cty.NilVal && s.scopeAt(item.Holder.Path).ignoresItem(item.Value)
+		}
+	}
+	return s.take(how)
 }
 
 // keepWritten puts back the values that were written. A value that does come back, and is not the mask, is left to show as drift.

@@ -150,6 +150,18 @@ func TestAnUpdateWarnsOfWhatItsPlanCannotShow(t *testing.T) {
 	}
 }
 
+func TestAnUnreturnedItemKeepsItsPlaceBehindAForeignItemThatTheServerMoves(t *testing.T) {
+	w := newWorld(t, thing(), "ignore {\npaths = [names]\nwhere = item == \"theirs\"\nowner = \"others\"\n}\nunreturned {\npaths = [names]\nwhere = item == \"secret\"\n}")
+	w.state = w.value(`{ name = "a", names = ["first", "theirs", "last"] }`)
+	w.server = w.state
+	w.stored = w.setting("names", `["first", "last", "theirs"]`)
+	config := w.value(`{ name = "a", names = ["first", "secret", "last"] }`)
+	if err := w.apply(config, config); err != nil {
+		t.Fatal(err)
+	}
+	w.expect("state", w.state, `{ name = "a", names = ["first", "theirs", "secret", "last"] }`)
+}
+
 func TestAKeyThatTheServerLacksIsNotInvented(t *testing.T) {
 	for name, echo := range map[string]func(string) string{"empty": func(string) string { return "" }, "respelled": strings.ToUpper} {
 		w := newWorld(t, thing(), "ignore {\npaths = [labels]\nkeys = [\"absent\", \"blank\", \"there\"]\n}")
