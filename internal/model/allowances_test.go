@@ -111,7 +111,11 @@ func (c *change) hasNoOrderToKeep(path string) bool {
 // further plan, is right.
 func (c *change) isDisturbed() bool {
 	for _, f := range differences(c.refreshed, c.before) {
-		if c.driftedLate(f) && c.after.value(f.path) != c.shown.value(f.path) {
+		planned := c.shown
+		if planned.unknownAt(f.path) {
+			planned = c.config
+		}
+		if c.driftedLate(f) && c.after.value(f.path) != planned.value(f.path) {
 			return true
 		}
 	}
