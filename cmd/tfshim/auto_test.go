@@ -143,9 +143,11 @@ func (s *scenario) CmdWithAuto(neg bool, args []string) {
 	}
 }
 
-// unhealthySteps pass with the bare provider, but its Read brings the server's spelling of nothing into state.
+// unhealthySteps pass with the bare provider, but its Read brings the server's spelling of nothing into state,
+// or it crashes on a sample, of which auto warns.
 func unhealthySteps() map[string]string {
 	return map[string]string{
+		"auto-sample-crash":    "exec terraform plan",
 		"combined-replacement": "exec terraform apply -auto-approve -refresh-only",
 		"kubernetes-manifest":  "exec terraform plan",
 	}

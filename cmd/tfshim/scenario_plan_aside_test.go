@@ -42,7 +42,14 @@ func (s *scenario) planAside(planner, shower, args []string) (plan map[string]an
 	unseen, saved := []string{"TFSHIM_RECORD=off", "TFSHIM_TRACE=", "TFSHIM_REPORT=", "TF_LOG=", "TF_LOG_PATH="}, filepath.Join(dir, "plan")
 	s.Check(s.Exec("env", slices.Concat(unseen, planner, []string{s.cli.Command(), "plan", "-out=" + saved}, args)...))
 	output = strings.Join(strings.Fields(s.ReadFile("stdout")+s.ReadFile("stderr")), " ")
-	s.Check(s.Exec("env", slices.Concat(unseen, shower, []string{s.cli.Command(), "show", "-json", saved})...))
+	show := []string{s.cli.Command(), "show", "-json"}
+	for i, arg := range args {
+		// OpenTofu may need a variable to decrypt the plan.
+		if arg == "-var" && s.cli.Name == "opentofu" {
+			show = append(show, args[i:i+2]...)
+		}
+	}
+	s.Check(s.Exec("env", slices.Concat(unseen, shower, show, []string{saved})...))
 	s.Check(json.Unmarshal([]byte(s.ReadFile("stdout")), &plan))
 	// Core lists the relevant attributes in no fixed order.
 	delete(plan, "timestamp")
