@@ -29,6 +29,27 @@ func (m Message) Bytes() []byte {
 	return bytes.Join(m, nil)
 }
 
+// Equal reports whether two messages have the same bytes, however they are cut into pieces. It copies nothing.
+func (m Message) Equal(other Message) bool {
+	if m.Len() != other.Len() {
+		return false
+	}
+	var theirs []byte
+	for _, ours := range m {
+		for len(ours) > 0 {
+			for len(theirs) == 0 {
+				theirs, other = other[0], other[1:]
+			}
+			size := min(len(ours), len(theirs))
+			if !bytes.Equal(ours[:size], theirs[:size]) {
+				return false
+			}
+			ours, theirs = ours[size:], theirs[size:]
+		}
+	}
+	return true
+}
+
 // codec passes a Message through, and leaves other types to the usual codec for the server's own services.
 type codec struct{}
 

@@ -93,8 +93,7 @@ func (x *exchange) ask(rpc wire.RPC, request proxy.Message) (proxy.Message, erro
 		x.applied = append(proxy.Message{}, reply...)
 	}
 	if x.Trace != nil {
-		reply = proxy.Message{reply.Bytes()}
-		x.record.Upstream = append(x.record.Upstream, trace.RawCall{RPC: rpc, Start: start, End: time.Now(), Request: request.Bytes(), Reply: reply.Bytes(), Err: err})
+		x.record.Upstream = append(x.record.Upstream, trace.RawCall{RPC: rpc, Start: start, End: time.Now(), Request: request, Reply: reply, Err: err})
 	}
 	return reply, err
 }

@@ -20,7 +20,7 @@ func aside(work func()) { _ = panics.Catch(work) }
 
 // observe tells the trace that a call has begun, and returns the function to call at its end.
 // The request is nil for a call that streams or that this build does not know.
-func (s *Service) observe(rpc wire.RPC, request []byte) func(trace.Record) {
+func (s *Service) observe(rpc wire.RPC, request proxy.Message) func(trace.Record) {
 	var done func(trace.Record)
 	aside(func() { done = s.Trace.Observe(rpc, request) })
 	return func(record trace.Record) {

@@ -61,8 +61,9 @@ func (x *exchange) rehearsal(resource repair.Resource, request wire.Request, las
 			outcome, err := own.repaired(resource, replan)
 			// The create half of a replacement is recorded when core asks for it.
 			if x.Trace != nil && err == nil && replan.Prior.IsNull() == request.Prior.IsNull() {
-				own.record.Reply, own.record.Matched, own.record.Repairs = x.protocol.EncodeReply(replan, outcome.Reply), outcome.Matched, outcome.Repairs
-				*last = trace.Rehearsed{Request: x.protocol.EncodeRequest(replan), Record: own.record}
+				own.record.Reply = proxy.Message{x.protocol.EncodeReply(replan, outcome.Reply)}
+				own.record.Matched, own.record.Repairs = outcome.Matched, outcome.Repairs
+				*last = trace.Rehearsed{Request: proxy.Message{x.protocol.EncodeRequest(replan)}, Record: own.record}
 			}
 			return outcome.Reply, err == nil
 		},

@@ -65,7 +65,7 @@ type Service struct {
 
 // Recorder is a trace.Recorder, or several as one.
 type Recorder interface {
-	Observe(rpc wire.RPC, request []byte) func(trace.Record)
+	Observe(rpc wire.RPC, request proxy.Message) func(trace.Record)
 	// Err returns the failure that the user should be warned of, if any.
 	Err() error
 }
@@ -141,10 +141,9 @@ func (x *exchange) traced(request proxy.Message) (proxy.Message, error) {
 		reply, err := x.recovered(request)
 		return x.adding(reply, x.rehearse(request, reply)...), err
 	}
-	request = proxy.Message{request.Bytes()}
-	done := x.observe(x.rpc, request[0])
+	done := x.observe(x.rpc, request)
 	reply, err := x.recovered(request)
-	x.record.Reply, x.record.Err = reply.Bytes(), err
+	x.record.Reply, x.record.Err = reply, err
 	alarm := x.rehearse(request, reply)
 	done(x.record)
 	return x.adding(reply, append(alarm, x.traceFailure()...)...), err

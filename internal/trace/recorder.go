@@ -16,6 +16,7 @@ import (
 	"github.com/tfshim/tfshim/internal/schema"
 	"github.com/tfshim/tfshim/internal/value"
 	"github.com/tfshim/tfshim/internal/wire"
+	"github.com/tfshim/tfshim/proxy"
 )
 
 // maxTraced is the size of the largest call whose values a trace holds.
@@ -88,7 +89,7 @@ func (r *Recorder) begin(dir string, readKey func() (mask.Key, error)) {
 }
 
 // observe returns nil once the file has failed.
-func (r *Recorder) observe(rpc wire.RPC, request []byte) func(Record) {
+func (r *Recorder) observe(rpc wire.RPC, request proxy.Message) func(Record) {
 	if r.progress != nil {
 		r.progress.began(rpc)
 	}
@@ -97,8 +98,8 @@ func (r *Recorder) observe(rpc wire.RPC, request []byte) func(Record) {
 	}
 	call := Call{Number: int(r.calls.Add(1)), RPC: rpc, Exchange: Exchange{At: time.Since(r.start)}}
 	var head wire.Head
-	if len(request) > 0 {
-		head = r.source.Protocol.Peek(rpc, [][]byte{request})
+	if request.Len() > 0 {
+		head = r.source.Protocol.Peek(rpc, request)
 	}
 	call.Type = head.Type
 	if !r.unasked || rpc == wire.Apply {
@@ -106,7 +107,7 @@ func (r *Recorder) observe(rpc wire.RPC, request []byte) func(Record) {
 	}
 	if rpc == wire.Configure && r.values {
 		r.mu.Lock()
-		r.configured = append(r.configured, r.source.Protocol.ConfiguredStrings(rpc, request)...)
+		r.configured = append(r.configured, r.source.Protocol.ConfiguredStrings(rpc, request.Bytes())...)
 		r.mu.Unlock()
 	}
 	return func(record Record) {
@@ -128,10 +129,10 @@ func (r *Recorder) isRoutine(call Call, record Record) bool {
 		return false
 	}
 	_, seen := r.routines.LoadOrStore([2]string{string(call.RPC), call.Type}, true)
-	return seen && (len(record.Reply) == 0 || len(r.source.Protocol.Failures(call.RPC, record.Reply)) == 0)
+	return seen && (record.Reply.Len() == 0 || len(r.source.Protocol.Failures(call.RPC, record.Reply)) == 0)
 }
 
-func (r *Recorder) finish(call Call, request []byte, record Record) {
+func (r *Recorder) finish(call Call, request proxy.Message, record Record) {
 	kind, hasValues := kindOf(call.RPC)
 	recorded, err := r.recordType(typeName{kind, call.Type})
 	for _, repair := range record.Repairs {
@@ -149,7 +150,7 @@ func (r *Recorder) finish(call Call, request []byte, record Record) {
 
 	switch {
 	case !hasValues:
-	case len(request)+len(record.Reply) > r.maxCall:
+	case request.Len()+record.Reply.Len() > r.maxCall:
 		err = fmt.Errorf("the call is larger than %d MiB", r.maxCall>>20)
 	case err == nil:
 		err = r.withValues(&call, recorded, made)
@@ -206,8 +207,8 @@ func (r *Recorder) recordType(name typeName) (knownType, error) {
 func (r *Recorder) withValues(call *Call, recorded knownType, made []RawCall) error {
 	exchanges := make([]wire.Messages, len(made))
 	for i, u := range made {
-		request, requestErr := r.source.Protocol.DecodeRequest(u.RPC, u.Request, recorded.fields)
-		reply, replyErr := r.source.Protocol.DecodeReply(u.RPC, u.Reply, recorded.fields)
+		request, requestErr := r.source.Protocol.DecodeRequest(u.RPC, u.Request.Bytes(), recorded.fields)
+		reply, replyErr := r.source.Protocol.DecodeReply(u.RPC, u.Reply.Bytes(), recorded.fields)
 		if r.unasked && requestErr == nil && replyErr == nil {
 			requestErr = recorded.masking.BlankWriteOnly(&request.Prior, &request.Config, &request.Planned, &reply.State)
 		}
@@ -248,7 +249,7 @@ func (r *Recorder) withoutValues(call *Call, recorded knownType, made []RawCall)
 	exchanges := make([]wire.Messages, len(made))
 	for i, u := range made {
 		exchanges[i].Err = u.Err
-		if len(u.Reply) > 0 {
+		if u.Reply.Len() > 0 {
 			for _, d := range r.source.Protocol.Failures(u.RPC, u.Reply) {
 				exchanges[i].Reply.Diagnostics = append(exchanges[i].Reply.Diagnostics, wire.Diagnostic{Severity: d.Severity, Summary: d.Summary, Detail: d.Detail})
 			}
@@ -259,11 +260,11 @@ func (r *Recorder) withoutValues(call *Call, recorded knownType, made []RawCall)
 	isProvider := call.RPC == wire.Configure || call.RPC == wire.ValidateProvider
 	refusedConfig := call.Failed() && (isProvider || call.RPC == wire.ValidateResource)
 	if call.RPC == wire.Configure || refusedConfig {
-		request, err := r.source.Protocol.DecodeRequest(call.RPC, made[0].Request, nil)
+		request, err := r.source.Protocol.DecodeRequest(call.RPC, made[0].Request.Bytes(), nil)
 		call.Request.Unknown = err == nil && request.Config.HasUnknown()
 	}
 	if call.RPC == wire.Configure {
-		call.Request.CoreVersion = r.source.Protocol.CoreVersion(made[0].Request)
+		call.Request.CoreVersion = r.source.Protocol.CoreVersion(made[0].Request.Bytes())
 	}
 	if call.Failed() && isProvider {
 		recorded.asked = r.source.Asked.ForProvider()

@@ -1,12 +1,15 @@
 package trace
 
-import "github.com/tfshim/tfshim/internal/wire"
+import (
+	"github.com/tfshim/tfshim/internal/wire"
+	"github.com/tfshim/tfshim/proxy"
+)
 
 // Recorders write the calls of one process, each to its own folder.
 type Recorders []*Recorder
 
 // Observe notes that a call has begun, and returns the function to call at its end.
-func (all Recorders) Observe(rpc wire.RPC, request []byte) func(Record) {
+func (all Recorders) Observe(rpc wire.RPC, request proxy.Message) func(Record) {
 	var ends []func(Record)
 	for _, r := range all {
 		if end := r.observe(rpc, request); end != nil {

@@ -5,8 +5,8 @@ import (
 )
 
 // Failures returns the diagnostics in the reply to any unary RPC, with a function's error as one of them.
-func (p *Protocol) Failures(rpc RPC, reply []byte) []Diagnostic {
-	m := p.reply(rpc, reply)
+func (p *Protocol) Failures(rpc RPC, pieces [][]byte) []Diagnostic {
+	m := p.reply(rpc, nil).only(pieces, "error", "diagnostics")
 	if failure := m.child("error"); failure.descriptor != nil && len(failure.data) > 0 {
 		return []Diagnostic{{Severity: Error, Summary: failure.text("text")}}
 	}

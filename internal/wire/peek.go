@@ -4,8 +4,12 @@ import (
 	"bytes"
 	"encoding/binary"
 	"io"
+	"iter"
+	"math"
+	"slices"
 
 	"google.golang.org/protobuf/encoding/protowire"
+	"google.golang.org/protobuf/reflect/protoreflect"
 )
 
 const maxTypeName = 1024
@@ -24,15 +28,9 @@ func (p *Protocol) Peek(rpc RPC, pieces [][]byte) Head {
 	described := p.request(rpc, nil)
 	typeName, private := described.number("type_name"), described.number(fieldsOf(rpc).private)
 	var head Head
-	for reader := (&pieceReader{rest: pieces}); ; {
-		tag, err := binary.ReadUvarint(reader)
-		number, kind := protowire.DecodeTag(tag)
-		if err != nil || kind != protowire.BytesType && kind != protowire.VarintType {
-			return head
-		}
-		size, _ := binary.ReadUvarint(reader)
+	reader := &pieceReader{rest: pieces}
+	for number, size := range reader.fields() {
 		switch {
-		case kind == protowire.VarintType:
 		case number == typeName:
 			head.Type = string(reader.take(size, maxTypeName))
 		case number == private:
@@ -43,11 +41,42 @@ func (p *Protocol) Peek(rpc RPC, pieces [][]byte) Head {
 			reader.take(size, 0)
 		}
 	}
+	return head
+}
+
+// only returns a message with nothing but its named fields, from the pieces that it came in. It copies no other field.
+func (m message) only(pieces [][]byte, names ...protoreflect.Name) message {
+	reader := &pieceReader{rest: pieces}
+	for number, size := range reader.fields() {
+		if slices.ContainsFunc(names, func(name protoreflect.Name) bool { return m.number(name) == number }) {
+			m.data = protowire.AppendBytes(protowire.AppendTag(m.data, number, protowire.BytesType), reader.take(size, math.MaxInt))
+		} else {
+			reader.take(size, 0)
+		}
+	}
+	return m
 }
 
 type pieceReader struct {
 	piece []byte
 	rest  [][]byte
+}
+
+// fields yields the number and size of each length-delimited field, which the caller must take. It stops at a malformed field.
+func (r *pieceReader) fields() iter.Seq2[protowire.Number, uint64] {
+	return func(yield func(protowire.Number, uint64) bool) {
+		for {
+			tag, err := binary.ReadUvarint(r)
+			number, kind := protowire.DecodeTag(tag)
+			if err != nil || kind != protowire.BytesType && kind != protowire.VarintType {
+				return
+			}
+			size, _ := binary.ReadUvarint(r)
+			if kind == protowire.BytesType && !yield(number, size) {
+				return
+			}
+		}
+	}
 }
 
 func (r *pieceReader) more() bool {

@@ -128,6 +128,19 @@ func TestPeekAcrossPieces(t *testing.T) {
 	})
 }
 
+func TestFailuresAcrossPieces(t *testing.T) {
+	bothProtocols(t, func(t *testing.T, p *Protocol) {
+		data := encode(p.methods[Apply].Output(), `{"new_state": {"msgpack": "`+objectBase64+`"}, "legacy_type_system": true,
+			"diagnostics": [{"severity": "ERROR", "summary": "first"}, {"severity": "WARNING", "summary": "second"}]}`)
+		for size := 1; size < 30; size++ {
+			got := p.Failures(Apply, slices.Collect(slices.Chunk(data, size)))
+			if len(got) != 2 || got[0].Summary != "first" || got[0].Severity != Error || got[1].Summary != "second" {
+				t.Fatalf("in pieces of %d: %+v", size, got)
+			}
+		}
+	})
+}
+
 func TestLookup(t *testing.T) {
 	for _, c := range []struct {
 		version int
