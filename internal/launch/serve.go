@@ -85,6 +85,7 @@ func Serve(version int, options []grpc.ServerOption, output *Output) {
 
 	defer runtime.KeepAlive(make([]byte, ballast))
 	cores := useOneCore()
+	waitForAFreeCore()
 
 	var connected sync.Once
 	onStream := func(server any, stream grpc.ServerStream, _ *grpc.StreamServerInfo, handler grpc.StreamHandler) error {

@@ -110,6 +110,7 @@ func (u *Upstream) start() (*grpc.ClientConn, error) {
 	go func() {
 		// The parent-death signal comes when the forking thread ends, so this thread must last as long as upstream.
 		runtime.LockOSThread()
+		restorePolicy()
 		var err error
 		address, err = u.client.Start()
 		started <- err
