@@ -52,7 +52,7 @@ func (b *bench) compare(r row, rounds int) error {
 	}
 
 	var baseline, shimmed, wall, cpu []float64
-	for range rounds {
+	for range max(rounds, r.shimmed.minRounds) {
 		first, firstErr := b.time(r.baseline, r.args)
 		second, secondErr := b.time(r.shimmed, r.args)
 		if err := errors.Join(firstErr, secondErr); err != nil {
