@@ -146,6 +146,8 @@ func (x *exchange) traced(request proxy.Message) (proxy.Message, error) {
 	x.record.Reply, x.record.Err = reply, err
 	alarm := x.rehearse(request, reply)
 	done(x.record)
+	// The record holds the call's messages, whose memory serve is about to give back.
+	x.record = trace.Record{}
 	return x.adding(reply, append(alarm, x.traceFailure()...)...), err
 }
 
