@@ -31,7 +31,7 @@ func (v *Verb) Occasions() []Occasion {
 	if v.Name == Postpone && v.On != OnUnknownInput {
 		return nil
 	}
-	return v.Name.Kind().idleAfter
+	return slices.Clone(v.Name.Kind().idleAfter)
 }
 
 // IsTestedBy reports whether a call that was such an occasion put the verb to the test.
