@@ -8,7 +8,8 @@ func (r *Resource) Refreshed(prior, read Object) Result {
 	done := c.run(received, step{state: read}).Result
 	done.add(c.hideInRead(done.Object))
 	done.add(c.completed(done.Object, earlier))
-	done.add(c.respellReply(done.Object, earlier))
+	// An item with a new key has no spelling in state yet. With another item's, it would pass for one that the user has written.
+	done.add(c.respell(respelling{sight: likelyBeside(done.Object, earlier)}))
 	done.add(c.keepLayoutAroundForeign(done.Object))
 	return done
 }
@@ -30,7 +31,7 @@ func replyBeside(state Object, other view) sight {
 	return sight{views: views{walk.Result: state}.with(other), subject: walk.Result, model: other.name}
 }
 
-// likelyBeside is replyBeside for an edit that moves values between items.
+// likelyBeside is replyBeside for an edit that must not cross between items whose keys differ.
 func likelyBeside(state Object, other view) sight {
 	s := replyBeside(state, other)
 	s.rigour = likely

@@ -56,7 +56,7 @@ func (s step) respellAt(state Object, verb *Verb, at func(walk.Site) walk.Change
 	return s.edit(e)
 }
 
-// respellReply keeps the spelling of the prior state in a Read, or of the plan in a result.
+// respellReply keeps the spelling of an earlier object in a reply, as that of the plan in a result.
 func (c *change) respellReply(state Object, earlier view) edited {
 	return c.respell(respelling{sight: replyBeside(state, earlier)})
 }

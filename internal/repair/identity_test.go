@@ -211,3 +211,11 @@ func TestAReadDoesNotHideTheUsersItemBehindAForeignOne(t *testing.T) {
 	w.mustConverge(`{step = "2"}`)
 	w.expect("the server", w.server, `{step = "2"}`)
 }
+
+func TestAReadLendsNoSpellingToAnItemWithAnotherKey(t *testing.T) {
+	w := newWorld(t, lists(), "items {\npaths = [plain]\nkey = [a]\n}\nequivalent \"case\" { paths = [plain.b] }")
+	w.mustConverge(`{step = "1", plain = [{a = "kept", b = "udp"}, {a = "old", b = "tcp"}]}`)
+	w.server = w.value(`{step = "1", plain = [{a = "kept", b = "UDP"}, {a = "new", b = "TCP"}]}`)
+	w.refresh()
+	w.expect("state", w.state, `{step = "1", plain = [{a = "kept", b = "udp"}, {a = "new", b = "TCP"}]}`)
+}
