@@ -135,11 +135,21 @@ func (r *Resource) reachesOf(verbs []*Verb, holders bool) map[string]*reach {
 	return r.ignoring
 }
 
+// hasWork is false for most walks of a call. Asking first saves them the copy of their views that a walk keeps.
+func (s *sight) hasWork(verbs []*Verb) bool { return len(verbs) > 0 && !s.views[s.subject].IsNull() }
+
 func (c *change) edit(e edit) edited {
+	if !e.hasWork(e.verbs) {
+		return unedited(e.views[e.subject])
+	}
+	return c.editAll(e)
+}
+
+func (c *change) editAll(e edit) edited {
 	done := unedited(e.views[e.subject])
 	byAttribute := c.reachesOf(e.verbs, e.holders)
 	for _, name := range slices.Sorted(maps.Keys(byAttribute)) {
-		if done.Object.IsNull() || e.skipsSame && done.Object.sameAttr(e.views[e.model], name) {
+		if e.skipsSame && done.Object.sameAttr(e.views[e.model], name) {
 			continue
 		}
 		var credits Repairs

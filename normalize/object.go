@@ -119,7 +119,14 @@ func (o Object) sameAttr(other Object, name string) bool {
 
 // differing returns, in order, the attributes that fail sameAttr.
 func (o Object) differing(other Object) []string {
-	return slices.DeleteFunc(o.schema.Names(), func(name string) bool { return o.sameAttr(other, name) })
+	var names []string
+	for name := range o.schema {
+		if !o.sameAttr(other, name) {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
 }
 
 // equals is core's test for a no-op. It tries the smallest attributes first.

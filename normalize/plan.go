@@ -55,6 +55,9 @@ type Planning struct {
 // Plan starts on a create or an update. live is from ProbeBeforePlan, or the zero Object.
 func (r *Resource) Plan(core Change, live Object) Planning {
 	c := &change{r, core, unheard}
+	if c.creates() {
+		return Planning{Request: core, c: c, then: Planning.afterCreate}
+	}
 	p := Planning{c: c, prior: c.priorWithClaims(live).Result, config: c.configWithForeign(Object{})}
 	p.prior.Object = c.priorWithoutForeignItems(p.prior.Object)
 	// A trial shows which item is which and what the provider's defaults are. If nothing is foreign, it is the only plan.
@@ -94,6 +97,14 @@ func (p Planning) ask(prior, config Object, then func(Planning) Planning) Planni
 		return then(p)
 	}
 	p.Request, p.then = p.c.revised(p.c.Change, prior, config), then
+	return p
+}
+
+// afterCreate asks nothing more. A new object inherits nothing, so its plan is its own trial.
+func (p Planning) afterCreate() Planning {
+	if p.last.isUpstreams() {
+		p.trial = p.last
+	}
 	return p
 }
 

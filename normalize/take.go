@@ -88,6 +88,9 @@ type taker struct {
 }
 
 func (c *change) take(how taking) edited {
+	if !how.hasWork(how.verbs) {
+		return unedited(how.views[how.subject])
+	}
 	t := &taker{change: c, taking: how}
 	t.mirrors = true
 	done := c.edit(edit{sight: t.sight, verbs: t.verbs, skipsSame: !t.drops, atStop: t.at, way: walk.Editor{
