@@ -176,16 +176,16 @@ func (m message) object(name protoreflect.Name, fields schema.Object) (Object, e
 	if !value.valid() {
 		return Object{}, errMalformed
 	}
-	if text := value.bytes("json"); len(text) > 0 && len(value.bytes("msgpack")) == 0 {
-		decoded, err := ctyjson.Unmarshal(text, fields.Type())
-		if err != nil {
-			return Object{}, errors.New("a JSON value does not fit the provider's schema")
-		}
-		object, err := NewObject(fields, decoded)
-		object.fromJSON = true
-		return object, err
+	if data := value.bytes("msgpack"); len(data) > 0 || len(value.bytes("json")) == 0 {
+		return ParseObject(fields, data)
 	}
-	return ParseObject(fields, value.bytes("msgpack"))
+	decoded, err := ctyjson.Unmarshal(value.bytes("json"), fields.Type())
+	if err != nil {
+		return Object{}, errors.New("a JSON value does not fit the provider's schema")
+	}
+	object, err := NewObject(fields, decoded)
+	object.fromJSON = true
+	return object, err
 }
 
 func (m message) withObject(name protoreflect.Name, object Object) message {

@@ -26,16 +26,21 @@ type field struct {
 func (m message) fields() iter.Seq[field] {
 	return func(yield func(field) bool) {
 		for rest := m.data; len(rest) > 0; {
-			number, kind, size := protowire.ConsumeField(rest)
+			number, kind, tagSize := protowire.ConsumeTag(rest)
+			if tagSize < 0 {
+				return
+			}
+			var size int
+			f := field{number: number}
+			if kind == protowire.BytesType {
+				f.value, size = protowire.ConsumeBytes(rest[tagSize:])
+			} else if size = protowire.ConsumeFieldValue(number, kind, rest[tagSize:]); size >= 0 {
+				f.value = rest[tagSize : tagSize+size]
+			}
 			if size < 0 {
 				return
 			}
-			_, _, tagSize := protowire.ConsumeTag(rest)
-			f := field{number, rest[:size], rest[tagSize:size]}
-			if kind == protowire.BytesType {
-				f.value, _ = protowire.ConsumeBytes(f.value)
-			}
-			rest = rest[size:]
+			f.whole, rest = rest[:tagSize+size], rest[tagSize+size:]
 			if !yield(f) {
 				return
 			}
@@ -51,21 +56,25 @@ func (m message) valid() bool {
 	return size == len(m.data)
 }
 
-func (m message) number(name protoreflect.Name) protowire.Number {
+// describe returns 0 for a field that the protocol lacks. The descriptor is nil unless the field is a message.
+func (m message) describe(name protoreflect.Name) (protowire.Number, protoreflect.MessageDescriptor) {
 	if m.descriptor != nil {
 		if described := m.descriptor.Fields().ByName(name); described != nil {
-			return described.Number()
+			return described.Number(), described.Message()
 		}
 	}
-	return 0
+	return 0, nil
+}
+
+func (m message) number(name protoreflect.Name) protowire.Number {
+	number, _ := m.describe(name)
+	return number
 }
 
 // blank returns an empty message of the named field's type.
 func (m message) blank(name protoreflect.Name) message {
-	if m.number(name) == 0 {
-		return message{}
-	}
-	return message{descriptor: m.descriptor.Fields().ByName(name).Message()}
+	_, descriptor := m.describe(name)
+	return message{descriptor: descriptor}
 }
 
 func (m message) lookup(name protoreflect.Name) (value []byte, found bool) {
@@ -97,12 +106,14 @@ func (m message) varint(name protoreflect.Name) uint64 {
 func (m message) flag(name protoreflect.Name) bool { return m.varint(name) != 0 }
 
 func (m message) child(name protoreflect.Name) message {
-	return message{m.blank(name).descriptor, m.bytes(name)}
+	number, descriptor := m.describe(name)
+	value, _ := m.lookupNumber(number)
+	return message{descriptor, value}
 }
 
 func (m message) children(name protoreflect.Name) iter.Seq[message] {
 	return func(yield func(message) bool) {
-		number, descriptor := m.number(name), m.blank(name).descriptor
+		number, descriptor := m.describe(name)
 		for f := range m.fields() {
 			if f.number == number && !yield(message{descriptor, f.value}) {
 				return

@@ -3,7 +3,6 @@ package wire
 import (
 	"bytes"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/vmihailenco/msgpack/v5"
@@ -21,16 +20,9 @@ type Object struct {
 	fields schema.Object
 	// data is nil once an attribute has been replaced.
 	data       []byte
-	attributes map[string]*attribute
+	attributes attributes
 	// fromJSON marks an unedited object that came as JSON, and so goes back as it came.
 	fromJSON bool
-}
-
-type attribute struct {
-	name    string
-	data    []byte
-	unknown bool
-	decoded cty.Value
 }
 
 // ParseObject splits msgpack. No bytes at all are a null object. One that is unknown as a whole, as in a deferred
@@ -44,10 +36,7 @@ func ParseObject(fields schema.Object, data []byte) (Object, error) {
 	if err != nil {
 		return Object{}, err
 	}
-	object.attributes = make(map[string]*attribute, len(attributes))
-	for _, a := range attributes {
-		object.attributes[a.name] = a
-	}
+	object.attributes = attributes
 	return object, nil
 }
 
@@ -75,7 +64,7 @@ func (o Object) HasUnknown() bool {
 
 // HoldsUnknown reports whether an attribute has an unknown at any depth, without decoding.
 func (o Object) HoldsUnknown(name string) bool {
-	a := o.attributes[name]
+	a := o.attributes.named(name)
 	return a != nil && a.unknown
 }
 
@@ -84,7 +73,7 @@ func (o Object) IsWhollyUnknown() bool { return len(o.data) > 0 && msgpcode.IsEx
 
 // Raw returns an attribute's msgpack, or nil for a null object.
 func (o Object) Raw(name string) []byte {
-	if a := o.attributes[name]; a != nil {
+	if a := o.attributes.named(name); a != nil {
 		return a.data
 	}
 	return nil
@@ -99,18 +88,17 @@ func (o Object) Lacks(name string) bool {
 // Differing returns, in order, the attributes whose bytes are not the same in other. Equal values can differ in bytes.
 func (o Object) Differing(other Object) []string {
 	var names []string
-	for name, a := range o.attributes {
-		if !bytes.Equal(a.data, other.Raw(name)) {
-			names = append(names, name)
+	for _, a := range o.attributes {
+		if !bytes.Equal(a.data, other.Raw(string(a.name))) {
+			names = append(names, string(a.name))
 		}
 	}
-	slices.Sort(names)
 	return names
 }
 
 // Get decodes one attribute. In a null object it is null.
 func (o Object) Get(name string) (cty.Value, error) {
-	field, a := o.fields[name], o.attributes[name]
+	field, a := o.fields[name], o.attributes.named(name)
 	switch {
 	case field == nil:
 		return cty.NullVal(cty.DynamicPseudoType), nil
@@ -161,7 +149,7 @@ func (o Object) With(name string, value cty.Value) (Object, error) {
 	}
 	edited, err := o.WithRaw(map[string][]byte{name: data})
 	if err == nil && len(value.Type().TestConformance(o.fields[name].Type)) == 0 {
-		edited.attributes[name].decoded = value
+		edited.attributes.named(name).decoded = value
 	}
 	return edited, err
 }
@@ -171,16 +159,15 @@ func (o Object) WithRaw(encoded map[string][]byte) (Object, error) {
 	if len(encoded) == 0 {
 		return o, nil
 	}
-	edited := Object{fields: o.fields, attributes: make(map[string]*attribute, len(o.attributes))}
-	maps.Copy(edited.attributes, o.attributes)
+	edited := slices.Clone(o.attributes)
 	for name, data := range encoded {
-		a, err := newSplitter(data).attribute(name)
+		a, err := newSplitter(data).attribute([]byte(name))
 		if err != nil {
 			return o, err
 		}
-		edited.attributes[name] = a
+		edited = append(edited, &a)
 	}
-	return edited, nil
+	return Object{fields: o.fields, attributes: edited.sorted()}, nil
 }
 
 // As returns the object with exactly the attributes of another schema: null where it had none, and not converted.
@@ -188,12 +175,13 @@ func (o Object) As(fields schema.Object) Object {
 	if o.IsNull() {
 		return Object{fields: fields, data: o.data}
 	}
-	reshaped := Object{fields: fields, attributes: make(map[string]*attribute, len(fields))}
-	for name := range fields {
-		reshaped.attributes[name] = &attribute{name: name, data: []byte{msgpcode.Nil}}
-		if a := o.attributes[name]; a != nil {
-			reshaped.attributes[name] = &attribute{name: name, data: a.data, unknown: a.unknown}
+	reshaped := Object{fields: fields, attributes: make(attributes, 0, len(fields))}
+	for _, name := range fields.Names() {
+		kept := attribute{name: []byte(name), data: []byte{msgpcode.Nil}}
+		if a := o.attributes.named(name); a != nil {
+			kept.data, kept.unknown = a.data, a.unknown
 		}
+		reshaped.attributes = append(reshaped.attributes, &kept)
 	}
 	return reshaped
 }
@@ -207,9 +195,9 @@ func (o Object) Bytes() []byte {
 	encoder := msgpack.NewEncoder(&buffer)
 	// Writing to a buffer cannot fail.
 	_ = encoder.EncodeMapLen(len(o.attributes))
-	for _, name := range slices.Sorted(maps.Keys(o.attributes)) {
-		_ = encoder.EncodeString(name)
-		buffer.Write(o.attributes[name].data)
+	for _, a := range o.attributes {
+		_ = encoder.EncodeString(string(a.name))
+		buffer.Write(a.data)
 	}
 	return buffer.Bytes()
 }

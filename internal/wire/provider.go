@@ -1,8 +1,6 @@
 package wire
 
 import (
-	"maps"
-
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/tfshim/tfshim/internal/schema"
@@ -31,9 +29,7 @@ func (p *Protocol) WithoutArgument(rpc RPC, request []byte, name string) []byte 
 	if config.Raw(name) == nil {
 		return request
 	}
-	rest := Object{attributes: maps.Clone(config.attributes)}
-	delete(rest.attributes, name)
-	return m.withObject("config", rest).data
+	return m.withObject("config", Object{attributes: config.attributes.without(name)}).data
 }
 
 // PreparedWith puts an argument of core's request back in a reply to ValidateProvider. In protocol 5 that reply

@@ -13,6 +13,9 @@ import (
 // MaxDepth bounds the nesting of a value that a rule works on. Values of other types are not looked at.
 const MaxDepth = 200
 
+// usualAttributes is the most room that is made on the word of an object's header.
+const usualAttributes = 256
+
 var (
 	errTooDeep   = fmt.Errorf("a value is nested more than %d levels deep", MaxDepth)
 	errNotObject = errors.New("a value is not a well-formed msgpack object")
@@ -31,43 +34,44 @@ func newSplitter(data []byte) splitter {
 	return splitter{data, reader, msgpack.NewDecoder(reader)}
 }
 
-// split returns an object's attributes, still encoded, in the order that they came in.
-func split(data []byte) ([]*attribute, error) {
+// split returns an object's attributes, still encoded.
+func split(data []byte) (attributes, error) {
 	s := newSplitter(data)
 	count, err := s.decoder.DecodeMapLen()
 	if err != nil || count < 0 || count > s.reader.Len() {
 		return nil, errNotObject
 	}
-	attributes := make([]*attribute, count)
-	for i := range attributes {
+	all := make([]attribute, 0, min(count, usualAttributes))
+	for range count {
 		size, err := s.decoder.DecodeBytesLen()
 		start := s.offset()
 		if err != nil || s.skipBytes(size) != nil {
 			return nil, errNotObject
 		}
-		attributes[i], err = s.attribute(string(data[start:s.offset()]))
+		a, err := s.attribute(data[start:s.offset()])
 		if err != nil {
 			return nil, err
 		}
+		all = append(all, a)
 	}
 	if s.reader.Len() > 0 {
 		return nil, errNotObject
 	}
-	return attributes, nil
+	return attributesOf(all), nil
 }
 
 func (s splitter) offset() int { return len(s.data) - s.reader.Len() }
 
-func (s splitter) attribute(name string) (*attribute, error) {
+func (s splitter) attribute(name []byte) (attribute, error) {
 	start := s.offset()
 	unknown, err := s.skip(1)
 	switch {
 	case errors.Is(err, errTooDeep):
-		return nil, err
+		return attribute{}, err
 	case err != nil:
-		return nil, errNotObject
+		return attribute{}, errNotObject
 	default:
-		return &attribute{name: name, data: s.data[start:s.offset()], unknown: unknown}, nil
+		return attribute{name: name, data: s.data[start:s.offset()], unknown: unknown}, nil
 	}
 }
 
