@@ -20,15 +20,28 @@ func isFacts(fileName string) bool {
 	return isPreset(fileName) && strings.HasSuffix(fileName, factsSuffix)
 }
 
-// factRules go by a type's name alone, so that they serve a fork too.
-var factRules = sync.OnceValue(func() []*Rule {
-	var rules []*Rule
-	for _, facts := range Facts() {
-		// A test parses them all.
-		file, _ := facts.Parse()
-		for _, provider := range file.Providers {
-			rules = append(rules, provider.Rules...)
-		}
+// factRules go by a type's name alone, so that they serve a fork too. A file of facts has the name that its types start with,
+// so a plugin parses only the one that it needs.
+func factRules(typeName string) []*Rule {
+	provider, _, _ := strings.Cut(typeName, "_")
+	if parse := factParsers()[provider+factsSuffix]; parse != nil {
+		return parse()
 	}
-	return rules
+	return nil
+}
+
+var factParsers = sync.OnceValue(func() map[string]func() []*Rule {
+	parsers := map[string]func() []*Rule{}
+	for _, facts := range Facts() {
+		parsers[facts.Name] = sync.OnceValue(func() []*Rule {
+			var rules []*Rule
+			// A test parses them all.
+			file, _ := facts.Parse()
+			for _, provider := range file.Providers {
+				rules = append(rules, provider.Rules...)
+			}
+			return rules
+		})
+	}
+	return parsers
 })

@@ -143,6 +143,22 @@ func TestEveryPresetParsesAndGivesItsReasons(t *testing.T) {
 	}
 }
 
+func TestEveryFactIsFoundByItsTypesName(t *testing.T) {
+	for _, facts := range Facts() {
+		file, err := facts.Parse()
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, provider := range file.Providers {
+			for _, rule := range provider.Rules {
+				if !slices.ContainsFunc(factRules(string(rule.Types)), func(found *Rule) bool { return found.Reason == rule.Reason }) {
+					t.Errorf("%s: the facts for %s are never found", facts.Name, rule.Types)
+				}
+			}
+		}
+	}
+}
+
 func TestFindStopsAtTheRepositorysRoot(t *testing.T) {
 	outside := t.TempDir()
 	root := filepath.Join(outside, "repository")

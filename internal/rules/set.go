@@ -53,7 +53,7 @@ func (s Set) For(kind schema.Kind, typeName string, fields schema.Object) []*Rul
 	if len(bound) == 0 {
 		return nil
 	}
-	return append(bound, bindAll(factRules(), kind, typeName, fields)...)
+	return append(bound, bindAll(factRules(typeName), kind, typeName, fields)...)
 }
 
 func bindAll(rules []*Rule, kind schema.Kind, typeName string, fields schema.Object) []*Rule {
