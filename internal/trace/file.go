@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -22,7 +23,7 @@ const (
 
 var errFull = errors.New("the recording is full")
 
-// file writes each line with one system call and buffers nothing, so that a crash loses at most the end of a line.
+// file writes whole lines with one system call and buffers nothing, so that a crash can cut only the last line.
 // It stops at its first failure, since a line after half a line could not be read.
 type file struct {
 	mu sync.Mutex
@@ -59,20 +60,22 @@ func create(dir string, process Process) *file {
 	return f
 }
 
-func (f *file) write(l line) {
-	data, err := json.Marshal(l)
+func (f *file) write(lines ...line) {
+	var data bytes.Buffer
+	var err error
+	encoder := json.NewEncoder(&data)
+	for _, l := range lines {
+		err = cmp.Or(err, encoder.Encode(l))
+	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.err == nil && f.overflows(len(data)) {
-		data, _ = json.Marshal(line{Full: true}) // It is a constant.
-		err = rawio.Write(f.to, append(data, '\n'))
-		f.err = cmp.Or(err, errFull)
-	}
-	if f.err == nil && err == nil {
-		err = rawio.Write(f.to, append(data, '\n'))
+	if f.err == nil && f.overflows(data.Len()) {
+		data.Reset()
+		_ = encoder.Encode(line{Full: true}) // It is a constant.
+		f.err = cmp.Or(rawio.Write(f.to, data.Bytes()), errFull)
 	}
 	if f.err == nil {
-		f.err = err
+		f.err = cmp.Or(rawio.Write(f.to, data.Bytes()), err)
 	}
 }
 

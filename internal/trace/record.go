@@ -23,6 +23,18 @@ type Record struct {
 	Rehearsed []Rehearsed
 }
 
+// size is that of the messages that the record holds.
+func (r Record) size() int {
+	size := r.Reply.Len()
+	for _, call := range r.Upstream {
+		size += call.Request.Len() + call.Reply.Len()
+	}
+	for _, replan := range r.Rehearsed {
+		size += replan.Request.Len() + replan.size()
+	}
+	return size
+}
+
 // Rehearsed is a re-plan that the shim made up: the request as core would send it, and how the rules answered it.
 type Rehearsed struct {
 	Request proxy.Message

@@ -46,6 +46,9 @@ type Recorder struct {
 	maxCall  int
 	start    time.Time
 	file     *file
+	backlog  backlog
+	// applying is set from the first Apply on.
+	applying atomic.Bool
 	calls    atomic.Int64
 	types    sync.Map
 	// routines holds each pair of RPC and type that the recording has a routine call of. It keeps only the first such call.
@@ -86,6 +89,7 @@ func (r *Recorder) begin(dir string, readKey func() (mask.Key, error)) {
 			Core: os.Getppid(), Root: string(k.Token(r.source.Root)), Key: k.Name(), Values: r.values, Names: r.names, Spellings: value.TextSpellings(),
 		})
 	}
+	r.backlog.write, r.backlog.wait = r.file.write, maxWait
 }
 
 // observe returns nil once the file has failed.
@@ -102,6 +106,10 @@ func (r *Recorder) observe(rpc wire.RPC, request proxy.Message) func(Record) {
 		head = r.source.Protocol.Peek(rpc, request)
 	}
 	call.Type = head.Type
+	if rpc.Writes() {
+		r.applying.Store(true)
+		r.backlog.clear()
+	}
 	if !r.unasked || rpc == wire.Apply {
 		r.file.write(line{Begin: &call})
 	}
@@ -115,12 +123,28 @@ func (r *Recorder) observe(rpc wire.RPC, request proxy.Message) func(Record) {
 		if r.isRoutine(call, record) {
 			return
 		}
-		r.finish(call, request, record)
-		if len(record.Rehearsed) > 0 {
-			replan := Call{Number: int(r.calls.Add(1)), RPC: wire.Plan, Type: call.Type, Rehearses: call.Number, Exchange: Exchange{At: call.At + call.Took}}
-			r.finish(replan, record.Rehearsed[0].Request, record.Rehearsed[0].Record)
+		// This may ask upstream for its schema, so it does not wait.
+		recorded, err := r.recordType(call)
+		lines := func() []line {
+			lines := []line{r.finish(call, recorded, err, request, record)}
+			if len(record.Rehearsed) > 0 {
+				replan := Call{Number: int(r.calls.Add(1)), RPC: wire.Plan, Type: call.Type, Rehearses: call.Number, Exchange: Exchange{At: call.At + call.Took}}
+				lines = append(lines, r.finish(replan, recorded, err, record.Rehearsed[0].Request, record.Rehearsed[0].Record))
+			}
+			return lines
+		}
+		if size := request.Len() + record.size(); r.mayWait(size) {
+			r.backlog.later(size, lines)
+		} else {
+			r.backlog.now(lines()...)
 		}
 	}
+}
+
+// mayWait is false in a trace that the user has asked for, and once the process has begun to change anything on a server.
+// There a kill must not cost a line.
+func (r *Recorder) mayWait(size int) bool {
+	return r.unasked && !r.applying.Load() && size <= maxWaiter
 }
 
 // isRoutine reports whether a call has no values, went well, and is not the first of its kind.
@@ -132,9 +156,9 @@ func (r *Recorder) isRoutine(call Call, record Record) bool {
 	return seen && (record.Reply.Len() == 0 || len(r.source.Protocol.Failures(call.RPC, record.Reply)) == 0)
 }
 
-func (r *Recorder) finish(call Call, request proxy.Message, record Record) {
-	kind, hasValues := kindOf(call.RPC)
-	recorded, err := r.recordType(typeName{kind, call.Type})
+// finish makes a call's line. err says why its type is not known.
+func (r *Recorder) finish(call Call, recorded knownType, err error, request proxy.Message, record Record) line {
+	_, hasValues := kindOf(call.RPC)
 	for _, repair := range record.Repairs {
 		call.Repairs = append(call.Repairs, Repair{repair.Verb.Origin, string(repair.Verb.Name), value.PathNames(repair.Paths)})
 	}
@@ -164,10 +188,11 @@ func (r *Recorder) finish(call Call, request proxy.Message, record Record) {
 	if r.progress != nil {
 		r.progress.ended(&call)
 	}
-	r.file.write(line{Call: &call})
+	return line{Call: &call}
 }
 
 func (r *Recorder) close() {
+	r.backlog.clear()
 	err := r.file.close(r.start)
 	if r.progress == nil {
 		return
@@ -180,10 +205,12 @@ func (r *Recorder) close() {
 }
 
 // recordType writes a type's schema before the first call about it.
-func (r *Recorder) recordType(name typeName) (knownType, error) {
-	if name.Kind == "" {
+func (r *Recorder) recordType(call Call) (knownType, error) {
+	kind, _ := kindOf(call.RPC)
+	if kind == "" {
 		return knownType{}, nil
 	}
+	name := typeName{kind, call.Type}
 	once, ok := r.types.Load(name)
 	if !ok {
 		once, _ = r.types.LoadOrStore(name, sync.OnceValues(func() (knownType, error) {
