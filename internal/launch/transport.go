@@ -10,7 +10,7 @@ import (
 	"github.com/tfshim/tfshim/internal/rawio"
 )
 
-// transport is gRPC's own TLS, on a socket with cheaper system calls. go-plugin has no other hook for a connection that it accepts.
+// transport is gRPC's own TLS, with fewer and cheaper system calls. go-plugin has no other hook for a connection that it accepts.
 type transport struct {
 	credentials.TransportCredentials
 }
@@ -18,19 +18,25 @@ type transport struct {
 func newTransport(config *tls.Config) transport { return transport{credentials.NewTLS(config)} }
 
 func (t transport) ServerHandshake(connection net.Conn) (net.Conn, credentials.AuthInfo, error) {
-	connection, err := rawio.Socket(connection)
-	if err != nil {
-		return nil, nil, err
-	}
-	return t.TransportCredentials.ServerHandshake(connection)
+	return tuned(connection, t.TransportCredentials.ServerHandshake)
 }
 
 func (t transport) ClientHandshake(ctx context.Context, authority string, connection net.Conn) (net.Conn, credentials.AuthInfo, error) {
-	connection, err := rawio.Socket(connection)
+	return tuned(connection, func(raw net.Conn) (net.Conn, credentials.AuthInfo, error) {
+		return t.TransportCredentials.ClientHandshake(ctx, authority, raw)
+	})
+}
+
+func tuned(connection net.Conn, secure func(net.Conn) (net.Conn, credentials.AuthInfo, error)) (net.Conn, credentials.AuthInfo, error) {
+	raw, err := rawio.Socket(connection)
 	if err != nil {
 		return nil, nil, err
 	}
-	return t.TransportCredentials.ClientHandshake(ctx, authority, connection)
+	secured, peer, err := secure(raw)
+	if err != nil {
+		return nil, nil, err
+	}
+	return newUnhurried(secured, pingPatience), peer, nil
 }
 
 func (t transport) Clone() credentials.TransportCredentials {
