@@ -25,6 +25,7 @@ import (
 // servePlugin is the face that core starts as a provider. self is argv[0].
 func servePlugin(env environment, self string) int {
 	launch.IgnoreInterrupts()
+	launch.WaitForAFreeCore()
 	output := launch.NewOutput(os.Stderr)
 	service, provider, err := env.newService(self, output)
 	if err != nil {
@@ -71,6 +72,9 @@ func (e environment) newService(self string, output *launch.Output) (*shim.Servi
 	opened, err := e.open(project, file, found, output)
 	if err != nil {
 		return nil, provider{}, err
+	}
+	if run.PluginNeedsUpstream(e.Settings, address) {
+		opened.process.StartEarly()
 	}
 	service := &shim.Service{Provider: address, Upstream: opened.upstream, Advises: !e.Disabled}
 	if !e.Disabled {

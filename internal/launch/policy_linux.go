@@ -18,9 +18,10 @@ var inheritedPolicy = sync.OnceValue(func() *unix.SchedAttr {
 	return policy
 })
 
-// waitForAFreeCore stops the shim from interrupting core or upstream whenever a message arrives. Where a core is idle, nothing changes.
+// WaitForAFreeCore stops the shim from interrupting core or upstream whenever a message arrives. Where a core is idle, nothing changes.
 // Where none is, the shim takes several messages in one turn. A policy that the user has chosen stays.
-func waitForAFreeCore() {
+// It must come before upstream is started, whose thread it would otherwise change too.
+func WaitForAFreeCore() {
 	inherited := inheritedPolicy()
 	if inherited == nil || inherited.Policy != unix.SCHED_NORMAL {
 		return

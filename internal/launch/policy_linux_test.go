@@ -20,7 +20,7 @@ func TestUpstreamKeepsThePolicyThatTheShimStartedWith(t *testing.T) {
 			wantOwn = unix.SCHED_BATCH
 		}
 	}
-	waitForAFreeCore()
+	WaitForAFreeCore()
 	if own, err := unix.SchedGetAttr(0, 0); err != nil || own.Policy != wantOwn {
 		t.Fatalf("the shim's policy: %+v, %v", own, err)
 	}

@@ -2,6 +2,7 @@
 
 package launch
 
-// Only Linux has the scheduling policy that these two set and undo.
-func waitForAFreeCore() {}
-func restorePolicy()    {}
+// WaitForAFreeCore does nothing, since only Linux has the scheduling policy that it sets.
+func WaitForAFreeCore() {}
+
+func restorePolicy() {}

@@ -6,7 +6,6 @@ import (
 	"crypto/tls"
 	"os"
 	"os/signal"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -83,9 +82,9 @@ func Serve(version int, options []grpc.ServerOption, output *Output) {
 	// With core gone, a write to its pipes must fail rather than end us before upstream.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
-	defer runtime.KeepAlive(make([]byte, ballast))
+	// Making the ballast starts a collection, which a process that ends before the first poll is spared.
+	weight := sync.OnceValue(func() []byte { return make([]byte, ballast) })
 	cores := useOneCore()
-	waitForAFreeCore()
 
 	var connected sync.Once
 	onStream := func(server any, stream grpc.ServerStream, _ *grpc.StreamServerInfo, handler grpc.StreamHandler) error {
@@ -125,6 +124,7 @@ func Serve(version int, options []grpc.ServerOption, output *Output) {
 		case <-ended.Done():
 			return
 		case <-poll.C:
+			weight()
 			cores.review(cpuTime(), time.Now())
 		}
 	}

@@ -104,6 +104,11 @@ func (u *Upstream) Connect() (grpc.ClientConnInterface, int, error) {
 	return u.connection, u.client.NegotiatedVersion(), nil
 }
 
+// StartEarly lets upstream start while the shim shakes hands with core. The first Connect learns how that went.
+func (u *Upstream) StartEarly() {
+	go func() { _, _, _ = u.Connect() }()
+}
+
 func (u *Upstream) start() (*grpc.ClientConn, error) {
 	var address net.Addr
 	started := make(chan error)

@@ -20,7 +20,11 @@ import (
 	"github.com/tfshim/tfshim/internal/workdir"
 )
 
-const tallyFile = "tally.jsonl"
+const (
+	// varSession is set by `run` for its plugins, not by users. It names a folder that lasts as long as the command.
+	varSession = "TFSHIM_SESSION"
+	tallyFile  = "tally.jsonl"
+)
 
 // Command runs program, which is core or a script that starts core. If the program fails, the error is an ExitCode.
 func Command(env settings.Settings, stderr io.Writer, program string, args []string) error {
@@ -78,7 +82,7 @@ func (r runner) run(program string, args []string) error {
 	}
 	r.warn(session.Skipped)
 	variables = append(variables, settings.VarConfigFile+"="+session.ConfigFile(), settings.VarTally+"="+session.File(tallyFile))
-	variables = append(variables, varTrimming+"="+session.File(trimmingFolder))
+	variables = append(variables, varSession+"="+session.File(""))
 	recording := r.startRecording(call, session.File("key"))
 	variables = append(variables, recording.variables()...)
 	start := time.Now()

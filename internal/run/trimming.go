@@ -11,11 +11,8 @@ import (
 	"github.com/tfshim/tfshim/internal/workdir"
 )
 
-const (
-	// varTrimming is set by `run` for its plugins, not by users. It names the folder in which they share their decisions.
-	varTrimming    = "TFSHIM_TRIMMING"
-	trimmingFolder = "trimming"
-)
+// trimmingFolder is in the session's folder. The plugins share their decisions in it.
+const trimmingFolder = "trimming"
 
 // trims reports whether a command of core's gets trimmed schemas. The kill switch turns that off too.
 func trims(env settings.Settings, call invocation) bool {
@@ -25,7 +22,7 @@ func trims(env settings.Settings, call invocation) bool {
 // PluginTrimming returns nil where the core that has started this plugin gets every schema. Each core has a decision
 // of its own, since a script or a provisioner can start several under one `run`.
 func PluginTrimming(env settings.Settings, project workdir.Project) *trim.Decision {
-	folder := env.User.Getenv(varTrimming)
+	folder := env.User.Getenv(varSession)
 	args, _ := parent.Args()
 	call := parseInvocation(args)
 	if folder == "" || !trims(env, call) {
@@ -35,7 +32,7 @@ func PluginTrimming(env settings.Settings, project workdir.Project) *trim.Decisi
 	if !identified {
 		return nil
 	}
-	return &trim.Decision{File: filepath.Join(folder, core), Command: trim.Command{
+	return &trim.Decision{File: filepath.Join(folder, trimmingFolder, core), Command: trim.Command{
 		Program:    parent.Program(),
 		Subcommand: call.words[0],
 		Args:       call.argsOf(call.words[0], env.User.Getenv),
