@@ -7,8 +7,9 @@ ROUNDS ?= 9
 # See docs/contributing/performance.md.
 bench: bench-commands bench-go
 
+# The shim is built without cgo, as `make install` builds it.
 bench-commands:
-	go run ./internal/lab/cmd/bench -rounds $(ROUNDS) -only '$(BENCH)'
+	CGO_ENABLED=0 go run ./internal/lab/cmd/bench -rounds $(ROUNDS) -only '$(BENCH)'
 
 bench-go:
 	go test -p 1 -run '^$$' -bench . -benchmem ./...

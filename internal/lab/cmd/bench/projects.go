@@ -89,7 +89,7 @@ func projects(googleURL, backendURL string) []project {
 		{"random", pets(100, 1), []row{{"100 resources, `plan`", plan, bare, shim}}},
 		{"random", pets(1000, 1), []row{
 			{"1,000 resources, `plan`", plan, bare, shim},
-			{"1,000 resources, `TF_LOG_SDK=off` on both sides", plan, side{variables: quiet}, side{shim: true, variables: quiet, minRounds: 25}},
+			{"1,000 resources, `TF_LOG_SDK=off` on both sides", plan, side{variables: quiet}, side{shim: true, variables: quiet, minRounds: 125}},
 			{"1,000 resources, traced, against the shim without", plan, shim, side{shim: true, variables: []string{"TFSHIM_TRACE=trace"}, remove: []string{"trace"}}},
 		}},
 		{"random", pets(1000, 10), []row{{"1,000 resources, 10 rules", plan, bare, shim}}},
