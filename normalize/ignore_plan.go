@@ -110,6 +110,9 @@ func (c *change) ownerStops(a, trial attempt, shown Object) []Note {
 	if found := c.givenToOthers(trial); len(found) > 0 {
 		return noteOf(GivenToOthers, found)
 	}
+	if c.creates() {
+		return nil
+	}
 	if !c.Config.hasUnknown() {
 		shown = shown.withNull(c.unknownCopies(shown)...)
 	}
