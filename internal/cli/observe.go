@@ -14,10 +14,10 @@ import (
 )
 
 // observe gives a plugin's service its trace and its recording, and returns what to call at the end.
-func observe(env environment, service *shim.Service, upstream workdir.Upstream) func() {
+func observe(env environment, service *shim.Service, upstream workdir.Upstream) func(coreDied bool) {
 	recording, folder := run.PluginRecording(env.Settings)
 	if env.TraceDir == "" && folder == "" {
-		return func() {}
+		return func(bool) {}
 	}
 	source := trace.Source{
 		Address: service.Provider, Version: upstream.Version, Protocol: service.Upstream.Protocol, Schemas: service.Upstream.Schemas,

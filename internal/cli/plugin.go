@@ -43,8 +43,8 @@ func servePlugin(env environment, self string) int {
 		ending.Go(service.Restarts.Close)
 		ending.Wait()
 	}()
-	defer observe(env, service, provider.found)()
-	launch.Serve(service.Upstream.Protocol.Version, service.ServerOptions(), output)
+	endObserving := observe(env, service, provider.found)
+	endObserving(launch.Serve(service.Upstream.Protocol.Version, service.ServerOptions(), output))
 	return exitOK
 }
 

@@ -19,6 +19,9 @@ func (s *study) gaps() (current, earlier []string) {
 	all := slices.Clone(s.Gaps)
 	var first, firstCurrent *trace.Process
 	for _, p := range s.Processes {
+		if p.Exit > history.ExitSignalled {
+			all = append(all, trace.Gap{Superseded: p.Superseded, Text: fmt.Sprintf("a signal ended the command before it was done, with the exit code %d", p.Exit)})
+		}
 		if p.Command != "" {
 			continue
 		}
@@ -28,7 +31,7 @@ func (s *study) gaps() (current, earlier []string) {
 				Text: "the recording reached its size limit, and lacks the later calls of " + p.Provider + ". `tfshim run --trace DIR` has no limit"})
 		case !p.Ended:
 			all = append(all, trace.Gap{Superseded: p.Superseded,
-				Text: "the calls of " + p.Provider + " break off. Its process was killed or is still running, or the disk was full"})
+				Text: "the calls of " + p.Provider + " break off. Its process or Terraform was killed or is still running, or the disk was full"})
 		}
 		first = cmp.Or(first, p)
 		if !p.Superseded {

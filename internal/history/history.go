@@ -164,6 +164,9 @@ func (h *History) addSchema(call *trace.Call) {
 // ExitFailed is core's exit code for an error. A plan with changes can have another that is not 0.
 const ExitFailed = 1
 
+// ExitSignalled plus a signal's number is the exit code of a command that the signal ended, as in a shell.
+const ExitSignalled = 128
+
 // ExitOf returns how the command ended that a process served. Both results are false if the trace does not say.
 func (h *History) ExitOf(p *trace.Process) (passed, failed bool) {
 	for _, command := range h.Commands {

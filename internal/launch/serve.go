@@ -76,7 +76,7 @@ func endingSignals() []os.Signal {
 }
 
 // Serve shakes hands with core and serves it, until core asks for the end, core dies or the process is told to end.
-func Serve(version int, options []grpc.ServerOption, output *Output) {
+func Serve(version int, options []grpc.ServerOption, output *Output) (coreDied bool) {
 	ended, stop := signal.NotifyContext(context.Background(), endingSignals()...)
 	defer stop()
 	// With core gone, a write to its pipes must fail rather than end us before upstream.
@@ -122,10 +122,11 @@ func Serve(version int, options []grpc.ServerOption, output *Output) {
 	for parentLives(parent) {
 		select {
 		case <-ended.Done():
-			return
+			return !parentLives(parent)
 		case <-poll.C:
 			weight()
 			cores.review(cpuTime(), time.Now())
 		}
 	}
+	return true
 }

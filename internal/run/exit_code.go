@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"os/exec"
 	"syscall"
+
+	"github.com/tfshim/tfshim/internal/history"
 )
 
 // ExitCode is the error of a command that has already said all there is to say.
@@ -26,7 +28,6 @@ func exitCodeOf(err error) error {
 	return ExitCode(exit.ExitCode())
 }
 
-// exitCodeOfSignal follows the shells' convention.
 func exitCodeOfSignal(sig syscall.Signal) ExitCode {
-	return ExitCode(128 + int(sig))
+	return ExitCode(history.ExitSignalled + int(sig))
 }

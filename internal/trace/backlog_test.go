@@ -3,6 +3,7 @@ package trace
 import (
 	"context"
 	"errors"
+	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -29,6 +30,7 @@ func newPlugin(t *testing.T, asked bool) plugin {
 		p.Recorder = NewRecorder(p.dir, false, source)
 	} else {
 		p.Recorder = recording.Recorder(recording.Folder(true, "ended"), source)
+		p.progress.inPlan = true
 	}
 	p.backlog.wait = time.Hour
 	return p
@@ -70,6 +72,17 @@ func TestNoCallWaitsOnceAWriteHasBegun(t *testing.T) {
 	end()
 	p.begin(wire.Plan, "d", 0)()
 	p.expect(t, "after a write", "abcd")
+}
+
+func TestAReplanIsWrittenBeforeCoreCanRejectIt(t *testing.T) {
+	p := newPlugin(t, false)
+	p.progress.inPlan = false
+	p.begin(wire.ValidateResource, "a", 0)()
+	p.begin(wire.Plan, "b", 0)()
+	p.expect(t, "after a re-plan", "ab")
+	if modified(filepath.Join(p.progress.folder, appliedMark)).IsZero() {
+		t.Error("the command is not marked as applying, so an earlier apply would pass for the last")
+	}
 }
 
 func TestNoCallWaitsInATraceThatWasAskedFor(t *testing.T) {
@@ -126,7 +139,7 @@ func TestEveryCallIsWrittenOnceByTheEnd(t *testing.T) {
 	p.backlog.wait = time.Hour
 	p.backlog.clear()
 	p.begin(wire.Plan, "z", 0)()
-	p.close()
+	p.close(true)
 	p.expect(t, "at the end", strings.Repeat("a", callers*calls)+"z")
 }
 
@@ -135,6 +148,6 @@ func TestAPanicCostsOnlyItsOwnLine(t *testing.T) {
 	p.begin(wire.Plan, "a", 0)()
 	p.backlog.later(0, func() []line { panic("a bug") })
 	p.begin(wire.Plan, "b", 0)()
-	p.close()
+	p.close(true)
 	p.expect(t, "at the end", "ab")
 }

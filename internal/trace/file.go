@@ -101,8 +101,9 @@ func (f *file) failure() error {
 	return f.err
 }
 
-func (f *file) close(start time.Time) error {
-	f.write(line{End: &end{time.Since(start)}})
+func (f *file) end(start time.Time) { f.write(line{End: &end{time.Since(start)}}) }
+
+func (f *file) close() error {
 	if f.to == nil {
 		return f.failure()
 	}
@@ -111,5 +112,7 @@ func (f *file) close(start time.Time) error {
 
 // RecordRun adds how one of core's commands ended, which no plugin can see.
 func RecordRun(dir, command string, start time.Time, exit int) error {
-	return create(dir, Process{Start: start, Command: command, Exit: exit}).close(start)
+	f := create(dir, Process{Start: start, Command: command, Exit: exit})
+	f.end(start)
+	return f.close()
 }

@@ -64,7 +64,7 @@ type Process struct {
 	// Number counts the processes of a trace from 1.
 	Number int `json:"-"`
 	Format int `json:"-"`
-	// Took and Ended are set once the process has been read. It has not ended if it was killed or is still running.
+	// Took and Ended are set once the process has been read. It has not ended if it or its core was killed, or if it is still running.
 	Took  time.Duration `json:"-"`
 	Ended bool          `json:"-"`
 	// Full says that the recording reached its limit, so the process's later calls are missing.

@@ -81,12 +81,16 @@ func (p *progress) began(rpc wire.RPC) {
 	}
 }
 
-// ended marks the command as applying after a re-plan, which is a Plan in a process that neither follows validation nor refreshes.
+// isReplan is true for a Plan in a process that neither follows validation nor refreshes.
+func (p *progress) isReplan(rpc wire.RPC) bool {
+	return rpc == wire.Plan && !p.inPlan && !p.saw(wire.Read)
+}
+
+// ended marks the command as applying after a re-plan.
 // The plan of a delete does not count: `destroy` makes it in a second pass, before it asks for approval.
 func (p *progress) ended(call *Call) {
 	isDelete := call.Omitted == "" && call.Request.Config == nil
-	isReplan := call.RPC == wire.Plan && !p.inPlan && !p.saw(wire.Read)
-	if isReplan && !isDelete {
+	if p.isReplan(call.RPC) && !isDelete {
 		p.mark(appliedMark)
 	}
 }

@@ -47,7 +47,7 @@ type Recorder struct {
 	start    time.Time
 	file     *file
 	backlog  backlog
-	// applying is set from the first Apply on.
+	// applying is set from the first re-plan or write on.
 	applying atomic.Bool
 	calls    atomic.Int64
 	types    sync.Map
@@ -106,7 +106,7 @@ func (r *Recorder) observe(rpc wire.RPC, request proxy.Message) func(Record) {
 		head = r.source.Protocol.Peek(rpc, request)
 	}
 	call.Type = head.Type
-	if rpc.Writes() {
+	if rpc.Writes() || r.progress != nil && r.progress.isReplan(rpc) {
 		r.applying.Store(true)
 		r.backlog.clear()
 	}
@@ -141,8 +141,7 @@ func (r *Recorder) observe(rpc wire.RPC, request proxy.Message) func(Record) {
 	}
 }
 
-// mayWait is false in a trace that the user has asked for, and once the process has begun to change anything on a server.
-// There a kill must not cost a line.
+// mayWait is false in a trace that the user has asked for, and once the process has begun to apply. There a kill must not cost a line.
 func (r *Recorder) mayWait(size int) bool {
 	return r.unasked && !r.applying.Load() && size <= maxWaiter
 }
@@ -191,9 +190,12 @@ func (r *Recorder) finish(call Call, recorded knownType, err error, request prox
 	return line{Call: &call}
 }
 
-func (r *Recorder) close() {
+func (r *Recorder) close(isComplete bool) {
 	r.backlog.clear()
-	err := r.file.close(r.start)
+	if isComplete {
+		r.file.end(r.start)
+	}
+	err := r.file.close()
 	if r.progress == nil {
 		return
 	}

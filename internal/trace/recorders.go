@@ -33,9 +33,9 @@ func (all Recorders) Err() error {
 	return nil
 }
 
-// Close marks the process as one that ended by itself. Core has gone by then, so there is nobody to tell of a failure.
-func (all Recorders) Close() {
+// Close marks the process as one that came to its end, unless its core died first. Core has gone by then, so there is nobody to tell of a failure.
+func (all Recorders) Close(coreDied bool) {
 	for _, r := range all {
-		r.close()
+		r.close(!coreDied)
 	}
 }

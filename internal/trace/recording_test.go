@@ -103,7 +103,7 @@ func TestAFullRecordingStopsAndSaysSo(t *testing.T) {
 			f.write(line{Begin: &Call{Number: n, Type: strings.Repeat("x", checkEvery/10)}})
 		}
 		size += must(f.to.Stat()).Size()
-		if err := f.close(time.Now()); !errors.Is(err, errFull) {
+		if err := f.close(); !errors.Is(err, errFull) {
 			t.Fatalf("the error is %v", err)
 		}
 	}
