@@ -22,6 +22,10 @@ func TestMain(m *testing.M) {
 	if os.Getenv(varServe) == "" {
 		os.Exit(m.Run())
 	}
+	if os.Getenv(varReleased) != "" {
+		serveAsReleased()
+		return
+	}
 	answering := proxy.Proxy{Hook: func(call *proxy.Call) error {
 		return call.Reply(proxy.Message{[]byte(strings.Join(os.Environ(), "\x00"))})
 	}}

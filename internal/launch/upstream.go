@@ -35,9 +35,12 @@ type Upstream struct {
 	config      *plugin.ClientConfig
 
 	mu         sync.Mutex
-	connection *grpc.ClientConn
+	connection grpc.ClientConnInterface
 	err        error
 	closed     chan struct{}
+	// closing ends when Close begins.
+	closing      context.Context
+	beginClosing func()
 }
 
 // NewUpstream prepares to run the binary at path in dir, where "" is our own working directory.
@@ -59,6 +62,7 @@ func NewUpstream(path, dir string, environment []string, output *Output) *Upstre
 		GRPCDialOptions:  append(clientTuning(), grpc.WithIdleTimeout(0)),
 	}
 	u := &Upstream{environment: slices.Clone(command.Env), command: command, config: config, client: plugin.NewClient(config), closed: make(chan struct{})}
+	u.closing, u.beginClosing = context.WithCancel(context.Background())
 	// The socket carries credentials.
 	if config.TLSConfig, u.err = newTLSConfig(); u.err == nil {
 		command.Env = append(command.Env, clientVariable(config.TLSConfig))
@@ -109,7 +113,7 @@ func (u *Upstream) StartEarly() {
 	go func() { _, _, _ = u.Connect() }()
 }
 
-func (u *Upstream) start() (*grpc.ClientConn, error) {
+func (u *Upstream) start() (grpc.ClientConnInterface, error) {
 	var address net.Addr
 	started := make(chan error)
 	go func() {
@@ -125,7 +129,8 @@ func (u *Upstream) start() (*grpc.ClientConn, error) {
 		return nil, err
 	}
 	// Only now does the TLS config hold upstream's certificate.
-	u.config.GRPCDialOptions = append(u.config.GRPCDialOptions, grpc.WithTransportCredentials(newTransport(u.config.TLSConfig)))
+	secured := newTransport(resuming(u.config.TLSConfig))
+	u.config.GRPCDialOptions = append(u.config.GRPCDialOptions, grpc.WithTransportCredentials(secured))
 	client, err := u.client.Client()
 	if err != nil {
 		return nil, err
@@ -142,11 +147,11 @@ func (u *Upstream) start() (*grpc.ClientConn, error) {
 			return nil, errors.New("it did not accept a connection")
 		}
 	}
-	removeSocket(address)
-	return overGRPC.Conn, nil
+	defer removeSocket(address)
+	return withLane(u.closing, overGRPC.Conn, u.client.NegotiatedVersion(), address, secured)
 }
 
-// removeSocket unlinks a socket as soon as its only connection is made, so that a killed process leaves no socket behind.
+// removeSocket unlinks a socket as soon as its connections are made, so that a killed process leaves no socket behind.
 func removeSocket(address net.Addr) {
 	if address != nil && address.Network() == "unix" {
 		_ = os.Remove(address.String())
@@ -157,6 +162,7 @@ func removeSocket(address net.Addr) {
 // It does not wait for a start that is under way: on Linux, upstream then dies with us.
 func (u *Upstream) Close() {
 	defer close(u.closed)
+	u.beginClosing()
 	ended := make(chan struct{})
 	process := make(chan *os.Process, 1)
 	go func() {
