@@ -14,8 +14,8 @@ import (
 )
 
 // observe gives a plugin's service its trace and its recording, and returns what to call at the end.
-func observe(env environment, service *shim.Service, upstream workdir.Upstream) func(coreDied bool) {
-	recording, folder := run.PluginRecording(env.Settings)
+func observe(env environment, core run.Core, service *shim.Service, upstream workdir.Upstream) func(coreDied bool) {
+	recording, folder := core.Recording(env.Settings)
 	if env.TraceDir == "" && folder == "" {
 		return func(bool) {}
 	}

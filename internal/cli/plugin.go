@@ -26,8 +26,8 @@ import (
 func servePlugin(env environment, self string) int {
 	launch.IgnoreInterrupts()
 	launch.WaitForAFreeCore()
-	output := launch.NewOutput(os.Stderr)
-	service, provider, err := env.newService(self, output)
+	core, output := run.PluginsCore(), launch.NewOutput(os.Stderr)
+	service, provider, err := env.newService(core, self, output)
 	if err != nil {
 		// Core hears of it after the handshake, as a diagnostic.
 		protocol, _ := wire.NewProtocol(launch.Offered(env.Variables)[0])
@@ -43,12 +43,12 @@ func servePlugin(env environment, self string) int {
 		ending.Go(service.Restarts.Close)
 		ending.Wait()
 	}()
-	endObserving := observe(env, service, provider.found)
+	endObserving := observe(env, core, service, provider.found)
 	endObserving(launch.Serve(service.Upstream.Protocol.Version, service.ServerOptions(), output))
 	return exitOK
 }
 
-func (e environment) newService(self string, output *launch.Output) (*shim.Service, provider, error) {
+func (e environment) newService(core run.Core, self string, output *launch.Output) (*shim.Service, provider, error) {
 	project, err := e.Project("")
 	if err != nil {
 		return nil, provider{}, err
@@ -65,7 +65,7 @@ func (e environment) newService(self string, output *launch.Output) (*shim.Servi
 	}
 	var objection error
 	if mistakes == nil || e.Disabled {
-		if objection, err = run.PluginPreflight(e.Settings, project, file, self, address); err != nil {
+		if objection, err = core.Preflight(e.Settings, project, file, self, address); err != nil {
 			return nil, provider{}, err
 		}
 	}
@@ -73,7 +73,7 @@ func (e environment) newService(self string, output *launch.Output) (*shim.Servi
 	if err != nil {
 		return nil, provider{}, err
 	}
-	if run.PluginNeedsUpstream(e.Settings, address) {
+	if core.NeedsUpstream(e.Settings, address) {
 		opened.process.StartEarly()
 	}
 	service := &shim.Service{Provider: address, Upstream: opened.upstream, Advises: !e.Disabled}
@@ -85,7 +85,7 @@ func (e environment) newService(self string, output *launch.Output) (*shim.Servi
 	service.Log = report.NewLog(e.ReportFile, e.TallyFile, report.Source{Provider: address, Version: found.Version, Root: project.OwnDir(), Rules: service.Rules})
 	service.Restarts.Pauses, service.Restarts.Patience = shim.DefaultPauses(), shim.DefaultPatience
 	service.Restarts.Start = func() shim.Process { return launch.NewUpstream(found.Path, project.Dir, e.Variables, output) }
-	service.Trimming = shim.Trimming{Decision: run.PluginTrimming(e.Settings, project), Log: os.Stderr}
+	service.Trimming = shim.Trimming{Decision: core.Trimming(e.Settings, project), Log: os.Stderr}
 	if require.Guards(project, address) {
 		service.GuardBlock = require.Block
 		service.CheckGuarded = func(arguments schema.Object) error { return require.CheckGuarded(project, address, arguments) }

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mattn/go-shellwords"
+	"github.com/tfshim/tfshim/internal/run"
 )
 
 // exitHasChanges is how a plan with changes ends under -detailed-exitcode.
@@ -34,9 +34,7 @@ func NewPlanner(command []string, getenv func(string) string) (Planner, error) {
 	if at < 1 || slices.ContainsFunc(command[:at], func(word string) bool { return word == "apply" || word == "destroy" || word == "show" }) {
 		return Planner{}, errors.New("name a plan to run, as in: tfshim hidden -- terraform plan")
 	}
-	// Terraform stops by itself at a variable that does not split.
-	more, _ := shellwords.Parse(getenv("TF_CLI_ARGS") + " " + getenv("TF_CLI_ARGS_plan"))
-	for _, argument := range slices.Concat(more, command[at+1:]) {
+	for _, argument := range slices.Concat(run.ArgsFromVariables("plan", getenv), command[at+1:]) {
 		flag, _, _ := strings.Cut(argument, "=")
 		if name := strings.TrimLeft(flag, "-"); name != flag && (name == "out" || name == "generate-config-out") {
 			return Planner{}, fmt.Errorf("hidden writes no file, so leave out -%s. Its plans are not for applying", name)

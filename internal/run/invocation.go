@@ -89,13 +89,17 @@ func (i invocation) is(words ...string) bool {
 	return len(i.words) >= len(words) && slices.Equal(i.words[:len(words)], words)
 }
 
+func (i invocation) isOneOf(subcommands ...string) bool {
+	return len(i.words) > 0 && slices.Contains(subcommands, i.words[0])
+}
+
 func (i invocation) installsProviders() bool {
 	return i.is("init") || i.is("providers", "lock") || i.is("providers", "mirror")
 }
 
 // runsConfiguration is true for the commands before which core checks the lock file against the version constraints.
 func (i invocation) runsConfiguration() bool {
-	return slices.ContainsFunc([]string{"plan", "apply", "destroy", "refresh", "import", "console", "query"}, func(name string) bool { return i.is(name) })
+	return i.isOneOf("plan", "apply", "destroy", "refresh", "import", "console", "query")
 }
 
 // isTargeted says whether the command leaves resources out, by its arguments or by those in TF_CLI_ARGS.
@@ -111,6 +115,5 @@ func (i invocation) startsProviders() bool {
 	if len(i.words) == 0 {
 		return !i.isCore()
 	}
-	return !slices.Contains(
-		[]string{"fmt", "force-unlock", "get", "login", "logout", "metadata", "modules", "output", "version", "workspace"}, i.words[0])
+	return !i.isOneOf("fmt", "force-unlock", "get", "login", "logout", "metadata", "modules", "output", "version", "workspace")
 }

@@ -8,12 +8,16 @@ import (
 	"github.com/mattn/go-shellwords"
 )
 
-// allArgs adds the arguments that core takes from its variables, split as core splits them.
-func (i invocation) allArgs(subcommand string, getenv func(string) string) []string {
+// ArgsFromVariables returns the arguments that core takes from its variables, split as core splits them.
+func ArgsFromVariables(subcommand string, getenv func(string) string) []string {
 	// Core stops by itself at a variable that does not split.
 	general, _ := shellwords.Parse(getenv("TF_CLI_ARGS"))
 	specific, _ := shellwords.Parse(getenv("TF_CLI_ARGS_" + subcommand))
-	return slices.Concat(specific, general, i.args)
+	return slices.Concat(specific, general)
+}
+
+func (i invocation) allArgs(subcommand string, getenv func(string) string) []string {
+	return slices.Concat(ArgsFromVariables(subcommand, getenv), i.args)
 }
 
 // argsOf is allArgs without the subcommand itself.

@@ -7,7 +7,6 @@ import (
 
 	"github.com/tfshim/tfshim/internal/install"
 	"github.com/tfshim/tfshim/internal/modules"
-	"github.com/tfshim/tfshim/internal/parent"
 	"github.com/tfshim/tfshim/internal/rules"
 	"github.com/tfshim/tfshim/internal/settings"
 	"github.com/tfshim/tfshim/internal/workdir"
@@ -44,13 +43,12 @@ func (r runner) preflight(call invocation, session *install.Session) (startedUnd
 	return started, modules.CheckConstraints(project, started.Constrained)
 }
 
-// PluginPreflight is the plugin's part of the checks, for the ways in that start core without us. self is argv[0].
+// Preflight is the plugin's part of the checks, for the ways in that start core without us. self is argv[0].
 //
 // With a refusal the plugin gives no schema, so that core stops before any provider writes.
 // With an objection the plugin still gives its schema, so that commands such as `show` work.
-func PluginPreflight(env settings.Settings, project workdir.Project, file *rules.File, self, address string) (objection, refusal error) {
-	args, known := parent.Args()
-	call := parseInvocation(args)
+func (c Core) Preflight(env settings.Settings, project workdir.Project, file *rules.File, self, address string) (objection, refusal error) {
+	call, known := c.call, c.hasArgs
 	started := inheritedStart(env, project)
 	digest, inRun := started.Digests[address]
 	if inRun && digest != env.DigestOf(file, address) {

@@ -44,7 +44,7 @@ func records(env settings.Settings, call invocation) bool {
 	return wanted && (call.is("plan") || call.applies())
 }
 
-func (i invocation) applies() bool { return i.is("apply") || i.is("destroy") || i.is("test") }
+func (i invocation) applies() bool { return i.isOneOf("apply", "destroy", "test") }
 
 // runRecording is the recording of one command. The zero runRecording is none.
 type runRecording struct {
@@ -71,9 +71,9 @@ func (r runner) startRecording(call invocation, spare string) runRecording {
 	return runRecording{recording, project, recording.Folder(call.applies(), owner)}
 }
 
-// PluginRecording returns the folder for a plugin's calls, which is empty if they are not recorded.
+// Recording returns the folder for a plugin's calls, which is empty if they are not recorded.
 // Under `wrap` and `install` no `run` names the folder. Each plugin then names it after its parent, which is the same core for all.
-func PluginRecording(env settings.Settings) (trace.Recording, string) {
+func (c Core) Recording(env settings.Settings) (trace.Recording, string) {
 	project, err := env.Project("")
 	if err != nil {
 		return trace.Recording{}, ""
@@ -84,13 +84,10 @@ func PluginRecording(env settings.Settings) (trace.Recording, string) {
 		recording.KeyDir = env.User.Getenv(varRecordingKey)
 		return recording, folder
 	}
-	args, _ := parent.Args()
-	call := parseInvocation(args)
-	core, known := parent.Identity(os.Getppid())
-	if !known || !records(env, call) {
+	if !c.identified || !records(env, c.call) {
 		return trace.Recording{}, ""
 	}
-	return recording, recording.Folder(call.applies(), core)
+	return recording, recording.Folder(c.call.applies(), c.identity)
 }
 
 // variables are set even for no recording, so that a run inside a provisioner does not add to the outer run's recording.

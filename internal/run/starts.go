@@ -7,25 +7,20 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 
-	"github.com/tfshim/tfshim/internal/parent"
 	"github.com/tfshim/tfshim/internal/settings"
 )
 
-// PluginNeedsUpstream reports whether the core that has started this plugin will call on the provider itself.
+// NeedsUpstream reports whether core will call on the provider itself.
 // Outside `run` there is no place to count core's processes, and the answer is false.
-func PluginNeedsUpstream(env settings.Settings, address string) bool {
-	args, _ := parent.Args()
-	core, identified := parent.Identity(os.Getppid())
-	return identified && needsUpstream(parseInvocation(args), env.User.Getenv(varSession), core, address)
+func (c Core) NeedsUpstream(env settings.Settings, address string) bool {
+	return c.identified && needsUpstream(c.call, env.User.Getenv(varSession), c.identity, address)
 }
 
 // needsUpstream counts the processes in a folder. Core asks its first process of a provider for the schemas alone, which the cache
 // may hold. In these commands it starts each later one for a walk. `console`, for one, starts a process that it may never call.
 func needsUpstream(call invocation, folder, core, address string) bool {
-	walks := slices.ContainsFunc([]string{"validate", "plan", "apply", "destroy", "refresh"}, func(name string) bool { return call.is(name) })
-	if !walks || folder == "" {
+	if !call.isOneOf("validate", "plan", "apply", "destroy", "refresh") || folder == "" {
 		return false
 	}
 	// An address is not fit for a file's name.

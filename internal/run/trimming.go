@@ -1,7 +1,6 @@
 package run
 
 import (
-	"os"
 	"path/filepath"
 
 	"github.com/tfshim/tfshim/internal/install"
@@ -19,20 +18,14 @@ func trims(env settings.Settings, call invocation) bool {
 	return env.Trim && !env.Disabled && len(call.words) > 0 && trim.Serves(call.words[0])
 }
 
-// PluginTrimming returns nil where the core that has started this plugin gets every schema. Each core has a decision
-// of its own, since a script or a provisioner can start several under one `run`.
-func PluginTrimming(env settings.Settings, project workdir.Project) *trim.Decision {
-	folder := env.User.Getenv(varSession)
-	args, _ := parent.Args()
-	call := parseInvocation(args)
-	if folder == "" || !trims(env, call) {
+// Trimming returns nil where core gets every schema. Each core has a decision of its own,
+// since a script or a provisioner can start several under one `run`.
+func (c Core) Trimming(env settings.Settings, project workdir.Project) *trim.Decision {
+	folder, call := env.User.Getenv(varSession), c.call
+	if folder == "" || !trims(env, call) || !c.identified {
 		return nil
 	}
-	core, identified := parent.Identity(os.Getppid())
-	if !identified {
-		return nil
-	}
-	return &trim.Decision{File: filepath.Join(folder, trimmingFolder, core), Command: trim.Command{
+	return &trim.Decision{File: filepath.Join(folder, trimmingFolder, c.identity), Command: trim.Command{
 		Program:    parent.Program(),
 		Subcommand: call.words[0],
 		Args:       call.argsOf(call.words[0], env.User.Getenv),
