@@ -34,9 +34,3 @@ func attributeOf(object wire.Object, name string) cty.Value {
 	v, _ := object.Get(name)
 	return v
 }
-
-// SameObject reports whether two objects are identical, unknowns included.
-func SameObject(a, b wire.Object) bool {
-	return a.IsNull() == b.IsNull() &&
-		!slices.ContainsFunc(a.Differing(b), func(name string) bool { return !value.Identical(attributeOf(a, name), attributeOf(b, name)) })
-}

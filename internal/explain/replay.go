@@ -144,7 +144,7 @@ func (r *replayer) answer(at diagnose.Stage, request wire.Request) (wire.Reply, 
 		if made.Request.RPC != request.RPC {
 			continue
 		}
-		if diagnose.SameObject(request.Prior, made.Request.Prior) && diagnose.SameObject(request.Config, made.Request.Config) && diagnose.SameObject(request.Planned, made.Request.Planned) {
+		if request.Prior.Identical(made.Request.Prior) && request.Config.Identical(made.Request.Config) && request.Planned.Identical(made.Request.Planned) {
 			return made.Reply, made.Err
 		}
 		if guess.Request.RPC == "" {

@@ -206,7 +206,7 @@ func (c *Change) Repeats() bool {
 		return false
 	}
 	last := c.Previous.Steps[diagnose.Applying].Core()
-	return last.Accepted() && diagnose.SameObject(last.Request.Config, c.Steps[diagnose.Planning].Core().Request.Config)
+	return last.Accepted() && last.Request.Config.Identical(c.Steps[diagnose.Planning].Core().Request.Config)
 }
 
 // OnceHeld returns what an earlier change configured at the place of a difference.

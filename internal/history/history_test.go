@@ -181,7 +181,7 @@ func TestStepsKeepTheirValuesBeyondThoseThatStayUnpacked(t *testing.T) {
 	}
 	for i, c := range linked(planning("", calls...)).Changes {
 		got := c.First().Core()
-		if !diagnose.SameObject(got.Request.Prior, calls[i].Request.Prior) || !diagnose.SameObject(got.Reply.State, calls[i].Reply.State) || len(got.Reply.RequiresReplace) != 1 {
+		if !got.Request.Prior.Identical(calls[i].Request.Prior) || !got.Reply.State.Identical(calls[i].Reply.State) || len(got.Reply.RequiresReplace) != 1 {
 			t.Fatalf("step %d has changed", i)
 		}
 	}

@@ -46,10 +46,5 @@ func Changes(request wire.Request, reply wire.Reply) bool {
 	case request.Prior.IsNull() || reply.State.IsNull():
 		return true
 	}
-	// One value has several encodings.
-	return slices.ContainsFunc(reply.State.Differing(request.Prior), func(name string) bool {
-		prior, _ := request.Prior.Get(name)
-		planned, _ := reply.State.Get(name)
-		return !prior.RawEquals(planned)
-	})
+	return !reply.State.Identical(request.Prior)
 }

@@ -75,7 +75,7 @@ func (r rereading) takesPlaceOf(read, result wire.Reply) bool {
 	case result.State.IsNull():
 		return result.Failed() && !r.request.Prior.IsNull()
 	default:
-		return len(read.State.Differing(result.State)) > 0
+		return !read.State.Identical(result.State)
 	}
 }
 

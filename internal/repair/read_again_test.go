@@ -53,3 +53,22 @@ func TestTheUserCanRemoveAValueFromAWriteThatWasNotConfirmed(t *testing.T) {
 		w.expect("the server", w.server, `{ name = "a", size = "small" }`)
 	}
 }
+
+// The Framework writes a map's keys in any order.
+func TestAReadThatOnlyEncodesTheResultAnotherWayIsNoRepair(t *testing.T) {
+	w := newWorld(t, thing(), `read_again { within = "1s" }`)
+	w.stored = w.setting("size", `"a stranger's"`)
+	w.replied = func(request wire.Request, reply wire.Reply) (wire.Reply, error) {
+		if request.RPC == wire.Read && !reply.State.IsNull() {
+			reply.State = ok(reply.State.WithRaw(map[string][]byte{"labels": []byte("\x82\xa1b\xa12\xa1a\xa11")}))
+		}
+		return reply, nil
+	}
+	w.served = func(request wire.Request, outcome Outcome) {
+		if len(outcome.Repairs) > 0 {
+			t.Errorf("%s reports a repair", request.RPC)
+		}
+	}
+	w.mustFail(`{ name = "a", size = "small", labels = { a = "1", b = "2" } }`, "inconsistent result after apply: [size]")
+	w.expect("state", w.state, `{ name = "a", size = "a stranger's", labels = { a = "1", b = "2" } }`)
+}

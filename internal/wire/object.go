@@ -12,6 +12,7 @@ import (
 
 	"github.com/tfshim/tfshim/internal/panics"
 	"github.com/tfshim/tfshim/internal/schema"
+	"github.com/tfshim/tfshim/internal/value"
 )
 
 // Object is a state, a plan or a configuration, split into top-level attributes that are decoded when first asked for.
@@ -94,6 +95,16 @@ func (o Object) Differing(other Object) []string {
 		}
 	}
 	return names
+}
+
+// Identical reports whether two objects have the same values, unknowns included. It decodes only the attributes whose bytes differ.
+// An attribute that does not decode counts as null.
+func (o Object) Identical(other Object) bool {
+	return o.IsNull() == other.IsNull() && !slices.ContainsFunc(o.Differing(other), func(name string) bool {
+		ours, _ := o.Get(name)
+		theirs, _ := other.Get(name)
+		return !value.Identical(ours, theirs)
+	})
 }
 
 // Get decodes one attribute. In a null object it is null.
