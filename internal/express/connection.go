@@ -37,9 +37,8 @@ type connection struct {
 	calls  map[uint32]*call
 	// next is the next call's stream. It is past maxStream once the connection takes no more calls.
 	next uint32
-	// These are the server's limits. streams is 0 until its first settings have come.
+	// No call begins before the server's first settings, which may narrow these windows for requests.
 	hasSettings          bool
-	streams              uint32
 	window, streamWindow int64
 	// unreturned counts the bytes received since the server's window was last made whole.
 	unreturned uint32
@@ -59,12 +58,12 @@ func newConnection(socket net.Conn) *connection {
 	return c
 }
 
-// begin queues a request, and returns no call if the request does not fit one frame and the server's limits.
+// begin queues a request, and returns no call if the request does not fit one frame and the server's windows.
 func (c *connection) begin(method string, request proxy.Message) (uint32, *call) {
 	size := int64(prefixSize + request.Len())
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if size > min(maxFrame, c.window, c.streamWindow) || uint32(len(c.calls)) >= c.streams || c.next > maxStream {
+	if size > min(maxFrame, c.window, c.streamWindow) || !c.hasSettings || c.next > maxStream {
 		return 0, nil
 	}
 	stream, made := c.next, &call{done: make(chan struct{})}

@@ -210,17 +210,14 @@ func TestTheServersLimitsAreKept(t *testing.T) {
 		p.sync()
 		p.start(maxFrame - prefixSize)
 	})
-	t.Run("streams at once", func(t *testing.T) {
-		p := newPuppet(t, http2.Setting{ID: http2.SettingMaxConcurrentStreams, Val: 1})
+	t.Run("calls at once", func(t *testing.T) {
+		p := newPuppet(t, http2.Setting{ID: http2.SettingMaxConcurrentStreams, Val: maxStream})
 		answered := p.start(1)
-		p.must(p.WriteSettings())
-		p.sync()
-		if !p.takesFirst(1) {
-			t.Error("a second stream was opened")
-		}
+		p.must(p.WriteSettings(http2.Setting{ID: http2.SettingMaxConcurrentStreams, Val: 100}))
 		p.reply(1, sound)
-		<-answered
-		p.start(1)
+		if got := <-answered; got.reply != "second" || !p.takesFirst(1) {
+			t.Errorf("got %+v, or a later call took the second connection", got)
+		}
 	})
 	t.Run("the last stream", func(t *testing.T) {
 		p := newPuppet(t)

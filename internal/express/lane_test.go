@@ -260,7 +260,7 @@ func TestTheFirstConnectionServesBeforeAndAfterTheSecond(t *testing.T) {
 	expect("after", 1)
 }
 
-// The requests in flight together outgrow the server's window and its limit on streams, and some callers give up at once.
+// The requests in flight together outgrow the server's window, and some callers give up at once.
 func TestEachOfManyCallsIsMadeOnceAndGetsItsOwnReply(t *testing.T) {
 	const callers, callsEach = 24, 150
 	var made [callers * callsEach]atomic.Int64
@@ -268,7 +268,7 @@ func TestEachOfManyCallsIsMadeOnceAndGetsItsOwnReply(t *testing.T) {
 	r := openRoad(t, func(_ context.Context, request []byte) ([]byte, error) {
 		made[binary.BigEndian.Uint32(request)].Add(1)
 		return replyTo(request), nil
-	}, grpc.MaxConcurrentStreams(16), grpc.StaticConnWindowSize(firstWindow), grpc.HeaderTableSize(64))
+	}, grpc.StaticConnWindowSize(firstWindow), grpc.HeaderTableSize(64))
 
 	var all sync.WaitGroup
 	for caller := range callers {

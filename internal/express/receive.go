@@ -3,7 +3,6 @@ package express
 import (
 	"bufio"
 	"errors"
-	"math"
 	"time"
 
 	"golang.org/x/net/http2"
@@ -102,13 +101,14 @@ func (c *connection) returnWindow(size uint32) {
 }
 
 func (c *connection) obey(settings *http2.SettingsFrame) {
-	if !c.hasSettings {
-		c.hasSettings, c.streams = true, math.MaxUint32
-	}
+	c.hasSettings = true
 	for i := range settings.NumSettings() {
 		switch setting := settings.Setting(i); setting.ID {
 		case http2.SettingMaxConcurrentStreams:
-			c.streams = setting.Val
+			// The limit is for each connection, so a second one would double it.
+			if setting.Val < maxStream {
+				c.next = maxStream + 1
+			}
 		case http2.SettingInitialWindowSize:
 			c.streamWindow = int64(setting.Val)
 		case http2.SettingHeaderTableSize:

@@ -3,7 +3,6 @@ package launch
 import (
 	"context"
 	"crypto/tls"
-	"net"
 
 	"google.golang.org/grpc"
 
@@ -13,7 +12,7 @@ import (
 
 // withLane adds a second connection to upstream, until ctx ends. It carries only calls on resources that write nothing, so the
 // reply to a write is always in grpc-go's hands. If the second connection cannot be made, the first carries every call.
-func withLane(ctx context.Context, first grpc.ClientConnInterface, version int, address net.Addr, secured transport) (grpc.ClientConnInterface, error) {
+func withLane(ctx context.Context, first grpc.ClientConnInterface, version int, upstream *socket, secured transport) (grpc.ClientConnInterface, error) {
 	protocol, err := wire.NewProtocol(version)
 	if err != nil {
 		return nil, err
@@ -22,14 +21,16 @@ func withLane(ctx context.Context, first grpc.ClientConnInterface, version int, 
 		rpc, _ := protocol.Lookup(method)
 		return rpc.IsOnResource() && !rpc.Writes()
 	})
-	if socket, err := net.Dial(address.Network(), address.String()); err == nil {
-		context.AfterFunc(ctx, func() { _ = socket.Close() })
-		go func() {
-			if second, _, err := secured.ClientHandshake(ctx, certifiedHost, socket); err == nil {
-				lane.Open(second)
-			}
-		}()
-	}
+	go func() {
+		raw, err := upstream.dial(ctx)
+		if err != nil {
+			return
+		}
+		context.AfterFunc(ctx, func() { _ = raw.Close() })
+		if second, _, err := secured.ClientHandshake(ctx, certifiedHost, raw); err == nil {
+			lane.Open(second)
+		}
+	}()
 	return lane, nil
 }
 

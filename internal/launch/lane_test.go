@@ -5,11 +5,13 @@ import (
 	"os"
 	"strconv"
 	"testing"
+	"time"
 
 	"github.com/hashicorp/go-hclog"
 	"github.com/hashicorp/go-plugin"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials"
+	"google.golang.org/grpc/keepalive"
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/peer"
 
@@ -19,6 +21,9 @@ import (
 
 // varReleased holds the protocol version in which the test's plugin serves with go-plugin's own TLS, as a released provider does.
 const varReleased = "LAUNCH_TEST_RELEASED"
+
+// varShortLived has that plugin close each connection soon.
+const varShortLived = "LAUNCH_TEST_SHORT_LIVED"
 
 const (
 	overFirst  = "by grpc-go: true, resumed: false, client certificates: 1"
@@ -39,6 +44,9 @@ func serveAsReleased() {
 	plugin.Serve(&plugin.ServeConfig{
 		HandshakeConfig: handshake(), VersionedPlugins: plugins(version), Logger: hclog.NewNullLogger(),
 		GRPCServer: func(own []grpc.ServerOption) *grpc.Server {
+			if os.Getenv(varShortLived) != "" {
+				own = append(own, grpc.KeepaliveParams(keepalive.ServerParameters{MaxConnectionAge: 20 * time.Millisecond}))
+			}
 			return grpc.NewServer(append(own, answering.ServerOptions()...)...)
 		},
 	})

@@ -90,6 +90,7 @@ func Serve(version int, options []grpc.ServerOption, output *Output) (coreDied b
 	onStream := func(server any, stream grpc.ServerStream, _ *grpc.StreamServerInfo, handler grpc.StreamHandler) error {
 		connected.Do(func() {
 			output.attach(os.Stdout, os.Stderr)
+			// Core never dials again, and a killed process should leave no socket behind.
 			if core, ok := peer.FromContext(stream.Context()); ok {
 				removeSocket(core.LocalAddr)
 			}

@@ -35,6 +35,7 @@ type Upstream struct {
 	config      *plugin.ClientConfig
 
 	mu         sync.Mutex
+	socket     socket
 	connection grpc.ClientConnInterface
 	err        error
 	closed     chan struct{}
@@ -114,14 +115,13 @@ func (u *Upstream) StartEarly() {
 }
 
 func (u *Upstream) start() (grpc.ClientConnInterface, error) {
-	var address net.Addr
 	started := make(chan error)
 	go func() {
 		// The parent-death signal comes when the forking thread ends, so this thread must last as long as upstream.
 		runtime.LockOSThread()
 		restorePolicy()
 		var err error
-		address, err = u.client.Start()
+		u.socket.address, err = u.client.Start()
 		started <- err
 		<-u.closed
 	}()
@@ -130,7 +130,8 @@ func (u *Upstream) start() (grpc.ClientConnInterface, error) {
 	}
 	// Only now does the TLS config hold upstream's certificate.
 	secured := newTransport(resuming(u.config.TLSConfig))
-	u.config.GRPCDialOptions = append(u.config.GRPCDialOptions, grpc.WithTransportCredentials(secured))
+	u.config.GRPCDialOptions = append(u.config.GRPCDialOptions, grpc.WithTransportCredentials(secured),
+		grpc.WithContextDialer(func(ctx context.Context, _ string) (net.Conn, error) { return u.socket.dial(ctx) }))
 	client, err := u.client.Client()
 	if err != nil {
 		return nil, err
@@ -141,21 +142,14 @@ func (u *Upstream) start() (grpc.ClientConnInterface, error) {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), startTimeout)
 	defer cancel()
-	overGRPC.Conn.Connect()
 	for state := overGRPC.Conn.GetState(); state != connectivity.Ready; state = overGRPC.Conn.GetState() {
+		overGRPC.Conn.Connect()
 		if state == connectivity.TransientFailure || !overGRPC.Conn.WaitForStateChange(ctx, state) {
 			return nil, errors.New("it did not accept a connection")
 		}
 	}
-	defer removeSocket(address)
-	return withLane(u.closing, overGRPC.Conn, u.client.NegotiatedVersion(), address, secured)
-}
-
-// removeSocket unlinks a socket as soon as its connections are made, so that a killed process leaves no socket behind.
-func removeSocket(address net.Addr) {
-	if address != nil && address.Network() == "unix" {
-		_ = os.Remove(address.String())
-	}
+	u.socket.hide()
+	return withLane(u.closing, overGRPC.Conn, u.client.NegotiatedVersion(), &u.socket, secured)
 }
 
 // Close ends upstream, by force if it is slow, and returns when its last output has been passed on.
@@ -171,6 +165,7 @@ func (u *Upstream) Close() {
 		process <- u.command.Process
 		u.mu.Unlock()
 		u.client.Kill()
+		u.socket.release()
 		close(ended)
 	}()
 	select {
